@@ -1,0 +1,100 @@
+// After lockDown, nothing that two runs can both reach can be changed, so they can share one context.
+
+const { ownKeys, getOwnPropertyDescriptor, isExtensible } = Reflect;
+
+function removePowers() {
+  for (const name of ["eval", "WebAssembly", "__core-js_shared__", "__timer_manager", "setTimeout", "clearTimeout"]) {
+    if (!Reflect.deleteProperty(globalThis, name)) globalThis[name] = undefined;
+  }
+  delete Atomics.wait;
+  delete Atomics.waitAsync;
+  delete Intl.v8BreakIterator;
+  // RegExp.$1 and its kin remember the last match.
+  for (const name of Object.getOwnPropertyNames(RegExp)) {
+    if (getOwnPropertyDescriptor(RegExp, name).get) delete RegExp[name];
+  }
+  for (const sample of [function () {}, async function () {}, function* () {}, async function* () {}]) {
+    const prototype = getPrototypeOf(sample);
+    const refuse = function () {
+      throw new EvalError("A routine cannot make code from text.");
+    };
+    Object.defineProperties(refuse, { name: { value: prototype.constructor.name }, prototype: { value: prototype } });
+    defineProperty(prototype, "constructor", { value: refuse });
+  }
+  globalThis.Function = Function.prototype.constructor;
+}
+
+// A frozen prototype forbids `this.name = ...` on its heirs too, unless the property is an accessor.
+function allowOverride(prototype, names) {
+  for (const name of names) {
+    const descriptor = getOwnPropertyDescriptor(prototype, name);
+    if (!descriptor?.writable) continue;
+    const { value } = descriptor;
+    defineProperty(prototype, name, {
+      get: () => value,
+      set(own) {
+        defineProperty(this, name, { value: own, writable: true, enumerable: true, configurable: true });
+      },
+    });
+  }
+}
+
+// Shared objects that no chain of properties leads to from the global object.
+function unnamedIntrinsics() {
+  const segments = new Intl.Segmenter().segment("");
+  const stack = getOwnPropertyDescriptor(new Error(), "stack");
+  const captured = {};
+  Error.captureStackTrace(captured);
+  const iterators = [[], "", new Map(), new Set(), segments].map((iterable) => iterable[Symbol.iterator]());
+  const others = ["".matchAll(/a/g), [].values().drop(0), Iterator.from({ next() {} }), segments];
+  if (globalThis.URLSearchParams) others.push(new URLSearchParams().entries());
+  const functions = [async function () {}, function* () {}, async function* () {}];
+  return [stack, getOwnPropertyDescriptor(captured, "stack"), ...[...iterators, ...others, ...functions].map(getPrototypeOf)];
+}
+
+function lockDown(extraRoots) {
+  removePowers();
+  const reached = new Set([globalThis, ...unnamedIntrinsics(), ...extraRoots]);
+  const reach = (value) => {
+    if (typeof value === "function" || (typeof value === "object" && value !== null)) reached.add(value);
+  };
+  const overridable = [[Object.prototype, ownKeys(Object.prototype)], [Function.prototype, ["constructor", "toString", "apply", "bind"]]];
+  for (const object of reached) {
+    reach(getPrototypeOf(object));
+    for (const key of ownKeys(object)) {
+      const { value, get, set } = getOwnPropertyDescriptor(object, key);
+      reach(value), reach(get), reach(set);
+    }
+    if (object === Error.prototype || (getPrototypeOf(object) === Error.prototype && object.constructor.prototype === object)) {
+      overridable.push([object, ["constructor", "name", "message", "toString"]]);
+    }
+  }
+  for (const [prototype, names] of overridable) {
+    allowOverride(prototype, names);
+    for (const name of names) {
+      const descriptor = getOwnPropertyDescriptor(prototype, name);
+      reach(descriptor?.get), reach(descriptor?.set);
+    }
+  }
+  // Freezing this one would make every regular expression ten times slower. It is checked after each run.
+  reached.delete(RegExp.prototype);
+  reached.forEach(freeze);
+  return watchForChange(RegExp.prototype);
+}
+
+function watchForChange(object) {
+  const names = ownKeys(object);
+  const before = names.map((name) => getOwnPropertyDescriptor(object, name));
+  const prototype = getPrototypeOf(object);
+  return () => {
+    const current = ownKeys(object);
+    if (current.length !== names.length || getPrototypeOf(object) !== prototype || !isExtensible(object)) return true;
+    for (let index = 0; index < names.length; index++) {
+      if (current[index] !== names[index]) return true;
+      const was = before[index], is = getOwnPropertyDescriptor(object, names[index]);
+      if (is.value !== was.value || is.get !== was.get || is.set !== was.set) return true;
+      if (is.writable !== was.writable || is.enumerable || !is.configurable) return true;
+    }
+    return false;
+  };
+}

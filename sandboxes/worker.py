@@ -1,0 +1,151 @@
+"""A worker process: it holds locked-down V8 contexts, and serves one run or one batch at a time."""
+
+import asyncio
+import codecs
+import json
+import os
+import resource
+import socket
+import sys
+import time
+from collections.abc import Callable
+from typing import IO, Any, cast
+
+from py_mini_racer import DEFAULT_V8_FLAGS, MiniRacer, init_mini_racer
+
+from sandboxes import confinement
+from sandboxes.prelude import prelude
+from sandboxes.watchdog import CPU_GRACE, WORDS_START, Watchdog
+from sandboxes.wire import Frame, Kind, receive, send
+
+MB = 1 << 20
+# What a worker may keep between runs, above its size at the start. Past it, it collects garbage or retires.
+KEEP_MB = 110
+
+
+class Context:
+    """One V8 isolate with the prelude in it, locked down."""
+
+    def __init__(self, web_globals: str = "") -> None:
+        self.racer = MiniRacer()
+        self.mailbox = cast("Any", self.racer.eval(prelude()))
+        self.shared: memoryview = self.mailbox["shared"]
+        if web_globals:
+            self.racer.eval(web_globals)
+        self.mailbox["lock"] = True
+        self.cpu_limit = 0.0
+
+    def close(self) -> None:
+        del self.mailbox, self.shared
+        self.racer.close()
+
+
+class Server:
+    def __init__(self, replies: IO[bytes], watchdog: Watchdog, memory_mb: int) -> None:
+        self.replies = replies
+        self.watchdog = watchdog
+        self.allowance = memory_mb * MB
+        self.contexts: dict[int, Context] = {}
+        self.spare: Context | None = Context()
+        self.resident = watchdog.resident_bytes()
+        self.keep = self.resident + KEEP_MB * MB
+        self.cpu_used = 0.0
+
+    def load(self, slot: int, payload: bytes) -> None:
+        web_globals, javascript, limits = json.loads(payload)
+        if slot in self.contexts:
+            self.contexts.pop(slot).close()
+        if self.spare and not web_globals:
+            context, self.spare = self.spare, None
+        else:
+            context = Context(web_globals)
+        context.mailbox["program"] = json.dumps([javascript, limits])
+        context.cpu_limit = limits["cpu_ms"] / 1000
+        self.contexts[slot] = context
+        self.resident = self.watchdog.resident_bytes()
+
+    async def run(self, frame: Frame) -> None:
+        context = self.contexts[frame.number]
+        mailbox = context.mailbox
+        if frame.kind != Kind.RESUME:
+            self.cpu_used = 0.0
+            context.shared[:WORDS_START] = bytes(WORDS_START)
+        self.watchdog.watch(context.shared, context.cpu_limit - self.cpu_used, self.resident + self.allowance)
+        # V8 has a thread of its own. This thread's time is the host's cost, not the routine's.
+        before = time.process_time() - time.thread_time()
+        if frame.kind == Kind.BATCH:
+            mailbox["batch"] = frame.payload.decode()
+            report = await mailbox["batchReport"]
+        else:
+            mailbox["start" if frame.kind == Kind.START else "resume"] = frame.payload.decode()
+            report = mailbox["report"]
+        self.cpu_used += time.process_time() - time.thread_time() - before
+        self.watchdog.rest()
+        if frame.kind != Kind.BATCH and self.cpu_used > context.cpu_limit + CPU_GRACE:
+            self.watchdog.stop(context.shared, "timeout")
+        waiting = report.startswith(' {"calls"')
+        healthy = waiting or (report[0] != "!" and self.tidy(context))
+        send(self.replies, Kind.REPLY if healthy else Kind.LAST_REPLY, int(self.cpu_used * 1e6), report[1:].encode())
+
+    def tidy(self, context: Context) -> bool:
+        """Whether the worker is small enough to go on."""
+        self.resident = self.watchdog.resident_bytes()
+        if self.resident > self.keep:
+            context.racer.low_memory_notification()
+            self.resident = self.watchdog.resident_bytes()
+        return self.resident <= self.keep
+
+
+def probe() -> dict[str, bool]:
+    """Try what confinement forbids, and say which attempts were stopped."""
+
+    def stopped(attempt: Callable[[], object]) -> bool:
+        try:
+            attempt()
+        except PermissionError:
+            return True
+        return False
+
+    return {
+        "files": stopped(lambda: os.close(os.open(__file__, os.O_RDONLY))),
+        "sockets": stopped(lambda: socket.socket().close()),
+        "programs": stopped(lambda: os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", ":"], {}), 0)),
+        "environment": os.environ.keys() <= {"TZ", "LC_ALL", "MALLOC_ARENA_MAX", "__CF_USER_TEXT_ENCODING"},
+    }
+
+
+async def serve(requests: IO[bytes], replies: IO[bytes], host: int, memory_mb: int) -> None:
+    heap = [f"--max-old-space-size={memory_mb + 16}", "--max-semi-space-size=4"]
+    init_mini_racer(flags=[*DEFAULT_V8_FLAGS, *heap])
+    watchdog = Watchdog(replies, host)
+    # These read files, which is about to be forbidden.
+    prelude()
+    codecs.lookup("utf-16-le")
+    seccomp_filter = confinement.computing_only()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":  # a backstop only: V8 reserves about 560 MB, and 14 MB more for each context
+        resource.setrlimit(resource.RLIMIT_DATA, ((1280 + 2 * memory_mb) * MB,) * 2)
+    # Landlock binds only threads that start after it.
+    landlock = confinement.allow_only_files([])
+    watchdog.start()
+    server = Server(replies, watchdog, memory_mb)
+    seccomp = seccomp_filter()
+    send(replies, Kind.READY)
+    while True:
+        frame = receive(requests)
+        if frame.kind == Kind.LOAD:
+            server.load(frame.number, frame.payload)
+        elif frame.kind == Kind.PROBE:
+            found = {"seccomp": seccomp, "landlock": landlock, **probe()}
+            send(replies, Kind.REPLY, 0, json.dumps(found).encode())
+        else:
+            await server.run(frame)
+
+
+def main(host: str, memory_mb: str) -> None:
+    with os.fdopen(0, "rb", 0) as requests, os.fdopen(os.dup(1), "wb", 0) as replies:
+        os.dup2(2, 1)  # whatever V8 prints must stay out of the frames
+        try:
+            asyncio.new_event_loop().run_until_complete(serve(requests, replies, int(host), int(memory_mb)))
+        except (EOFError, BrokenPipeError):
+            os._exit(0)

@@ -1,0 +1,58 @@
+import json
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sandboxes.pool import Pool
+from workbench import Workbench
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def pool():
+    with closing(Pool()) as shared:
+        yield shared
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    """Every test works in an empty folder, with a store of its own."""
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("WORKBENCH_STORE", str(tmp_path / "store.db"))
+    monkeypatch.delenv("WORKBENCH_PROJECT", raising=False)
+    return folder
+
+
+@pytest.fixture
+def bench(project, pool):
+    with Workbench.open(pool=pool) as opened:
+        opened.init()
+        yield opened
+
+
+@pytest.fixture
+def command():
+    """Runs an installed command. The result has `document` too, when --json was given."""
+
+    def run(name, *arguments, **options):
+        # Bytecode is kept, or each of the many starts would compile the project again.
+        env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+        line = [Path(sys.executable).with_name(name), *map(str, arguments)]
+        options = {"input": "", "env": env, "timeout": 120} | options
+        done = subprocess.run(line, capture_output=True, text=True, **options)
+        if "--json" in arguments:
+            done.document = json.loads(done.stdout)
+        return done
+
+    return run

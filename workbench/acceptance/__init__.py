@@ -1,0 +1,1 @@
+"""Judging: comparing outcomes, and evaluating a version against its cases."""

@@ -1,0 +1,87 @@
+"""The frame around every subcommand: --json, --project, opening the workbench, printing, and the exit status."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json, say
+from workbench.errors import Refusal
+
+if TYPE_CHECKING:
+    from workbench import Workbench
+
+app = new_app("Freeze cases, evaluate TypeScript against them in a sandbox, and run only what passed.")
+Name = Annotated[str, typer.Argument(help="The routine's name.")]
+Expect = Annotated[str | None, typer.Option(metavar="VERSION", help="The version that you expect to be active.")]
+T = TypeVar("T")
+
+
+@app.callback()
+def before_the_command(context: typer.Context, as_json: Json = False, project: ProjectFolder = None) -> None:
+    context.obj = as_json, project
+
+
+def command(
+    name: str | None = None, *, sandbox: bool = False, group: typer.Typer = app
+) -> Callable[[Callable[..., Any]], None]:
+    """Register a function of a Workbench. It returns a result to print, or its exit status if it has printed."""
+
+    def register(function: Callable[..., Any]) -> None:
+        _, *parameters = inspect.signature(function).parameters.values()
+
+        def framed(
+            *, context: typer.Context, as_json: Json = False, project: ProjectFolder = None, **arguments: Any
+        ) -> int:
+            as_json, project = as_json or context.obj[0], project or context.obj[1]
+            from sandboxes.pool import Pool
+
+            with closing(Pool()) as pool:
+                if sandbox:
+                    pool.warm()  # it starts while the imports below are loading
+                from workbench import Workbench
+
+                with Workbench.open(project=project, pool=pool) as bench:
+                    return present(function(bench, **arguments), as_json)
+
+        *common, _ = inspect.signature(framed).parameters.values()
+        own = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+        framed.__signature__ = inspect.Signature([*own, *common])  # type: ignore[attr-defined]
+        framed.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *common]}
+        group.command(name or function.__name__, help=function.__doc__)(framed)
+
+    return register
+
+
+def present(result: Any, as_json: bool) -> int:
+    from workbench.cli.views import exit_status, view
+
+    if isinstance(result, int):
+        return result
+    if as_json:
+        print_json(result)
+    else:
+        say("\n".join(view(result)))
+    return exit_status(result)
+
+
+def swapping(bench: "Workbench", expect: str | None, swap: Callable[[str | None], T]) -> T:
+    """At a terminal, a swap without --expect shows the active version, asks, and swaps against the one it showed."""
+    try:
+        return swap(expect)
+    except Refusal as refusal:
+        if expect is not None or refusal.code != "version_conflict" or not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        name, active = refusal.details["name"], refusal.details["active"]
+        last = bench.history(name).events[-1]
+        say(
+            f"{name} has version {active[:12]} active (last change: {last.action} by a {last.actor}, {last.at}).",
+            error=True,
+        )
+        print("Replace it? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise
+    return swap(active)

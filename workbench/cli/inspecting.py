@@ -1,0 +1,38 @@
+"""Commands that only look."""
+
+from typing import TYPE_CHECKING
+
+from workbench.cli.app import Name, command
+
+if TYPE_CHECKING:
+    from workbench import Workbench
+
+
+@command()
+def show(bench: "Workbench", name: Name) -> object:
+    """Show a routine's contract, cases and active version."""
+    return bench.show(name)
+
+
+@command("list")
+def list_routines(bench: "Workbench") -> object:
+    """List the project's routines."""
+    return bench.list()
+
+
+@command()
+def history(bench: "Workbench", name: Name) -> object:
+    """Show a routine's activations, undos, pauses and latest runs."""
+    return bench.history(name)
+
+
+@command()
+def verify(bench: "Workbench") -> object:
+    """Check every stored record against its hash."""
+    return bench.verify()
+
+
+@command()
+def doctor(bench: "Workbench") -> object:
+    """Say which protections hold on this machine."""
+    return bench.doctor()

@@ -1,0 +1,83 @@
+"""Commands that run a routine, or keep it from running."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from workbench.cli.app import Expect, Name, command
+from workbench.cli.terminal import print_json
+from workbench.errors import Refusal
+
+if TYPE_CHECKING:
+    from workbench import Workbench
+
+
+@command(sandbox=True)
+def run(
+    bench: "Workbench",
+    name: Name,
+    text: Annotated[str | None, Option("--input", metavar="JSON", help="The input, or @FILE. Default: null.")] = None,
+    each: Annotated[
+        Path | None, Option(metavar="FILE.jsonl", help="Run once for each line; - is standard input.")
+    ] = None,
+    expect: Expect = None,
+) -> object:
+    """Run the active version on fresh input."""
+    from workbench.documents import parse_json, read_text
+    from workbench.routines.routine import MAX_INPUT_MB
+
+    if each is not None:
+        if text is not None:
+            raise Refusal("invalid_input", "--input and --each cannot go together. Give one of them.")
+        return _run_lines(bench, name, each, expect)
+    what = "--input"
+    if text is not None and text.startswith("@"):
+        what, text = text[1:], read_text(Path(text[1:]), "invalid_input", MAX_INPUT_MB)
+    return bench.run(name, None if text is None else parse_json(text, "invalid_input", what), expect)
+
+
+def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) -> int:
+    from workbench.cli.views import exit_status
+
+    flush_each = bool(bench.admit(name, expect).contract.capabilities)
+    try:
+        lines = sys.stdin.buffer if str(file) == "-" else file.open("rb")
+    except OSError as error:
+        raise Refusal("not_found", f"{file}: {error.strerror}. Check the path.") from None
+    worst = 0
+    with lines:
+        for result in bench.run_each(name, _inputs(lines), expect):
+            print_json(result.document() if isinstance(result, Refusal) else result)
+            if flush_each:  # a run with effects must be reported, whatever happens next
+                sys.stdout.flush()
+            worst = max(worst, result.exit_status if isinstance(result, Refusal) else exit_status(result))
+    return worst
+
+
+def _inputs(lines: IO[bytes]) -> Iterator[Any]:
+    """A value or a Refusal for each line that is not blank."""
+    from workbench.documents import parse_json
+
+    for number, line in enumerate(lines, 1):
+        try:
+            if text := line.decode("utf-8-sig").strip():
+                yield parse_json(text, "invalid_input", f"Line {number}")
+        except UnicodeDecodeError:
+            yield Refusal("invalid_input", f"Line {number} is not UTF-8 text. Save the file as UTF-8.")
+        except Refusal as refusal:
+            yield refusal
+
+
+@command()
+def pause(bench: "Workbench", name: Name) -> object:
+    """Refuse to run a routine until it is resumed."""
+    return bench.pause(name)
+
+
+@command()
+def resume(bench: "Workbench", name: Name) -> object:
+    """Let a paused routine run again."""
+    return bench.resume(name)

@@ -1,0 +1,64 @@
+"""What both commands share: one JSON document or safe text on standard output, and the exit statuses."""
+
+import os
+import re
+import sys
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from workbench.errors import HostFailure, Refusal, WorkbenchError
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
+ProjectFolder = Annotated[str | None, typer.Option("--project", metavar="FOLDER", help="The project to work in.")]
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def new_app(summary: str) -> typer.Typer:
+    # Plain help, because importing rich would triple the time that --help takes.
+    return typer.Typer(help=summary, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def say(text: str, error: bool = False) -> None:
+    """Print text that may be a user's or a routine's, without letting it drive the terminal."""
+    safe = CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    print(safe, file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def print_json(document: Any) -> None:
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.encode(document) + b"\n")
+
+
+def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
+    """A command returns its exit status, or raises WorkbenchError."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = app(arguments, name, standalone_mode=False)
+        sys.stdout.flush()
+    except WorkbenchError as error:
+        status = _report(error)
+    except typer.TyperException as error:
+        status = _report(Refusal("invalid_input", f"{error.format_message()} See `{name} --help`."))
+    except (typer.Abort, KeyboardInterrupt):
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    except Exception as error:
+        import traceback
+
+        traceback.print_exc()
+        status = _report(HostFailure("host_failed", f"{type(error).__name__}: {error}"))
+    sys.exit(status)
+
+
+def _report(error: WorkbenchError) -> int:
+    # A path that the user typed may not be UTF-8.
+    error.message = error.message.encode(errors="backslashreplace").decode()
+    if "--json" in sys.argv:
+        print_json(error.document())
+    else:
+        say(f"{error.code}: {error.message}", error=True)
+    return error.exit_status

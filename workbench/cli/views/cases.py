@@ -1,0 +1,73 @@
+"""Evaluations, and why a case failed."""
+
+from collections.abc import Iterator, Sequence
+
+from sandboxes.outcomes import Errored
+from workbench.cli.views.registry import count, exit_status, view
+from workbench.cli.views.runs import ending
+from workbench.fixtures.calls import describe
+from workbench.operations.lifecycle import Pushed
+from workbench.operations.testing import TestReport
+from workbench.routines.evaluation import CaseResult, Evaluation
+from workbench.values import short
+
+MAX_FAILURES = 10
+MAX_LOG_LINES = 20
+
+
+def failures(cases: Sequence[CaseResult]) -> Iterator[str]:
+    failed = [case for case in cases if not case.passed]
+    for case in failed[:MAX_FAILURES]:
+        yield f"FAIL {case.name}" + ("" if case.origin == "user" else f" ({case.origin})")
+        yield from (f"  {line}" for line in _explanation(case))
+    if len(failed) > MAX_FAILURES:
+        yield f"... and {len(failed) - MAX_FAILURES:,} more; --json shows them all."
+
+
+def _explanation(case: CaseResult) -> Iterator[str]:
+    if case.expected_call or case.made_call:
+        for label, call in ("expected call:", case.expected_call), ("made call:    ", case.made_call):
+            yield f"{label} {describe(call.name, call.input) if call else '(none)'}"
+    elif case.outcome.status != "completed":
+        yield ending(case.outcome)
+    for difference in case.differences:
+        if not (difference.path == "status" and isinstance(case.outcome, Errored) and not case.expected_call):
+            expected, actual = difference.expected or "nothing", difference.actual or "nothing"
+            yield f"{difference.path}: expected {expected}, got {actual}"
+    if case.place:
+        yield f"at {case.place}"
+    if len(case.log) > MAX_LOG_LINES:
+        yield f"log: ({len(case.log) - MAX_LOG_LINES:,} earlier lines)"
+    yield from (f"log: {line[:300]}" for line in case.log[-MAX_LOG_LINES:])
+
+
+def tally(cases: Sequence[CaseResult]) -> str:
+    return f"{sum(case.passed for case in cases):,} of {count(len(cases), 'case')} passed"
+
+
+@view.register
+def _(result: Evaluation) -> Iterator[str]:
+    yield from failures(result.cases)
+    yield f"Version {short(result.version)}: {tally(result.cases)} (evaluated {result.evaluated_at})."
+
+
+@view.register
+def _(result: Pushed) -> Iterator[str]:
+    yield from failures(result.cases)
+    fate = "is now active" if result.changed else "was already active" if result.passed else "was not activated"
+    yield f"{result.name}: {tally(result.cases)}. Version {short(result.version)} {fate}."
+
+
+@view.register
+def _(result: TestReport) -> Iterator[str]:
+    for routine in result.routines:
+        yield from failures(routine.cases)
+        if routine.error:
+            yield f"{routine.folder}: {routine.error['code']}: {routine.error['message']}"
+        else:
+            yield f"{routine.name}: {tally(routine.cases)}."
+
+
+@exit_status.register
+def _(result: TestReport) -> int:
+    return 2 if any(routine.error for routine in result.routines) else int(not result.passed)

@@ -1,0 +1,39 @@
+"""Runs and their outcomes."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from sandboxes.outcomes import Completed, Errored, Failed, NeedsAgent, Outcome
+from workbench.cli.terminal import say
+from workbench.cli.views.registry import exit_status, view
+from workbench.operations.running import RunResult
+from workbench.values import encode, preview
+
+
+def ending(outcome: Outcome) -> str:
+    if isinstance(outcome, Completed):
+        return f"completed: {preview(outcome.output)}"
+    if isinstance(outcome, Errored | Failed):
+        return f"{outcome.status} {outcome.code}: {outcome.message}"
+    context = outcome.context if isinstance(outcome, NeedsAgent) else None
+    return f"{outcome.status}: {outcome.reason}" + ("" if context is None else f" {preview(context, 2000)}")
+
+
+@view.register
+def _(result: RunResult) -> Iterator[str]:
+    # The log goes aside, so that the output alone can be piped on.
+    for line in result.log:
+        say(f"log: {line}", error=True)
+    if isinstance(result.outcome, Completed):
+        yield msgspec.json.format(encode(result.outcome.output)).decode()
+        return
+    yield ending(result.outcome)
+    if isinstance(result.outcome, Errored) and result.outcome.place:
+        yield f"  at {result.outcome.place}"
+    yield f"  run {result.run[:12]}"
+
+
+@exit_status.register
+def _(result: RunResult) -> int:
+    return int(result.outcome.status != "completed")

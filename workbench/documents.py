@@ -1,0 +1,69 @@
+"""Reading the files that people write: UTF-8 text, strict JSON, and YAML 1.2."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import Refusal
+from workbench.values import MAX_DEPTH
+
+MB = 1 << 20
+
+
+def read_text(path: Path, code: str, limit_mb: int) -> str:
+    """A file's text, without a byte order mark and with \\n line ends. What is wrong with it is refused as `code`."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit_mb * MB + 1)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        raise Refusal("not_found" if missing else code, f"{path}: {error.strerror}. Check the path.") from None
+    check_size(len(data), limit_mb, str(path))
+    try:
+        return unix_lines(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refusal(code, f"{path}:{line} is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def check_size(size: int, limit_mb: int, what: str) -> None:
+    if size > limit_mb * MB:
+        raise Refusal("too_large", f"{what} is larger than the limit of {limit_mb} MB. Make it smaller, or split it.")
+
+
+def read_document(path: Path, code: str, limit_mb: int) -> Any:
+    """A .json file, or else YAML."""
+    text = read_text(path, code, limit_mb)
+    if path.suffix.lower() == ".json":
+        return parse_json(text, code, str(path))
+    from workbench.yaml12 import YamlError, parse_yaml
+
+    try:
+        return parse_yaml(text, limit_mb * MB)
+    except YamlError as error:
+        raise Refusal("too_large" if error.too_large else code, f"{path}:{error.line}: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {json.dumps(key)} is given twice")
+    return mapping
+
+
+_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def parse_json(text: str, code: str, what: str) -> Any:
+    try:
+        return _decoder.decode(text)
+    except RecursionError:
+        raise Refusal("too_large", f"{what} is nested more than {MAX_DEPTH} deep. Flatten it.") from None
+    except ValueError as error:
+        raise Refusal(code, f"{what} is not valid JSON: {error}. Correct it and try again.") from None

@@ -1,0 +1,20 @@
+// The types that a routine sees without importing anything.
+
+/** What a capability's own failure rejects `host.call` with. */
+interface CapabilityError extends Error {
+  code: string;
+}
+
+interface Host {
+  call(name: "files.read", input: { root: string; path: string; encoding?: string }): Promise<{ text: string }>;
+  call(name: "files.list", input: { root: string; path: string }): Promise<{ entries: string[] }>;
+  call(name: "files.write", input: { root: string; path: string; text: string }): Promise<{}>;
+  /** Any other capability that the contract declares. */
+  call<Result = any>(name: string, input?: unknown): Promise<Result>;
+  /** End the run: this routine is not the one for this input. */
+  notApplicable(reason: string): never;
+  /** End the run: an agent or a person must take over. */
+  needsAgent(reason: string, context?: unknown): never;
+  /** End the run with a failure of the routine's own. */
+  fail(code: string, message: string): never;
+}

@@ -1,0 +1,40 @@
+"""The checks before any run: the routine is active, not paused, the one that was expected, and passing."""
+
+from workbench.errors import Refusal
+from workbench.operations.authoring import evaluation_of
+from workbench.routines import activation, records
+from workbench.routines.evaluation import Verdict
+from workbench.routines.routine import Routine, load_routine
+from workbench.values import short
+from workbench.workspace import Workspace
+
+MAX_LOADED = 64
+
+
+def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
+    """The active, passing version of `name`, ready to run. Raises Refusal."""
+    project = space.project
+    with space.store.read() as connection:
+        state = activation.state_of(connection, project.id, name)
+        if state.paused:
+            raise Refusal("paused", f"{name} is paused. `workbench resume {name}` lets it run again.")
+        if state.version is None:
+            raise Refusal("not_active", f"{name} has no active version. Push or activate one that passes.")
+        if expect is not None and not activation.is_expected(connection, state, expect):
+            cause = f"You expected {expect[:12]!r}, but {name} has {short(state.version)} active, so nothing ran."
+            raise Refusal("stale_hint", f"{cause} Read `workbench show {name}` before you try again.")
+    return space.loaded.get(state.version) or _load_passing(space, state.version)
+
+
+def _load_passing(space: Workspace, version: str) -> Routine:
+    with space.store.read() as connection:
+        routine = load_routine(connection, version)
+        verdict = records.load_evaluation(connection, version, Verdict)
+    # After an engine upgrade there is no verdict yet.
+    if not (verdict or evaluation_of(space, routine)).passed:
+        advice = f"`workbench evaluate {short(version)}` shows how. Push a repair."
+        raise Refusal("not_passing", f"The active version of {routine.name} fails its cases on this engine. {advice}")
+    if len(space.loaded) >= MAX_LOADED:
+        space.loaded.clear()
+    space.loaded[version] = routine
+    return routine

@@ -1,0 +1,83 @@
+"""From a task file and a source to an evaluated version."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from workbench.acceptance.judging import judge
+from workbench.routines import records
+from workbench.routines.compiling import compile_file, compile_text
+from workbench.routines.evaluation import Evaluation
+from workbench.routines.folders import task_file
+from workbench.routines.freezing import freeze_task, read_task
+from workbench.routines.routine import Routine, load_routine
+from workbench.workspace import Workspace
+
+
+class Prepared(Struct):
+    name: str
+    task: str
+    cases: int
+
+
+class Submitted(Struct):
+    name: str
+    task: str
+    version: str
+
+
+def prepare(space: Workspace, task: str | Path | Mapping[str, Any]) -> Prepared:
+    """Freeze a task, given as a file, a routine's folder or a mapping."""
+    if isinstance(task, Mapping):
+        frozen = freeze_task(dict(task))
+    else:
+        frozen = read_task(task_file(Path(task)) if Path(task).is_dir() else Path(task))
+    project = space.ensure_project()
+    with space.store.write() as connection:
+        records.keep(connection, project.id, frozen.name, frozen)
+    return Prepared(frozen.name, frozen.id, len(frozen.cases))
+
+
+def submit(space: Workspace, task: str, file: str | Path | None = None, *, source: str | None = None) -> Submitted:
+    """Compile a file, or `source` as text, into a version of a prepared task. The code is not run."""
+    if (file is None) == (source is None):
+        raise TypeError("submit takes either a file or source=")
+    project = space.project
+    with space.store.read() as connection:
+        frozen = records.load_task(connection, records.resolve(connection, project.id, "task", task))
+    version = (
+        compile_text(frozen, source or "") if file is None else compile_file(frozen, Path(file), Path(project.folder))
+    )
+    with space.store.write() as connection:
+        records.keep(connection, project.id, frozen.name, version)
+    return Submitted(frozen.name, frozen.id, version.id)
+
+
+def evaluate(space: Workspace, version: str) -> Evaluation:
+    """Run a version's frozen cases. The first evaluation on an engine is kept, and returned from then on."""
+    return evaluation_of(space, held_routine(space, version))
+
+
+def held_routine(space: Workspace, version: str) -> Routine:
+    """One of the project's versions, by its ID or a prefix."""
+    project = space.project
+    with space.store.read() as connection:
+        return load_routine(connection, records.resolve(connection, project.id, "version", version))
+
+
+def keep_routine(space: Workspace, routine: Routine) -> None:
+    project = space.ensure_project()
+    with space.store.write() as connection:
+        for record in routine.task, routine.version:
+            records.keep(connection, project.id, routine.name, record)
+
+
+def evaluation_of(space: Workspace, routine: Routine) -> Evaluation:
+    with space.store.read() as connection:
+        if kept := records.load_evaluation(connection, routine.version.id, Evaluation):
+            return kept
+    evaluation = judge(space.pool, routine)
+    with space.store.write() as connection:
+        return records.keep_evaluation(connection, evaluation)

@@ -1,0 +1,90 @@
+"""Bundled routines go through the ordinary gate, on first use and after an upgrade. A user's choice always stands."""
+
+from pathlib import Path
+
+from msgspec import Struct
+from sqlalchemy import Connection, select
+
+from sandboxes.program import engine_identity
+from workbench.errors import HostFailure, Refusal
+from workbench.operations.admission import admit
+from workbench.operations.authoring import evaluation_of, keep_routine
+from workbench.routines import activation, toolchain
+from workbench.routines.activation import Active, State
+from workbench.routines.folders import read_folder
+from workbench.routines.offers import bundled_routines, product_modules
+from workbench.routines.routine import Routine
+from workbench.store.tables import events, releases
+from workbench.values import canonical, digest
+from workbench.workspace import Workspace
+
+
+class Pinned(Struct):
+    routines: dict[str, Routine]
+    replaced: list[str]  # bundled names under which a user's own version is active
+
+
+def pin(space: Workspace, *names: str) -> Pinned:
+    """The active, passing versions of `names` and of all that they use. Raises Refusal, naming one that cannot run."""
+    space.ensure_project()
+    bundled, pinned, wanted = bundled_routines(), Pinned({}, []), list(names)
+    for name in wanted:
+        if name in pinned.routines:
+            continue
+        released = _release(space, name, bundled[name]) if name in bundled else None
+        routine = pinned.routines[name] = admit(space, name)
+        if released not in (None, routine.version.id):
+            pinned.replaced.append(name)
+        wanted += routine.contract.uses
+    return pinned
+
+
+def restore(space: Workspace, name: str, expect: str | None = None) -> Active:
+    """Activate the bundled version of `name` in place of a user's, and let upgrades replace it again."""
+    if not (folder := bundled_routines().get(name)):
+        raise Refusal("not_found", f"No routine named {name!r} is bundled. To go back a version, use `workbench undo`.")
+    routine, project = _passing(space, folder), space.project
+    with space.store.write() as connection:
+        state = activation.state_of(connection, project.id, name)
+        activation.check_expected(connection, state, expect)
+        return activation.swap_in(connection, state, routine, "release", f"restored by a {space.actor}")
+
+
+def _release(space: Workspace, name: str, folder: Path) -> str:
+    """Bring the project up to date with a bundled routine, and return its version."""
+    project, fingerprint = space.project, _fingerprint(folder)
+    key = (releases.c.project == project.id, releases.c.name == name)
+    with space.store.read() as connection:
+        seen = connection.scalar(select(releases.c.version).where(*key, releases.c.fingerprint == fingerprint))
+        if seen and not _is_due(connection, activation.state_of(connection, project.id, name), seen):
+            return str(seen)
+    routine = _passing(space, folder)
+    with space.store.write() as connection:
+        state = activation.state_of(connection, project.id, name)
+        if _is_due(connection, state, routine.version.id):
+            activation.swap_in(connection, state, routine, "release")
+        connection.execute(releases.delete().where(*key))
+        connection.execute(releases.insert().values((project.id, name, fingerprint, routine.version.id)))
+    return routine.version.id
+
+
+def _is_due(connection: Connection, state: State, version: str) -> bool:
+    if state.paused or state.version == version:
+        return False
+    own = select(events.c.actor).where(events.c.project == state.project, events.c.name == state.name)
+    last_choice = own.where(events.c.action.in_(["activate", "undo"])).order_by(events.c.id.desc()).limit(1)
+    return connection.scalar(last_choice) in (None, "release")
+
+
+def _passing(space: Workspace, folder: Path) -> Routine:
+    routine = read_folder(folder, folder.parent)
+    keep_routine(space, routine)
+    if not evaluation_of(space, routine).passed:
+        advice = f"`workbench test {folder}` shows how. Reinstall routine-workbench."
+        raise HostFailure("not_passing", f"The bundled routine {routine.name} fails its own cases. {advice}")
+    return routine
+
+
+def _fingerprint(folder: Path) -> str:
+    files = [*sorted(file for file in folder.rglob("*") if file.is_file()), *product_modules().values()]
+    return digest(canonical([engine_identity(), toolchain.PACKAGES, *(digest(file.read_bytes()) for file in files)]))

@@ -1,0 +1,106 @@
+"""Running the active version on fresh input."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from msgspec import Struct
+
+from sandboxes.batch import Batch, job
+from sandboxes.outcomes import Outcome
+from workbench.capabilities import perform
+from workbench.documents import MB
+from workbench.errors import Refusal
+from workbench.fixtures.trace import encode_trace
+from workbench.operations.admission import admit
+from workbench.routines import runs
+from workbench.routines.invocation import Invocation
+from workbench.routines.routine import Routine, reporting_lost_workers
+from workbench.values import real_now_ms
+from workbench.workspace import Workspace
+
+# Inputs that run together, under one admission, where a routine has no capability.
+GROUP_RUNS = 2000
+GROUP_BYTES = 8 * MB
+
+
+class RunResult(Struct, omit_defaults=True, gc=False):
+    run: str
+    version: str
+    outcome: Outcome
+    log: Sequence[str] = ()
+
+
+def run(space: Workspace, name: str, input: Any = None, expect: str | None = None) -> RunResult:
+    """Run the active version with the project's grants. With `expect`, refuse unless that version is the active one."""
+    routine = admit(space, name, expect)
+    run_id, seed = _draw()
+    invocation = Invocation(space.pool, routine, input, real_now_ms(), seed)
+    outcome = invocation.drive(partial(perform, space, routine))
+    _keep(space, routine, [runs.Finished(run_id, invocation.now_ms, outcome.status, invocation.trace)])
+    return RunResult(run_id, routine.version.id, outcome, invocation.log)
+
+
+def run_each(
+    space: Workspace, name: str, inputs: Iterable[Any], expect: str | None = None
+) -> Iterator[RunResult | Refusal]:
+    """One result or one refusal for each input, in order. An input that is itself a Refusal is passed through."""
+    pending = iter(inputs)
+    for first in pending:
+        try:
+            if isinstance(first, Refusal):
+                raise first
+            routine = admit(space, name, expect)
+            results = (
+                [run(space, name, first, expect)]
+                if routine.contract.capabilities
+                else _run_group(space, routine, first, pending)
+            )
+        except Refusal as refusal:
+            yield refusal
+        else:
+            yield from results
+
+
+def _run_group(space: Workspace, routine: Routine, first: Any, rest: Iterator[Any]) -> list[RunResult | Refusal]:
+    """Without capabilities a run needs nothing from the host, so many can go to the workers in one message."""
+    checked = list(_checked_inputs(routine, chain([first], islice(rest, GROUP_RUNS - 1))))
+    now = real_now_ms()
+    started = [(text, *_draw()) for text in checked if isinstance(text, bytes)]
+    results, finished = [], []
+    with reporting_lost_workers():
+        batch = Batch(space.pool, routine.program, [job(text, now, seed) for text, _, seed in started])
+        for (text, run_id, seed), report in zip(started, batch, strict=True):
+            outcome = routine.denial(report.calls) or routine.outcome(report)
+            trace = partial(encode_trace, text, now, seed, (), outcome, report.log)
+            finished.append(runs.Finished(run_id, now, outcome.status, trace))
+            results.append(RunResult(run_id, routine.version.id, outcome, report.log))
+    _keep(space, routine, finished)
+    in_order = iter(results)
+    return [text if isinstance(text, Refusal) else next(in_order) for text in checked]
+
+
+def _checked_inputs(routine: Routine, inputs: Iterable[Any]) -> Iterator[bytes | Refusal]:
+    size = 0
+    for value in inputs:
+        try:
+            text = value if isinstance(value, Refusal) else routine.checked_input(value)
+        except Refusal as refusal:
+            text = refusal
+        yield text
+        if isinstance(text, bytes) and (size := size + len(text)) > GROUP_BYTES:
+            return
+
+
+def _draw() -> tuple[str, int]:
+    """A new run ID and seed."""
+    random = os.urandom(22)
+    return random[:16].hex(), int.from_bytes(random[16:])
+
+
+def _keep(space: Workspace, routine: Routine, finished: list[runs.Finished]) -> None:
+    project = space.project
+    with space.store.write(durable=False) as connection:
+        runs.keep(connection, project.id, routine, finished)

@@ -1,0 +1,1 @@
+"""The records of a routine, and compiling, activating and invoking one."""

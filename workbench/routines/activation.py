@@ -1,0 +1,122 @@
+"""Which version of a routine is active. Every change is a compare-and-swap, inside the caller's transaction."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+from sqlalchemy import Connection, bindparam, select
+
+from workbench.errors import Refusal
+from workbench.routines import records
+from workbench.routines.routine import Routine
+from workbench.store.tables import events, routines
+from workbench.values import real_now_ms, short
+
+Action = Literal["activate", "undo", "pause", "resume"]
+_STATE = select(routines).where(routines.c.project == bindparam("project"), routines.c.name == bindparam("name"))
+
+
+class Active(Struct):
+    """What is active under a name. Both IDs are None when nothing is."""
+
+    name: str
+    task: str | None
+    version: str | None
+
+
+class State(Struct):
+    project: str
+    name: str
+    activation: int | None = None
+    task: str | None = None
+    version: str | None = None
+    description: str = ""
+    paused: bool = False
+
+
+def find_state(connection: Connection, project: str, name: str) -> State | None:
+    row = connection.execute(_STATE, {"project": project, "name": name}).first() if name.isprintable() else None
+    return State(*row) if row else None
+
+
+def state_of(connection: Connection, project: str, name: str) -> State:
+    """A routine that has been prepared but never activated has a state too."""
+    if state := find_state(connection, project, name):
+        return state
+    if name.isprintable() and records.latest_task(connection, project, name):
+        return State(project, name)
+    raise Refusal("not_found", f"This project has no routine named {name!r}. `workbench list` shows those it has.")
+
+
+def is_expected(connection: Connection, state: State, expect: str | None) -> bool:
+    """Whether `expect`, an ID or a prefix, names the active version. None expects nothing to be active."""
+    if expect is None or expect == state.version:
+        return expect == state.version
+    return records.matching_ids(connection, state.project, "version", expect) == [state.version]
+
+
+def check_expected(connection: Connection, state: State, expect: str | None) -> None:
+    if is_expected(connection, state, expect):
+        return
+    if expect is None:
+        cause = f"{state.name} already has the active version {short(state.version)}."
+        advice = f"To replace it, add --expect {short(state.version)}."
+    else:
+        cause = f"You expected {expect[:12]!r}, but {state.name} has {short(state.version)} active."
+        advice = f"Look at `workbench history {state.name}` before you try again."
+    raise Refusal("version_conflict", f"{cause} {advice}", {"name": state.name, "active": state.version})
+
+
+def swap_in(connection: Connection, state: State, routine: Routine, actor: str, reason: str | None = None) -> Active:
+    """The caller has checked, in this transaction, that `routine` passes and that `state` is what was expected."""
+    target = {"task": routine.task.id, "version": routine.version.id}
+    change = {"replaced": state.version, "preceding": state.activation, **target}
+    event = _record(connection, state, "activate", actor, reason, change)
+    _update(connection, state, activation=event, description=routine.contract.description, **target)
+    return Active(state.name, **target)
+
+
+def undo(connection: Connection, state: State, expect: str | None, actor: str, reason: str | None = None) -> Active:
+    if state.version is None and expect is None:
+        raise Refusal("not_active", f"{state.name} has no active version, so there is nothing to undo.")
+    check_expected(connection, state, expect)
+    preceding = connection.scalar(select(events.c.preceding).where(events.c.id == state.activation))
+    task, version = None, None
+    description = state.description
+    if preceding is not None:
+        task, version = connection.execute(
+            select(events.c.task, events.c.version).where(events.c.id == preceding)
+        ).one()
+        description = records.load_task(connection, task).contract.description
+    _record(connection, state, "undo", actor, reason, {"replaced": state.version, "task": task, "version": version})
+    _update(connection, state, activation=preceding, task=task, version=version, description=description)
+    return Active(state.name, task, version)
+
+
+def set_paused(connection: Connection, state: State, paused: bool, actor: str, reason: str | None = None) -> None:
+    if state.paused != paused:
+        action: Action = "pause" if paused else "resume"
+        _record(connection, state, action, actor, reason, {"task": state.task, "version": state.version})
+        _update(connection, state, paused=paused)
+
+
+def activated_by(connection: Connection, state: State) -> str | None:
+    actor: str | None = connection.scalar(select(events.c.actor).where(events.c.id == state.activation))
+    return actor
+
+
+def _record(
+    connection: Connection, state: State, action: Action, actor: str, reason: str | None, change: dict[str, Any]
+) -> int:
+    event = {"project": state.project, "name": state.name, "action": action, "actor": actor, "reason": reason}
+    return int(
+        connection.execute(
+            events.insert().returning(events.c.id), {**event, **change, "at": real_now_ms()}
+        ).scalar_one()
+    )
+
+
+def _update(connection: Connection, state: State, **values: Any) -> None:
+    row = routines.update().where(routines.c.project == state.project, routines.c.name == state.name)
+    if not connection.execute(row, values).rowcount:
+        first = {"project": state.project, "name": state.name, "description": "", "paused": False}
+        connection.execute(routines.insert(), first | values)

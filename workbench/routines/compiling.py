@@ -1,0 +1,113 @@
+"""Turning TypeScript into a version. Nothing here runs the source."""
+
+import json
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from sandboxes.program import engine_identity
+from workbench.documents import check_size, read_text, unix_lines
+from workbench.errors import Refusal
+from workbench.routines import esbuild
+from workbench.routines.reach import Reach
+from workbench.routines.task import Task
+from workbench.routines.version import ENTRY, FORMAT, Code, Version
+from workbench.routines.web_globals import web_globals_for
+
+MAX_SOURCE_MB = 4
+MAX_BUNDLE_MB = 16
+OPTIONS = [
+    "--format=esm",
+    "--supported:top-level-await=false",
+    "--supported:import-meta=false",
+    "--define:global=globalThis",
+]
+EXPORTS = re.compile(r"^export \{\n([^{}]*)\};\n(?:/\*.*\*/\n)?\Z", re.MULTILINE)
+DEFAULT = re.compile(r"^  (\S+) as default,?$", re.MULTILINE)
+# esbuild names each input in a comment, and as the key of a lazily evaluated module's wrapper.
+INPUT_NAME = re.compile(r'^(?P<before>// |  (?:async )?")(?P<name>.+?)(?P<after>|"\(.*\) \{)$', re.MULTILINE)
+DECORATION = re.compile(r"^\(disabled\):| with \{ type: 'json' \}$")
+
+
+def compile_file(task: Task, file: Path, root: Path) -> Version:
+    """Compile `file` as the routine's entry, whatever its name. It may import from under `root`."""
+    source = read_text(file, "invalid_source", MAX_SOURCE_MB)
+    return _compile(task, source, Reach(file.parent.resolve(), root))
+
+
+def compile_text(task: Task, source: str) -> Version:
+    try:
+        check_size(len(source.encode()), MAX_SOURCE_MB, "The source")
+    except UnicodeEncodeError:
+        raise Refusal("invalid_source", "The source holds half a surrogate pair. Escape it.") from None
+    with tempfile.TemporaryDirectory() as empty:
+        return _compile(task, unix_lines(source.removeprefix("\ufeff")), Reach(Path(empty).resolve(), None))
+
+
+def _compile(task: Task, source: str, reach: Reach) -> Version:
+    aliases = [f"--alias:{name}={file}" for name, file in reach.modules.items()]
+    try:
+        bundle = esbuild.bundle(source, reach.folder, reach.readable(), [*OPTIONS, *aliases])
+    except esbuild.BundleFailed as failure:
+        raise _explained(failure.problems, reach) from None
+    check_size(len(bundle.javascript), MAX_BUNDLE_MB, "The routine with its packages")
+    sources, names = {ENTRY: source}, {ENTRY: ENTRY}
+    for given in bundle.left_out + [given for given in bundle.inputs if given != ENTRY]:
+        path = _path_of(given, reach)
+        if own := reach.own_name(path):
+            sources[own] = read_text(path, "invalid_source", MAX_SOURCE_MB)
+        name = own or reach.foreign_name(path) or (given.startswith("(disabled):") and f"(disabled):{path.name}")
+        if not name or given in bundle.left_out:
+            raise Refusal("invalid_source", f"The routine imports {given}, which is not allowed. {reach.rule}")
+        names[given] = name
+    check_size(sum(map(len, sources.values())), MAX_SOURCE_MB, "The routine's source")
+    javascript = _as_function_body(_renamed(bundle.javascript, names))
+    by_path = {str(_path_of(given, reach)): name for given, name in names.items()}
+    source_map = {
+        "version": 3,
+        "sources": [by_path.get(path) or reach.foreign_name(Path(path)) or "" for path in bundle.source_map["sources"]],
+        "names": [],
+        "mappings": bundle.source_map["mappings"],
+    }
+    return Version.of(
+        Code(FORMAT, task.id, sources, javascript, source_map, web_globals_for(javascript), engine_identity())
+    )
+
+
+def _path_of(given: str, reach: Reach) -> Path:
+    return Path(os.path.normpath(reach.folder / DECORATION.sub("", given)))
+
+
+def _renamed(javascript: str, names: dict[str, str]) -> str:
+    quoted = {json.dumps(given)[1:-1]: json.dumps(name)[1:-1] for given, name in names.items()}
+
+    def rename(found: re.Match[str]) -> str:
+        table = quoted if found["after"] else names
+        return found["before"] + table.get(found["name"], found["name"]) + found["after"]
+
+    return INPUT_NAME.sub(rename, javascript)
+
+
+def _as_function_body(javascript: str) -> str:
+    exports = EXPORTS.search(javascript)
+    default = exports and DEFAULT.search(exports[1])
+    if not exports or not default:
+        example = "export default async function (input, host) { ... }"
+        raise Refusal("invalid_source", f"{ENTRY} has no default export. Write: {example}")
+    body = javascript[: exports.start()]
+    # A hashbang is legal only at the start of a file.
+    return f"{'//' + body[2:] if body.startswith('#!') else body}return {default[1]};\n"
+
+
+def _explained(problems: list[esbuild.Problem], reach: Reach) -> Refusal:
+    lines = []
+    for text, file, line, column in problems:
+        path = _path_of(file or ENTRY, reach)
+        name = ENTRY if file in (None, ENTRY) else reach.own_name(path) or reach.foreign_name(path)
+        # What esbuild says of a file that is out of reach could quote it.
+        lines.append(f"{name}:{line}:{column}: {text[:300]}" if name else f"{file} cannot be imported")
+    about_imports = re.search("Could not resolve|Cannot read|No loader|cannot be imported", "\n".join(lines))
+    return Refusal(
+        "invalid_source", "\n".join([*lines, reach.rule if about_imports else "Correct it and submit again."])
+    )

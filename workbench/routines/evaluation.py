@@ -1,0 +1,47 @@
+"""An evaluation: the verdict on one version, on one engine."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from sandboxes.outcomes import Outcome
+from workbench.fixtures.matching import CallSketch
+from workbench.routines.task import Origin
+
+FORMAT = 1
+
+
+class Difference(Struct):
+    """Each side is a short piece of JSON text, or None where the path does not exist."""
+
+    path: str
+    expected: str | None
+    actual: str | None
+
+
+class CaseResult(Struct, omit_defaults=True, gc=False):
+    name: str
+    passed: bool
+    outcome: Outcome
+    origin: Origin = "user"
+    withheld: bool = False
+    # The rest explains a failure.
+    differences: Sequence[Difference] = ()
+    expected_call: CallSketch | None = None
+    made_call: CallSketch | None = None
+    place: str | None = None
+    log: Sequence[str] = ()
+
+
+class Verdict(Struct):
+    """An evaluation without its cases."""
+
+    format: int
+    version: str
+    engine: str
+    passed: bool
+    evaluated_at: str
+
+
+class Evaluation(Verdict):
+    cases: list[CaseResult]

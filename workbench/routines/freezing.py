@@ -1,0 +1,121 @@
+"""Checking what a user wrote as a task, and freezing it into canonical bytes."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from workbench.documents import check_size, read_document
+from workbench.errors import Refusal
+from workbench.fixtures import calls
+from workbench.routines.schemas import BadSchema, Schema
+from workbench.routines.task import DEFAULT_LIMITS, FORMAT, Case, Contract, Expected, Requirements, Task
+from workbench.values import NotJson, canonical, instant_ms, instant_text
+
+MAX_TASK_MB = 64
+MAX_CASES = 100_000
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+CAPABILITY = re.compile(r"[\w-]+(\.[\w/-]+)+", re.ASCII)
+# For each status, the fields that an expectation must have, and those that it may have.
+FIELDS = {
+    "completed": ({"output"}, set()),
+    "not_applicable": (set(), {"reason"}),
+    "needs_agent": (set[str](), {"reason", "context"}),
+    "failed": ({"code"}, {"message"}),
+}
+
+
+def read_task(path: Path) -> Task:
+    return freeze_task(read_document(path, "invalid_task", MAX_TASK_MB), str(path))
+
+
+def freeze_task(document: Any, source: str = "The task") -> Task:
+    """Raises Refusal: invalid_task or too_large."""
+    requirements = _parse(document, source)
+    if problem := next(_problems(requirements), None):
+        raise Refusal("invalid_task", f"{source}: {problem}.")
+    contract = requirements.contract
+    contract.capabilities, contract.uses = sorted(set(contract.capabilities)), sorted(set(contract.uses))
+    if contract.limits == DEFAULT_LIMITS:  # msgspec omits a default only when it is the same object
+        contract.limits = DEFAULT_LIMITS
+    for case in requirements.cases:
+        case.now = case.now and instant_text(instant_ms(case.now))
+    return Task(canonical(msgspec.to_builtins(requirements) | {"format": FORMAT}))
+
+
+def _parse(document: Any, source: str) -> Requirements:
+    cases = document.get("cases") if isinstance(document, dict) else None
+    if isinstance(cases, list) and len(cases) > MAX_CASES:
+        raise Refusal("too_large", f"{source} has more than {MAX_CASES:,} cases. Keep fewer, or split the routine.")
+    try:
+        text = canonical(document)
+        check_size(len(text), MAX_TASK_MB, source)
+        return msgspec.json.decode(text, type=Requirements)
+    except NotJson as error:
+        raise Refusal(error.code("invalid_task"), f"{source}: {error.describe('$')}.") from None
+    except msgspec.ValidationError as error:
+        advice = "Correct it: docs/routines.md gives the format."
+        if "Invalid enum value 'error'" in str(error):
+            advice = "No case can expect `error`: have the routine call host.fail, and expect `failed`."
+        raise Refusal("invalid_task", f"{source}: {error}. {advice}") from None
+
+
+def _problems(requirements: Requirements) -> Iterator[str]:
+    contract, mode = requirements.contract, requirements.evaluation
+    yield from _contract_problems(contract, mode)
+    schemas = {}
+    for side, schema in ("input", contract.input_schema), ("output", contract.output_schema):
+        try:
+            schemas[side] = Schema(schema)
+        except BadSchema as error:
+            yield f"contract.{side}_schema{error}"
+    if not requirements.cases:
+        yield "a task needs at least one case: add one to `cases`"
+    names = set()
+    for case in requirements.cases:
+        if case.name in names:
+            yield f"two cases are named {case.name!r}: rename one"
+        names.add(case.name)
+        for problem in _case_problems(case, contract, mode, schemas):
+            yield f"in case {case.name!r}, {problem}"
+
+
+def _contract_problems(contract: Contract, mode: calls.Mode) -> Iterator[str]:
+    for name in [contract.name, *contract.uses]:
+        if not NAME.fullmatch(name):
+            yield f"{name!r} cannot name a routine: use up to 100 ASCII letters, digits, dots, dashes and underscores"
+    if "\0" in contract.description or len(contract.description) > 10_000:
+        yield "the description must be plain text of up to 10,000 characters"
+    for name in contract.capabilities:
+        if not CAPABILITY.fullmatch(name):
+            yield f"{name!r} cannot name a capability: use a dotted name, such as files.read"
+        if mode == "read_only_behavior" and name not in calls.READS:
+            yield f"read_only_behavior allows only files.read and files.list: use exact_calls for {name}"
+
+
+def _case_problems(case: Case, contract: Contract, mode: calls.Mode, schemas: dict[str, Schema]) -> Iterator[str]:
+    yield from _expectation_problems(case.expected)
+    yield from calls.problems(case.calls, mode, contract.capabilities)
+    if mode == "exact_calls" and len(case.calls) > contract.limits.calls:
+        yield f"there are more calls than the limit of {contract.limits.calls}: raise limits.calls"
+    for side, value in ("input", case.input), ("output", case.expected.output):
+        if value is not UNSET and (problem := schemas[side].problem(value, side)):
+            yield f"{problem}. Correct the case or the {side}_schema"
+    try:
+        if case.now is not None:
+            instant_text(instant_ms(case.now))
+    except (msgspec.ValidationError, OverflowError):
+        yield f"`now` is {case.now!r}: write an instant with its offset, such as 2026-03-01T09:00:00Z"
+
+
+def _expectation_problems(expected: Expected) -> Iterator[str]:
+    required, optional = FIELDS[expected.status]
+    given = {name for name in ("output", "reason", "code", "message") if getattr(expected, name) is not UNSET}
+    given |= set() if expected.context is None else {"context"}
+    for name in sorted(given - required - optional):
+        yield f"the status {expected.status} has no `{name}`: remove it, or change the status"
+    for name in required - given:
+        yield f"the status {expected.status} needs `{name}` in the expectation"

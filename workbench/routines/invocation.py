@@ -1,0 +1,123 @@
+"""One live run, as a step machine that synchronous and asynchronous hosts both drive."""
+
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing
+from typing import Any
+
+from sandboxes.live import LiveRun
+from sandboxes.outcomes import Errored, Outcome, Report, Request
+from sandboxes.pool import Pool
+from sandboxes.process import past_limit
+from workbench.documents import MB
+from workbench.errors import CapabilityError, Denied
+from workbench.fixtures.trace import encode_trace
+from workbench.routines.routine import Routine, reporting_lost_workers
+from workbench.values import NotJson, canonical, encode
+
+MAX_TRACE_MB = 32
+
+
+class Invocation:
+    """Ask for `next_call`, then `answer` or `reject` it, until there is none and `outcome` is set. Then `close`.
+
+    `drive` and `drive_async` do all of that. Raises Refusal for a bad input, and HostFailure for a lost worker.
+    """
+
+    outcome: Outcome
+
+    def __init__(self, pool: Pool, routine: Routine, value: Any, now_ms: int, seed: int) -> None:
+        self.routine = routine
+        self.now_ms = now_ms
+        self.seed = seed
+        self.log: Sequence[str] = ()
+        self.ended = False
+        self._input = routine.checked_input(value)
+        self._run = LiveRun(pool, routine.program)
+        self._started = False
+        self._round: deque[Request] = deque()
+        self._answers: list[bytes] = []
+        self._round_size = 0
+        self._calls: list[bytes] = []
+        self._trace_size = len(self._input)
+
+    def drive(self, perform: Callable[[str, Any], Any]) -> Outcome:
+        """`perform` takes a capability's name and input. It returns the result, or raises CapabilityError."""
+        with closing(self):
+            while request := self.next_call():
+                try:
+                    self.answer(perform(request.name, request.input))
+                except CapabilityError as error:
+                    self.reject(error)
+        return self.outcome
+
+    async def drive_async(self, perform: Callable[[str, Any], Awaitable[Any]]) -> Outcome:
+        with closing(self):
+            while request := self.next_call():
+                try:
+                    self.answer(await perform(request.name, request.input))
+                except CapabilityError as error:
+                    self.reject(error)
+        return self.outcome
+
+    def next_call(self) -> Request | None:
+        if not self._round and not self.ended:
+            with reporting_lost_workers():
+                answers, self._answers, self._round_size = self._answers, [], 0
+                report = (
+                    self._run.resume(answers) if self._started else self._run.start(self._input, self.now_ms, self.seed)
+                )
+            self._started = True
+            self._take(report)
+        if self.ended:
+            return None
+        # Encoded now, because a capability may change what it is given.
+        self._asked = b'{"name":%b,"input":%b,' % (encode(self._round[0].name), encode(self._round[0].input))
+        return self._round[0]
+
+    def _take(self, report: Report) -> None:
+        self.log = report.log
+        if report.outcome is not None:
+            self.outcome, self.ended = self.routine.outcome(report), True
+        elif denial := self.routine.denial(report.calls):
+            self._stop(denial)
+        else:
+            self._round.extend(report.calls)
+
+    def answer(self, result: Any) -> None:
+        try:
+            self._settle(b'"result":%b}' % canonical(result))
+        except NotJson as error:
+            self.reject(CapabilityError("invalid_result", f"{error.describe('result')}."))
+
+    def reject(self, error: CapabilityError) -> None:
+        message = error.message.encode(errors="replace").decode()
+        if isinstance(error, Denied):
+            self._stop(Errored("denied", message, self.routine.place(self._round[0].stack)))
+        else:
+            self._settle(b'"error":%b}' % encode({"code": error.code, "message": message}))
+
+    def _settle(self, answer: bytes) -> None:
+        self._round.popleft()
+        self._answers.append(b"{" + answer)
+        self._trace_size += len(self._asked) + len(answer)
+        if self._trace_size <= MAX_TRACE_MB * MB:
+            self._calls.append(self._asked + answer)
+        self._round_size += len(answer)
+        limits = self.routine.contract.limits
+        if self._round_size > limits.memory_mb * MB:  # it could not hold them, so the host need not either
+            self._stop(past_limit("memory", limits))
+
+    def _stop(self, outcome: Errored) -> None:
+        self.outcome, self.ended = outcome, True
+        with reporting_lost_workers():
+            self._run.abandon()
+
+    def trace(self) -> bytes | None:
+        """The finished run's trace, unless it is too large to keep."""
+        if self._trace_size > MAX_TRACE_MB * MB:
+            return None
+        return encode_trace(self._input, self.now_ms, self.seed, self._calls, self.outcome, self.log)
+
+    def close(self) -> None:
+        self._run.close()

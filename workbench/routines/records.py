@@ -1,0 +1,117 @@
+"""Tasks, versions and evaluations in the store. Each is checked against its hash when it is loaded."""
+
+from typing import Literal, TypeVar
+
+import msgspec
+from sqlalchemy import Connection, LargeBinary, Table, bindparam, cast, select
+
+from sandboxes.program import engine_identity
+from workbench.errors import HostFailure, Refusal
+from workbench.routines.evaluation import Evaluation, Verdict
+from workbench.routines.task import Task
+from workbench.routines.version import Version
+from workbench.store.tables import evaluations, holdings, tasks, versions
+from workbench.values import digest, encode, real_now_ms, short
+
+Kind = Literal["task", "version"]
+TABLES: dict[Kind, Table] = {"task": tasks, "version": versions}
+V = TypeVar("V", bound=Verdict)
+
+# The cast keeps a body readable after someone has edited it as text.
+_BODY = {
+    kind: select(cast(table.c.body, LargeBinary)).where(table.c.id == bindparam("id")) for kind, table in TABLES.items()
+}
+_EVALUATION = select(evaluations.c.digest, cast(evaluations.c.body, LargeBinary)).where(
+    evaluations.c.version == bindparam("version"), evaluations.c.engine == bindparam("engine")
+)
+_HELD = (
+    select(holdings.c.id)
+    .where(holdings.c.project == bindparam("project"), holdings.c.kind == bindparam("kind"))
+    .where(holdings.c.id.between(bindparam("first"), bindparam("last")))
+    .limit(2)
+)
+
+
+def corrupt(what: str, record_id: str) -> HostFailure:
+    advice = "Run `workbench verify`, then push the routine again from its folder or restore a backup."
+    return HostFailure("corrupt", f"The stored {what} {short(record_id)} is damaged. {advice}")
+
+
+def load_body(connection: Connection, kind: Kind, record_id: str) -> bytes:
+    body: bytes | None = connection.scalar(_BODY[kind], {"id": record_id})
+    if body is None or digest(body) != record_id:
+        raise corrupt(kind, record_id)
+    return body
+
+
+def load_task(connection: Connection, task_id: str) -> Task:
+    return Task(load_body(connection, "task", task_id), task_id)
+
+
+def load_version(connection: Connection, version_id: str) -> Version:
+    return Version.decode(load_body(connection, "version", version_id), version_id)
+
+
+def keep(connection: Connection, project: str, name: str, record: Task | Version) -> None:
+    """Store a record, and let the project use it. A damaged copy is replaced, since the ID proves this one right."""
+    kind: Kind = "task" if isinstance(record, Task) else "version"
+    table = TABLES[kind]
+    stored = connection.scalar(_BODY[kind], {"id": record.id})
+    if stored is None:
+        connection.execute(table.insert(), {"id": record.id, "body": record.body})
+    elif stored != record.body:
+        connection.execute(table.update().where(table.c.id == record.id), {"body": record.body})
+    if not matching_ids(connection, project, kind, record.id):
+        holding = {"project": project, "kind": kind, "id": record.id, "name": name, "at": real_now_ms()}
+        connection.execute(holdings.insert(), holding)
+
+
+def matching_ids(connection: Connection, project: str, kind: Kind, prefix: str) -> list[str]:
+    """Up to two of the project's IDs that start with `prefix`."""
+    prefix = prefix.strip().lower()
+    if not prefix or prefix.strip("0123456789abcdef"):
+        return []
+    bounds = {"first": prefix.ljust(64, "0"), "last": prefix.ljust(64, "f")}
+    return list(connection.scalars(_HELD, {"project": project, "kind": kind, **bounds}))
+
+
+def resolve(connection: Connection, project: str, kind: Kind, prefix: str) -> str:
+    match matching_ids(connection, project, kind, prefix):
+        case [only]:
+            return only
+        case []:
+            source = "prepare" if kind == "task" else "submit"
+            raise Refusal(
+                "not_found", f"This project has no {kind} {prefix!r}. Use the ID that `workbench {source}` gave."
+            )
+        case _:
+            raise Refusal("not_found", f"More than one {kind} starts with {prefix!r}. Give more of the ID.")
+
+
+def load_evaluation(connection: Connection, version_id: str, view: type[V], engine: str | None = None) -> V | None:
+    engine = engine or engine_identity()
+    row = connection.execute(_EVALUATION, {"version": version_id, "engine": engine}).first()
+    if row is None:
+        return None
+    found = msgspec.json.decode(row[1], type=view) if digest(row[1]) == row[0] else None
+    if found is None or (found.version, found.engine) != (version_id, engine):
+        raise corrupt("evaluation of version", version_id)
+    return found
+
+
+def keep_evaluation(connection: Connection, evaluation: Evaluation) -> Evaluation:
+    """The first evaluation stands, and is returned."""
+    if first := load_evaluation(connection, evaluation.version, Evaluation):
+        return first
+    body = encode(evaluation)
+    row = {"version": evaluation.version, "engine": evaluation.engine, "digest": digest(body), "body": body}
+    connection.execute(evaluations.insert(), row)
+    return evaluation
+
+
+def latest_task(connection: Connection, project: str, name: str) -> str | None:
+    held = select(holdings.c.id).where(
+        holdings.c.project == project, holdings.c.name == name, holdings.c.kind == "task"
+    )
+    latest: str | None = connection.scalar(held.order_by(holdings.c.at.desc()).limit(1))
+    return latest

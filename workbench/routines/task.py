@@ -1,0 +1,88 @@
+"""A task: the frozen contract and cases that every version of a routine must satisfy."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from sandboxes.program import Limits
+from workbench.fixtures.calls import Call, Mode
+from workbench.routines.schemas import Schema
+from workbench.values import SAFE_INTEGER, digest
+
+FORMAT = 1
+DEFAULT_LIMITS = Limits()
+Origin = Literal["user", "interpretation", "recorded"]
+
+
+class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """Defaults are left out of the stored form, so stating one does not change the ID."""
+
+
+class Contract(_Part):
+    name: str
+    description: str
+    input_schema: dict[str, Any] | bool
+    output_schema: dict[str, Any] | bool
+    capabilities: list[str] = []
+    uses: list[str] = []
+    limits: Limits = DEFAULT_LIMITS
+
+
+class Expected(_Part):
+    status: Literal["completed", "not_applicable", "needs_agent", "failed"] = "completed"
+    output: Any = UNSET
+    reason: str | UnsetType = UNSET
+    context: Any = None
+    code: str | UnsetType = UNSET
+    message: str | UnsetType = UNSET
+
+
+class Case(_Part):
+    name: Annotated[str, Meta(min_length=1, max_length=500)]
+    input: Any
+    expected: Expected
+    calls: list[Call] = []
+    origin: Origin = "user"
+    withheld: bool = False
+    now: str | None = None
+    seed: Annotated[int, Meta(ge=0, le=SAFE_INTEGER)] = 0
+
+
+class Requirements(_Part):
+    """A task file's content."""
+
+    contract: Contract
+    cases: list[Case]
+    evaluation: Mode = "exact_calls"
+    format: Literal[1] = 1
+
+
+class _Head(Struct):
+    contract: Contract
+    evaluation: Mode = "exact_calls"
+
+
+class Task:
+    """The canonical bytes of checked requirements. Cases are decoded only when they are asked for."""
+
+    def __init__(self, body: bytes, checked_id: str | None = None) -> None:
+        head = msgspec.json.decode(body, type=_Head)
+        self.id = checked_id or digest(body)
+        self.body = body
+        self.contract = head.contract
+        self.name = head.contract.name
+        self.mode = head.evaluation
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return msgspec.json.decode(self.body, type=Requirements).cases
+
+    @cached_property
+    def input_schema(self) -> Schema:
+        return Schema(self.contract.input_schema)
+
+    @cached_property
+    def output_schema(self) -> Schema:
+        return Schema(self.contract.output_schema)

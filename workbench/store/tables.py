@@ -1,0 +1,109 @@
+"""The store's schema. A change here needs a migration."""
+
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
+
+metadata = MetaData()
+
+
+def _project() -> Column[str]:
+    return Column("project", Text, ForeignKey("projects.id"), primary_key=True)
+
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("folder", Text, nullable=False, unique=True),
+    Column("covers_subfolders", Boolean, nullable=False),
+)
+
+# Immutable. An ID is the SHA-256 of the body.
+tasks = Table("tasks", metadata, Column("id", Text, primary_key=True), Column("body", LargeBinary, nullable=False))
+versions = Table(
+    "versions", metadata, Column("id", Text, primary_key=True), Column("body", LargeBinary, nullable=False)
+)
+evaluations = Table(
+    "evaluations",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("engine", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
+# The tasks and versions that a project has prepared or submitted, and so may look up and activate.
+holdings = Table(
+    "holdings",
+    metadata,
+    _project(),
+    Column("kind", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Index("holdings_by_name", "project", "name", "at"),
+)
+
+# One row for each name that has ever been active in a project. `activation` is the event that `version` came from.
+routines = Table(
+    "routines",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("activation", Integer),
+    Column("task", Text),
+    Column("version", Text),
+    Column("description", Text, nullable=False),
+    Column("paused", Boolean, nullable=False),
+)
+
+# Append-only. An activation's `preceding` is the activation that undo returns to.
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("project", Text, ForeignKey("projects.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("task", Text),
+    Column("version", Text),
+    Column("replaced", Text),
+    Column("preceding", Integer),
+    Column("actor", Text, nullable=False),
+    Column("reason", Text),
+    Column("at", BigInteger, nullable=False),
+    Index("events_by_name", "project", "name", "id"),
+)
+
+# The latest runs of each routine. Errors are numbered apart, so that good runs do not push them out.
+runs = Table(
+    "runs",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("errored", Boolean, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("id", Text, nullable=False, index=True),
+    Column("version", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("trace", LargeBinary),
+)
+
+grants = Table(
+    "grants",
+    metadata,
+    _project(),
+    Column("kind", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("body", LargeBinary, nullable=False),
+)
+
+# The files of each bundled routine as a project last saw them, so that an unchanged one costs nothing.
+releases = Table(
+    "releases",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("version", Text, nullable=False),
+)

@@ -1,0 +1,138 @@
+"""JSON values as JavaScript holds them: their canonical bytes (RFC 8785), digests, paths and instants."""
+
+import hashlib
+import math
+import re
+import time
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Annotated, Any
+
+import msgspec
+import rfc8785
+
+MAX_DEPTH = 200
+SAFE_INTEGER = 2**53 - 1
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MILLISECOND = timedelta(milliseconds=1)
+
+encode = msgspec.json.Encoder().encode
+decode = msgspec.json.Decoder().decode
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
+
+class NotJson(ValueError):
+    """A value that would not come back unchanged from JavaScript."""
+
+    def __init__(self, problem: str) -> None:
+        self.problem = problem
+        self.path: list[str | int] = []
+
+    def code(self, otherwise: str) -> str:
+        return "too_large" if len(self.path) >= MAX_DEPTH else otherwise
+
+    def describe(self, root: str) -> str:
+        return f"{json_path(root, self.path[:12])} {self.problem}"
+
+
+def canonical(value: Any) -> bytes:
+    """The RFC 8785 form. Raises NotJson.
+
+    The rfc8785 package spells the hard numbers, and the tests hold the rest to it: by itself it is ten times slower.
+    """
+    return encode(_ordered(value, 0))
+
+
+def _ordered(value: Any, depth: int) -> Any:
+    if isinstance(value, str):
+        return value if type(value) is str and value.isascii() else _text(value)
+    if isinstance(value, (dict, list, tuple)):
+        return _container(value, depth + 1)
+    if value is None or value is True or value is False:
+        return value
+    if isinstance(value, (int, float)):
+        return value if type(value) is int and -SAFE_INTEGER <= value <= SAFE_INTEGER else _number(value)
+    raise NotJson(f"is a {type(value).__name__}, which JSON cannot hold")
+
+
+def _container(value: dict[Any, Any] | list[Any] | tuple[Any, ...], depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise NotJson(f"is nested more than {MAX_DEPTH} deep")
+    keys: Iterable[Any] = _sorted_keys(value) if isinstance(value, dict) else range(len(value))
+    copy: Any = {} if isinstance(value, dict) else [None] * len(value)
+    try:
+        for key in keys:
+            copy[key] = _ordered(value[key], depth)
+    except NotJson as error:
+        error.path.insert(0, key)
+        raise
+    return copy
+
+
+def _sorted_keys(value: dict[Any, Any]) -> list[str]:
+    try:
+        ascii_only = "".join(value).isascii()
+    except TypeError:
+        raise NotJson("has a key that is not text") from None
+    return sorted(value) if ascii_only else sorted(value, key=lambda key: _text(key).encode("utf-16-be"))
+
+
+def _text(value: str) -> str:
+    try:
+        return value.encode().decode()
+    except UnicodeEncodeError:
+        raise NotJson("has half a surrogate pair") from None
+
+
+def _number(value: float) -> Any:
+    if isinstance(value, int):
+        if value.bit_length() > 1023:
+            raise NotJson("is an integer too large for JavaScript: write it as text")
+        if Decimal(repr(float(value))) != value:
+            raise NotJson(f"is {value}, which JavaScript would round: write it as text")
+    number = float(value)
+    if not math.isfinite(number):
+        raise NotJson(f"is {number}, which JSON cannot hold")
+    if number.is_integer() and abs(number) <= SAFE_INTEGER:
+        return int(number)
+    return number if 1e-4 <= abs(number) < 1e15 else msgspec.Raw(rfc8785.dumps(number))
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality as JSON, for values decoded from canonical or JavaScript text. Python alone takes True for 1."""
+    return bool(left == right) and _encode_sorted(left) == _encode_sorted(right)
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def short(record_id: str | None) -> str:
+    return record_id[:12] if record_id else "nothing"
+
+
+def json_path(root: str, steps: Iterable[str | int]) -> str:
+    return root + "".join(
+        f".{step}" if isinstance(step, str) and re.fullmatch(r"[A-Za-z_]\w*", step) else f"[{preview(step)}]"
+        for step in steps
+    )
+
+
+def preview(value: Any, width: int = 120) -> str:
+    text = msgspec.json.format(encode(value), indent=0).decode()
+    return text if len(text) <= width else f"{text[:width]}…"
+
+
+def real_now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def instant_ms(text: str) -> int:
+    """Raises msgspec.ValidationError unless `text` is an RFC 3339 instant."""
+    moment: datetime = msgspec.convert(text, Annotated[datetime, msgspec.Meta(tz=True)])
+    return (moment - EPOCH) // MILLISECOND
+
+
+def instant_text(ms: int) -> str:
+    return (EPOCH + ms * MILLISECOND).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,100 @@
+"""What every operation works in: a store, a project, a pool of workers, and who is acting."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from sandboxes.pool import Pool
+from workbench import projects
+from workbench.database import Database, database_url
+from workbench.errors import Refusal
+from workbench.projects import Project
+from workbench.store import open_store, store_location
+
+if TYPE_CHECKING:
+    from workbench.routines.routine import Routine
+
+Actor = Literal["person", "agent", "improvement", "release"]
+Capability = Callable[[Any], Any]
+
+
+class Workspace:
+    def __init__(
+        self,
+        store: str | Path | None = None,
+        project: str | Path | None = None,
+        *,
+        capabilities: Mapping[str, Capability] | None = None,
+        actor: Actor = "person",
+        pool: Pool | None = None,
+    ) -> None:
+        named = project or os.environ.get("WORKBENCH_PROJECT")
+        self.location = store or store_location()
+        self.folder = Path(named or ".").expanduser().resolve()
+        self.capabilities = dict(capabilities or {})
+        self.actor = actor
+        self.pool = pool or Pool()
+        self.loaded: dict[str, Routine] = {}  # checked and passing, by version
+        self._named = bool(named)
+        self._owns_pool = pool is None
+        self._project: Project | None = None
+
+    @cached_property
+    def store(self) -> Database:
+        return open_store(self.location)
+
+    @property
+    def project(self) -> Project:
+        """Raises Refusal where no project is registered."""
+        if project := self._project or self._find_project():
+            return project
+        advice = "Run `workbench init` there, or name a project with --project."
+        raise Refusal("unknown_project", f"{self.folder} is not in a registered project. {advice}")
+
+    def _find_project(self) -> Project | None:
+        with self.store.read() as connection:
+            self._project = projects.find(connection, self.folder, exact=self._named)
+        return self._project
+
+    def _default_project(self) -> tuple[Path, bool]:
+        wide = self.folder if self._named else projects.enclosing_repository(self.folder)
+        return wide or self.folder, wide is not None
+
+    def _register(self, folder: Path, covers_subfolders: bool) -> Project:
+        with self.store.write() as connection:
+            self._project = projects.register(connection, folder, covers_subfolders)
+        return self._project
+
+    def init(self) -> Project:
+        """Register the folder, with its subfolders, as a project."""
+        return self._register(self.folder, covers_subfolders=True)
+
+    def ensure_project(self) -> Project:
+        """Where there is no project, register the enclosing repository, or else the working folder alone."""
+        return self._project or self._find_project() or self._register(*self._default_project())
+
+    def source_root(self) -> Path:
+        """The folder that a routine may import from. It registers nothing, and makes no store."""
+        url = database_url(self.location)
+        stored = url.drivername != "sqlite" or Path(url.database or "").exists()
+        project = self._project or (stored and self._find_project())
+        return Path(project.folder) if project else self._default_project()[0]
+
+    def bind(self, name: str, capability: Capability) -> None:
+        """Answer the calls to `name` with a function of the call's input. It may raise CapabilityError or Denied."""
+        self.capabilities[name] = capability
+
+    def close(self) -> None:
+        if self._owns_pool:
+            self.pool.close()
+        if "store" in vars(self):
+            self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close()
