@@ -22,7 +22,7 @@ Json = bytes | msgspec.Raw
 
 
 def job(input_json: Json, now_ms: int | None, seed: int, calls: Iterable[Json] = (), in_order: bool = True) -> bytes:
-    """Each call is a JSON object with `name`, a canonical `input`, and `result` or `error`."""
+    """Each call is a JSON object with `name`, `input`, and `result` or `error`."""
     now = b"null" if now_ms is None else b"%d" % now_ms
     return b"[%b,%b,%d,%d,[%b]]" % (input_json, now, seed, in_order, b",".join(calls))
 
@@ -40,6 +40,7 @@ class Batch:
         self._todo: list[Span] = [(at, min(at + SHARE_JOBS, len(jobs))) for at in range(0, len(jobs), SHARE_JOBS)]
         self._busy: dict[Worker, Span] = {}
         self._done: dict[int, list[Report]] = {}
+        self._received = 0
         self.cpu_seconds = 0.0
 
     def __iter__(self) -> Iterator[Report]:
@@ -55,6 +56,16 @@ class Batch:
         finally:
             for worker in self._busy:
                 worker.close()
+
+    def parts(self, size: int) -> Iterator[list[Report]]:
+        """The reports in lists that each hold about `size` bytes of JSON."""
+        part = []
+        for report in self:
+            part.append(report)
+            if self._received > size:
+                yield part
+                part, self._received = [], 0
+        yield part
 
     def _assign(self) -> None:
         while self._todo and len(self._busy) < CORES:
@@ -86,6 +97,7 @@ class Batch:
     def _settle(self, reply: bytes | Stop, start: int, end: int) -> None:
         if not isinstance(reply, Stop):
             self._done[start] = _decode(reply)
+            self._received += len(reply)
             rest = start + len(self._done[start])
             self._queue((rest, (rest + end) // 2), ((rest + end) // 2, end))
         elif reply.run is None and end - start > 1:

@@ -28,8 +28,9 @@ class LiveRun:
         return self._step(Kind.RESUME, b"[%b]" % b",".join(answers))
 
     def abandon(self) -> None:
-        """End a run that waits for answers, and keep its worker."""
-        self._step(Kind.RESUME, b"null")
+        """End the run if it waits for answers, and keep its worker."""
+        if self._worker:
+            self._step(Kind.RESUME, b"null")
 
     def _step(self, kind: Kind, payload: bytes) -> Report:
         assert self._worker, "the run is not under way"

@@ -3,16 +3,13 @@
 import os
 import select
 import signal
-import subprocess
-import sys
 import time
 from contextlib import suppress
-from importlib.util import find_spec
-from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
 import msgspec
 
+from sandboxes.launch import launch
 from sandboxes.outcomes import Errored, Report, WorkerLost
 from sandboxes.wire import Frame, Kind, receive, send
 
@@ -20,7 +17,6 @@ if TYPE_CHECKING:
     from sandboxes.program import Limits, Program
 
 SLOTS = 12
-ENVIRONMENT = {"TZ": "UTC", "LC_ALL": "en_US.UTF-8", "MALLOC_ARENA_MAX": "2"}
 ABORTS = {-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL}
 
 
@@ -33,21 +29,7 @@ class Stop(NamedTuple):
 
 class Worker:
     def __init__(self, memory_mb: int) -> None:
-        racer = find_spec("py_mini_racer")
-        assert racer
-        here = Path(__file__).parent
-        installed = os.pathsep.join(map(str, [here.parent, Path(str(racer.origin)).parents[1]]))
-        # A session of its own keeps Ctrl-C away: the host decides what an interruption ends.
-        self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", here / "launch.py", installed, str(os.getpid()), str(memory_mb)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            bufsize=0,
-            env=ENVIRONMENT,
-            cwd="/",
-            start_new_session=True,
-        )
+        self._process = launch("sandboxes.worker", "py_mini_racer", os.getpid(), memory_mb)
         self._requests = cast("IO[bytes]", self._process.stdin)
         self._replies = cast("IO[bytes]", self._process.stdout)
         self._poll = select.poll()

@@ -5,6 +5,7 @@ import codecs
 import json
 import os
 import resource
+import select
 import socket
 import sys
 import time
@@ -14,6 +15,7 @@ from typing import IO, Any, cast
 from py_mini_racer import DEFAULT_V8_FLAGS, MiniRacer, init_mini_racer
 
 from sandboxes import confinement
+from sandboxes.launch import ENVIRONMENT
 from sandboxes.prelude import prelude
 from sandboxes.watchdog import CPU_GRACE, WORDS_START, Watchdog
 from sandboxes.wire import Frame, Kind, receive, send
@@ -21,6 +23,7 @@ from sandboxes.wire import Frame, Kind, receive, send
 MB = 1 << 20
 # What a worker may keep between runs, above its size at the start. Past it, it collects garbage or retires.
 KEEP_MB = 110
+IDLE_SECONDS = 0.02
 
 
 class Context:
@@ -47,14 +50,15 @@ class Server:
         self.allowance = memory_mb * MB
         self.contexts: dict[int, Context] = {}
         self.spare: Context | None = Context()
+        self.evicted: Context | None = None
         self.resident = watchdog.resident_bytes()
         self.keep = self.resident + KEEP_MB * MB
         self.cpu_used = 0.0
 
     def load(self, slot: int, payload: bytes) -> None:
         web_globals, javascript, limits = json.loads(payload)
-        if slot in self.contexts:
-            self.contexts.pop(slot).close()
+        self._close_evicted()
+        self.evicted = self.contexts.pop(slot, None)
         if self.spare and not web_globals:
             context, self.spare = self.spare, None
         else:
@@ -63,6 +67,17 @@ class Server:
         context.cpu_limit = limits["cpu_ms"] / 1000
         self.contexts[slot] = context
         self.resident = self.watchdog.resident_bytes()
+
+    def catch_up(self) -> None:
+        """Do in an idle moment what the next load would have to wait for."""
+        self._close_evicted()
+        self.spare = self.spare or Context()
+        self.resident = self.watchdog.resident_bytes()
+
+    def _close_evicted(self) -> None:
+        if self.evicted:
+            self.evicted.close()
+            self.evicted = None
 
     async def run(self, frame: Frame) -> None:
         context = self.contexts[frame.number]
@@ -110,7 +125,7 @@ def probe() -> dict[str, bool]:
         "files": stopped(lambda: os.close(os.open(__file__, os.O_RDONLY))),
         "sockets": stopped(lambda: socket.socket().close()),
         "programs": stopped(lambda: os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", ":"], {}), 0)),
-        "environment": os.environ.keys() <= {"TZ", "LC_ALL", "MALLOC_ARENA_MAX", "__CF_USER_TEXT_ENCODING"},
+        "environment": os.environ.keys() <= {*ENVIRONMENT, "__CF_USER_TEXT_ENCODING"},
     }
 
 
@@ -122,7 +137,6 @@ async def serve(requests: IO[bytes], replies: IO[bytes], host: int, memory_mb: i
     prelude()
     codecs.lookup("utf-16-le")
     seccomp_filter = confinement.computing_only()
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":  # a backstop only: V8 reserves about 560 MB, and 14 MB more for each context
         resource.setrlimit(resource.RLIMIT_DATA, ((1280 + 2 * memory_mb) * MB,) * 2)
     # Landlock binds only threads that start after it.
@@ -132,6 +146,8 @@ async def serve(requests: IO[bytes], replies: IO[bytes], host: int, memory_mb: i
     seccomp = seccomp_filter()
     send(replies, Kind.READY)
     while True:
+        if not server.spare and not select.select([requests], [], [], IDLE_SECONDS)[0]:
+            server.catch_up()
         frame = receive(requests)
         if frame.kind == Kind.LOAD:
             server.load(frame.number, frame.payload)
@@ -142,10 +158,6 @@ async def serve(requests: IO[bytes], replies: IO[bytes], host: int, memory_mb: i
             await server.run(frame)
 
 
-def main(host: str, memory_mb: str) -> None:
-    with os.fdopen(0, "rb", 0) as requests, os.fdopen(os.dup(1), "wb", 0) as replies:
-        os.dup2(2, 1)  # whatever V8 prints must stay out of the frames
-        try:
-            asyncio.new_event_loop().run_until_complete(serve(requests, replies, int(host), int(memory_mb)))
-        except (EOFError, BrokenPipeError):
-            os._exit(0)
+def main(requests: IO[bytes], replies: IO[bytes], host: int, memory_mb: int) -> None:
+    # mini-racer's calls are three times faster inside a running event loop.
+    asyncio.new_event_loop().run_until_complete(serve(requests, replies, host, memory_mb))

@@ -3,12 +3,12 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, NullPool, create_engine, event, make_url
+from sqlalchemy import URL, ClauseElement, Connection, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
 
 from workbench.errors import HostFailure, Refusal, missing_extra
@@ -106,6 +106,35 @@ class Database:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+
+class Statement:
+    """A statement for a hot path, compiled once and run on the driver: a fifth of the cost of Connection.execute.
+
+    Values are not converted, so SQLite gives a Boolean as 0 or 1. Expanding parameters (IN lists) do not work.
+    """
+
+    def __init__(self, clause: ClauseElement) -> None:
+        self._clause = clause
+        self._compiled: dict[str, tuple[str, dict[str, Any]]] = {}
+
+    def _for(self, connection: Connection) -> tuple[Any, str, dict[str, Any]]:
+        dialect = connection.dialect
+        if dialect.name not in self._compiled:
+            named = type(dialect)(paramstyle="named" if dialect.name == "sqlite" else "pyformat")  # type: ignore[call-arg]
+            compiled = self._clause.compile(dialect=named)
+            constants = {name: value for name, value in compiled.params.items() if value is not None}
+            self._compiled[dialect.name] = str(compiled), constants
+        return connection.connection.driver_connection, *self._compiled[dialect.name]
+
+    def rows(self, connection: Connection, values: dict[str, Any]) -> list[Any]:
+        driver, sql, constants = self._for(connection)
+        cursor = driver.execute(sql, constants | values)
+        return cursor.fetchall() if cursor.description else []
+
+    def for_each(self, connection: Connection, rows: Iterable[dict[str, Any]]) -> None:
+        driver, sql, constants = self._for(connection)
+        driver.cursor().executemany(sql, [constants | values for values in rows])
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -8,6 +8,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from sandboxes.pool import Pool
+from sandboxes.schemas import close_checkers
 from workbench import projects
 from workbench.database import Database, database_url
 from workbench.errors import Refusal
@@ -90,6 +91,7 @@ class Workspace:
     def close(self) -> None:
         if self._owns_pool:
             self.pool.close()
+        close_checkers()
         if "store" in vars(self):
             self.store.close()
 

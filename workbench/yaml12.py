@@ -16,6 +16,7 @@ NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
     r"|(?P<float>[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?)|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
 )
+TOO_DEEP = f"this is nested more than {MAX_DEPTH} deep. Flatten it."
 CORE = "tag:yaml.org,2002:"
 TEXT_TAGS = {"!", f"{CORE}str"}
 KNOWN_TAGS = {None, *TEXT_TAGS, *(CORE + name for name in ("int", "float", "bool", "null", "map", "seq"))}
@@ -35,6 +36,8 @@ def parse_yaml(text: str, max_size: int) -> Any:
     except yaml.MarkedYAMLError as error:
         problem = " ".join(filter(None, [error.problem, error.context]))
         advice = "Indent with spaces, and quote text that holds : # { [ or starts with a symbol."
+        if "nesting depth" in problem:
+            raise YamlError(error.problem_mark, TOO_DEEP, too_large=True) from None
         raise YamlError(error.problem_mark, f"{problem}. {advice}") from None
     except yaml.YAMLError:
         raise YamlError(None, "the file holds a control character. Remove it, or escape it in double quotes.") from None
@@ -68,7 +71,7 @@ class _Reader:
             self.room -= len(event.value) + 1
             value = event.value if (event.style and not event.tag) or event.tag in TEXT_TAGS else scalar(event)
         elif depth > MAX_DEPTH:
-            raise YamlError(event.start_mark, f"this is nested more than {MAX_DEPTH} deep. Flatten it.", True)
+            raise YamlError(event.start_mark, TOO_DEEP, too_large=True)
         else:
             self.room -= 2
             value = self.mapping(depth + 1) if kind is yaml.MappingStartEvent else self.sequence(depth + 1)

@@ -2,7 +2,7 @@
 
 const MAX_DEPTH = 200;
 const { stringify, parse } = JSON;
-const { keys, getPrototypeOf, defineProperty, freeze } = Object;
+const { keys, hasOwn, getPrototypeOf, defineProperty, freeze } = Object;
 const { isArray } = Array;
 const tagOf = Function.prototype.call.bind(Object.prototype.toString);
 
@@ -57,7 +57,7 @@ function plainContainer(value, walk) {
     if (list) {
       for (key = 0; key < value.length; key++) copy[key] = plain(value[key], key, walk);
     } else {
-      const names = walk.sorted ? sortedKeys(value) : keys(value);
+      const names = walk.sorted ? keys(value).sort() : keys(value);
       for (let index = 0; index < names.length; index++) {
         const item = value[(key = names[index])];
         if (item === undefined) continue;
@@ -76,20 +76,19 @@ function plainContainer(value, walk) {
   return copy;
 }
 
-function sortedKeys(object) {
-  const names = keys(object);
-  if (names.length > 8) return names.sort();
-  // The built-in sort costs more than all the rest of a typical call.
-  for (let next = 1; next < names.length; next++) {
-    const name = names[next];
-    let at = next;
-    for (; at > 0 && names[at - 1] > name; at--) names[at] = names[at - 1];
-    names[at] = name;
-  }
-  return names;
-}
+const copyOf = (value, room, sorted = false) => plain(value, "", { room, sorted, ancestors: [] });
 
-const toJson = (value, room, sorted) => stringify(plain(value, "", { room, sorted, ancestors: [] }));
+// Both are plain data.
+function equal(left, right) {
+  if (typeof left !== "object" || typeof right !== "object" || left === null || right === null) return left === right;
+  if (isArray(left) !== isArray(right)) return false;
+  const names = keys(left);
+  for (let index = 0; index < names.length; index++) {
+    const name = names[index];
+    if (!hasOwn(right, name) || !equal(left[name], right[name])) return false;
+  }
+  return names.length === keys(right).length;
+}
 
 function fitsUtf8(text, bytes) {
   if (text.length * 3 <= bytes) return true;

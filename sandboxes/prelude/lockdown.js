@@ -1,4 +1,4 @@
-// After lockDown, nothing that two runs can both reach can be changed, so they can share one context.
+// After lockDown, no run can leave a trace for the next, so they can share one context.
 
 const { ownKeys, getOwnPropertyDescriptor, isExtensible } = Reflect;
 
@@ -52,6 +52,7 @@ function unnamedIntrinsics() {
   return [stack, getOwnPropertyDescriptor(captured, "stack"), ...[...iterators, ...others, ...functions].map(getPrototypeOf)];
 }
 
+// Returns a test of whether a run has changed the little that had to stay changeable.
 function lockDown(extraRoots) {
   removePowers();
   const reached = new Set([globalThis, ...unnamedIntrinsics(), ...extraRoots]);
@@ -76,25 +77,46 @@ function lockDown(extraRoots) {
       reach(descriptor?.get), reach(descriptor?.set);
     }
   }
-  // Freezing this one would make every regular expression ten times slower. It is checked after each run.
-  reached.delete(RegExp.prototype);
+  // Object.freeze on these three costs ordinary code a factor of ten: in `list[i] = x`, and in regular expressions.
+  for (const prototype of [Object.prototype, Array.prototype, RegExp.prototype]) reached.delete(prototype);
   reached.forEach(freeze);
-  return watchForChange(RegExp.prototype);
+  freezeByHand(Object.prototype, []);
+  // Redefining these two would switch off the fast paths of map, filter, slice and spread.
+  const guarded = ["constructor", Symbol.iterator];
+  freezeByHand(Array.prototype, guarded);
+  const arrayChanged = watchProperties(Array.prototype, guarded), regExpChanged = watchObject(RegExp.prototype);
+  return () => arrayChanged() || regExpChanged();
 }
 
-function watchForChange(object) {
-  const names = ownKeys(object);
+function freezeByHand(object, except) {
+  for (const key of ownKeys(object)) {
+    const descriptor = getOwnPropertyDescriptor(object, key);
+    if (!descriptor.writable || except.includes(key)) continue;
+    // Added anew, a property stays a constant to the optimizer.
+    Reflect.deleteProperty(object, key);
+    defineProperty(object, key, { ...descriptor, writable: false });
+  }
+  Object.seal(object);
+}
+
+// The watchers run after a routine, so they use nothing that they watch: no iteration, no map, no regular expression.
+function watchProperties(object, names) {
   const before = names.map((name) => getOwnPropertyDescriptor(object, name));
-  const prototype = getPrototypeOf(object);
   return () => {
-    const current = ownKeys(object);
-    if (current.length !== names.length || getPrototypeOf(object) !== prototype || !isExtensible(object)) return true;
     for (let index = 0; index < names.length; index++) {
-      if (current[index] !== names[index]) return true;
       const was = before[index], is = getOwnPropertyDescriptor(object, names[index]);
       if (is.value !== was.value || is.get !== was.get || is.set !== was.set) return true;
-      if (is.writable !== was.writable || is.enumerable || !is.configurable) return true;
+      if (is.writable !== was.writable || is.enumerable || is.configurable !== was.configurable) return true;
     }
     return false;
+  };
+}
+
+function watchObject(object) {
+  const names = ownKeys(object), prototype = getPrototypeOf(object), propertiesChanged = watchProperties(object, names);
+  return () => {
+    const current = ownKeys(object);
+    if (current.length !== names.length || current.some((name, index) => name !== names[index])) return true;
+    return getPrototypeOf(object) !== prototype || !isExtensible(object) || propertiesChanged();
   };
 }

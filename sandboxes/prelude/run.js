@@ -16,7 +16,7 @@ function leaveWords(text, start, counter) {
   counters[counter] = start + text.length;
 }
 
-const quote = (text) => stringify(text.toWellFormed());
+const quote = (text) => stringify(`${text}`.toWellFormed());
 const shortened = (text) => (text.length > MAX_MESSAGE ? `${text.slice(0, MAX_MESSAGE)}…` : text);
 const errorOutcome = (code, message) => `{"status":"error","code":"${code}","message":${quote(shortened(message))}}`;
 
@@ -34,12 +34,13 @@ function answersFrom(calls, inOrder) {
     let next = 0;
     return (name, input) => {
       const call = calls[next++];
-      return call !== undefined && call.name === name && stringify(call.input) === input ? call : undefined;
+      return call !== undefined && call.name === name && equal(input, call.input) ? call : undefined;
     };
   }
-  const table = new Map(calls.map((call) => [stringify(call.name) + stringify(call.input), stringify(call)]));
+  const keyOf = (name, input) => stringify([name, copyOf(input, Infinity, true)]);
+  const table = new Map(calls.map((call) => [keyOf(call.name, call.input), stringify(call)]));
   return (name, input) => {
-    const call = table.get(stringify(name) + input);
+    const call = table.get(keyOf(name, input));
     return call && parse(call);
   };
 }
@@ -87,7 +88,7 @@ class Run {
     if (this.ending !== undefined) throw STOPPED;
     if (typeof name !== "string" || !name.isWellFormed()) throw new TypeError("host.call takes a capability's name first.");
     try {
-      input = toJson(input, this.limits.memory_mb * 2 ** 20, true);
+      input = copyOf(input, this.limits.memory_mb * 2 ** 20);
     } catch (thrown) {
       throw NotJson.is(thrown) ? new TypeError(`The input of ${name} is not JSON: ${pathOf("input", thrown)} is ${thrown.problem}.`) : thrown;
     }
@@ -118,7 +119,7 @@ class Run {
   encode(value, what) {
     const { output_kb } = this.limits;
     try {
-      const text = toJson(value, output_kb * 1024, false);
+      const text = stringify(copyOf(value, output_kb * 1024));
       if (fitsUtf8(text, output_kb * 1024)) return text;
     } catch (thrown) {
       if (!NotJson.is(thrown)) throw thrown;
@@ -155,14 +156,14 @@ class Run {
     return this.ending === undefined && this.returned === undefined && this.pending.length > 0;
   }
 
+  // It must not iterate or map over arrays, which a routine can take over until its context is checked.
   report() {
     const log = this.log ? `,"log":[${this.log}]` : "";
     if (this.waiting) {
-      const calls = this.pending.map((call) => `{"name":${quote(call.name)},"input":${call.input},"stack":${quote(call.stack)}}`);
-      return `{"calls":[${calls}],"answered":${this.answered}${log}}`;
+      return `{"calls":${stringify(Array.from({ length: this.pending.length }, (_, at) => request(this.pending[at])))},"answered":${this.answered}${log}}`;
     }
     if (this.ending === undefined) {
-      const [call] = this.pending;
+      const call = this.pending[0];
       if (call) this.end(errorOutcome("stalled", `The routine returned while ${call.name} was pending. Await every call.`), call.stack);
       else if (this.returned === undefined) this.end(errorOutcome("stalled", "The routine waits on a promise that nothing can settle."), "");
       else return `{"outcome":${this.returned},"answered":${this.answered}${log}}`;
@@ -170,6 +171,8 @@ class Run {
     return `{${this.ending}${log}}`;
   }
 }
+
+const request = ({ name, input, stack }) => ({ name, input, stack: `${stack}`.toWellFormed() });
 
 function capabilityError({ code, message }, call) {
   // Its stack is that of the call, so that an uncaught one points into the routine.

@@ -12,7 +12,8 @@ from workbench.documents import MB
 from workbench.fixtures.calls import Call
 from workbench.fixtures.matching import find_mismatch
 from workbench.routines.evaluation import FORMAT, CaseResult, Evaluation
-from workbench.routines.routine import Routine, reporting_lost_workers
+from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.routines.routine import Routine
 from workbench.routines.task import Expected, Origin
 from workbench.values import encode, instant_ms, instant_text, real_now_ms, same
 
@@ -42,7 +43,7 @@ def judge(pool: Pool, routine: Routine) -> Evaluation:
     """Raises HostFailure when a worker is lost, so that no verdict comes of it."""
     cases = msgspec.json.decode(routine.task.body, type=_Cases).cases
     results, room = [], MAX_EVIDENCE_MB * MB
-    with reporting_lost_workers():
+    with reporting_lost_workers:
         for case, report in zip(cases, batch_of(pool, routine, cases), strict=True):
             result = judge_case(routine, case, report)
             if not result.passed and (room := room - len(encode(result))) < 0:
@@ -66,7 +67,7 @@ def judge_case(routine: Routine, case: PackedCase, report: Report) -> CaseResult
     # The expected output fits the schema, so an equal one needs no check.
     if type(outcome) is Completed and not calls_left and same(outcome.output, case.expected.output):
         return CaseResult(case.name, True, outcome, case.origin, case.withheld)
-    outcome = routine.denial(report.calls) if outcome is None else routine.outcome(report)
+    [outcome] = routine.outcomes([report])
     if outcome is None or (calls_left and not isinstance(outcome, Errored)):
         return _mismatched(routine, case, report)
     found = outcome_differences(case.expected, outcome)

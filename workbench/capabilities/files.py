@@ -115,7 +115,8 @@ def _inside_grant(space: Workspace, routine: str, call_input: Any, shape: type[P
     folder = Path(space.project.folder, grant.folder)
     path = Path(os.path.realpath(folder / request.path))
     climbs = os.path.normpath(request.path).partition("/")[0] in ("", "..")
-    if climbs or not path.is_relative_to(folder):
+    # realpath stops following links at a loop, so a path that it has not settled could still lead out.
+    if climbs or os.path.realpath(path) != str(path) or not path.is_relative_to(folder):
         raise Denied(
             f"{request.path!r} leads outside the folder granted as {request.root!r}. Use a relative path inside it."
         )

@@ -6,13 +6,14 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
+from workbench.database import Statement
 from workbench.errors import Denied, Refusal
 from workbench.store.tables import grants
 from workbench.values import encode
 from workbench.workspace import Workspace
 
 _KEY = (grants.c.project == bindparam("owner"), grants.c.kind == bindparam("sort"), grants.c.name == bindparam("label"))
-_BODY = select(grants.c.body).where(*_KEY)
+_BODY = Statement(select(grants.c.body).where(*_KEY))
 
 
 class Grant(Struct, tag_field="kind", kw_only=True):
@@ -45,10 +46,10 @@ def granted(space: Workspace, routine: str, kind: type[G], name: str, command: s
     """The grant as it stands now. Raises Denied, with the `command` that would give it."""
     key = _key(space.project.id, kind, name)
     with space.store.read() as connection:
-        body = connection.scalar(_BODY, key) if name.isprintable() else None
-    if body is None:
+        rows = _BODY.rows(connection, key) if name.isprintable() else None
+    if not rows:
         raise Denied(f"This project has no {key['sort']} grant named {name[:100]!r}. To give it: {command}")
-    grant = msgspec.json.decode(body, type=kind)
+    grant = msgspec.json.decode(rows[0][0], type=kind)
     if grant.routines and routine not in grant.routines:
         raise Denied(
             f"The grant {name!r} is limited to {', '.join(grant.routines)}. Grant it again with --routine {routine}."

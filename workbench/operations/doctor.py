@@ -8,7 +8,7 @@ from msgspec import Struct
 from sandboxes.process import Worker
 from sandboxes.program import Limits, engine_identity
 from workbench.database import database_url
-from workbench.routines.routine import reporting_lost_workers
+from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.workspace import Workspace
 
 
@@ -21,7 +21,7 @@ class Diagnosis(Struct):
 
 
 def doctor(space: Workspace) -> Diagnosis:
-    with reporting_lost_workers(), closing(Worker(Limits().memory_mb)) as worker:
+    with reporting_lost_workers, closing(Worker(Limits().memory_mb)) as worker:
         protections = worker.probe()
     mechanisms = {name: protections.pop(name) for name in ("seccomp", "landlock")}
     url = database_url(space.location)

@@ -17,7 +17,8 @@ from workbench.fixtures.trace import encode_trace
 from workbench.operations.admission import admit
 from workbench.routines import runs
 from workbench.routines.invocation import Invocation
-from workbench.routines.routine import Routine, reporting_lost_workers
+from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.routines.routine import Routine, input_text
 from workbench.values import real_now_ms
 from workbench.workspace import Workspace
 
@@ -50,48 +51,48 @@ def run_each(
     pending = iter(inputs)
     for first in pending:
         try:
-            if isinstance(first, Refusal):
-                raise first
             routine = admit(space, name, expect)
-            results = (
-                [run(space, name, first, expect)]
-                if routine.contract.capabilities
-                else _run_group(space, routine, first, pending)
-            )
+            if routine.contract.capabilities:
+                yield run(space, name, first, expect)
+            else:
+                yield from _run_group(space, routine, _take_group(chain([first], pending)))
         except Refusal as refusal:
             yield refusal
-        else:
-            yield from results
 
 
-def _run_group(space: Workspace, routine: Routine, first: Any, rest: Iterator[Any]) -> list[RunResult | Refusal]:
-    """Without capabilities a run needs nothing from the host, so many can go to the workers in one message."""
-    checked = list(_checked_inputs(routine, chain([first], islice(rest, GROUP_RUNS - 1))))
-    now = real_now_ms()
-    started = [(text, *_draw()) for text in checked if isinstance(text, bytes)]
-    results, finished = [], []
-    with reporting_lost_workers():
-        batch = Batch(space.pool, routine.program, [job(text, now, seed) for text, _, seed in started])
-        for (text, run_id, seed), report in zip(started, batch, strict=True):
-            outcome = routine.denial(report.calls) or routine.outcome(report)
-            trace = partial(encode_trace, text, now, seed, (), outcome, report.log)
-            finished.append(runs.Finished(run_id, now, outcome.status, trace))
-            results.append(RunResult(run_id, routine.version.id, outcome, report.log))
-    _keep(space, routine, finished)
-    in_order = iter(results)
-    return [text if isinstance(text, Refusal) else next(in_order) for text in checked]
-
-
-def _checked_inputs(routine: Routine, inputs: Iterable[Any]) -> Iterator[bytes | Refusal]:
-    size = 0
-    for value in inputs:
-        try:
-            text = value if isinstance(value, Refusal) else routine.checked_input(value)
-        except Refusal as refusal:
-            text = refusal
-        yield text
+def _take_group(inputs: Iterator[Any]) -> list[bytes | Refusal]:
+    texts, size = [], 0
+    for text in map(input_text, islice(inputs, GROUP_RUNS)):
+        texts.append(text)
         if isinstance(text, bytes) and (size := size + len(text)) > GROUP_BYTES:
-            return
+            break
+    return texts
+
+
+def _run_group(space: Workspace, routine: Routine, texts: list[bytes | Refusal]) -> Iterator[RunResult | Refusal]:
+    """Without capabilities a run needs nothing from the host, so many can go to the workers in one message."""
+    checked = routine.checked_inputs(texts)
+    results = _run_together(space, routine, [text for text in checked if isinstance(text, bytes)])
+    return (text if isinstance(text, Refusal) else next(results) for text in checked)
+
+
+def _run_together(space: Workspace, routine: Routine, texts: list[bytes]) -> Iterator[RunResult]:
+    now, started = real_now_ms(), [(text, *_draw()) for text in texts]
+    unreported = iter(started)
+    with reporting_lost_workers:
+        for reports in Batch(space.pool, routine.program, [job(text, now, seed) for text, _, seed in started]).parts(
+            GROUP_BYTES
+        ):
+            results, finished = [], []
+            for report, outcome, (text, run_id, seed) in zip(
+                reports, routine.outcomes(reports), unreported, strict=False
+            ):
+                assert outcome is not None, "every call is undeclared"
+                trace = partial(encode_trace, text, now, seed, (), outcome, report.log)
+                finished.append(runs.Finished(run_id, now, outcome.status, trace))
+                results.append(RunResult(run_id, routine.version.id, outcome, report.log))
+            _keep(space, routine, finished)
+            yield from results
 
 
 def _draw() -> tuple[str, int]:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
+from workbench.database import Statement
 from workbench.errors import Refusal
 from workbench.routines import records
 from workbench.routines.routine import Routine
@@ -12,7 +13,9 @@ from workbench.store.tables import events, routines
 from workbench.values import real_now_ms, short
 
 Action = Literal["activate", "undo", "pause", "resume"]
-_STATE = select(routines).where(routines.c.project == bindparam("project"), routines.c.name == bindparam("name"))
+_STATE = Statement(
+    select(routines).where(routines.c.project == bindparam("project"), routines.c.name == bindparam("name"))
+)
 
 
 class Active(Struct):
@@ -32,10 +35,13 @@ class State(Struct):
     description: str = ""
     paused: bool = False
 
+    def __post_init__(self) -> None:
+        self.paused = bool(self.paused)
+
 
 def find_state(connection: Connection, project: str, name: str) -> State | None:
-    row = connection.execute(_STATE, {"project": project, "name": name}).first() if name.isprintable() else None
-    return State(*row) if row else None
+    rows = _STATE.rows(connection, {"project": project, "name": name}) if name.isprintable() else None
+    return State(*rows[0]) if rows else None
 
 
 def state_of(connection: Connection, project: str, name: str) -> State:

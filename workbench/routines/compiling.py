@@ -1,16 +1,19 @@
 """Turning TypeScript into a version. Nothing here runs the source."""
 
+import codecs
 import json
 import os
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from sandboxes.program import engine_identity
 from workbench.documents import check_size, read_text, unix_lines
 from workbench.errors import Refusal
 from workbench.routines import esbuild
 from workbench.routines.reach import Reach
+from workbench.routines.source_map import without_byte_order_marks
 from workbench.routines.task import Task
 from workbench.routines.version import ENTRY, FORMAT, Code, Version
 from workbench.routines.web_globals import web_globals_for
@@ -55,7 +58,7 @@ def _compile(task: Task, source: str, reach: Reach) -> Version:
     sources, names = {ENTRY: source}, {ENTRY: ENTRY}
     for given in bundle.left_out + [given for given in bundle.inputs if given != ENTRY]:
         path = _path_of(given, reach)
-        if own := reach.own_name(path):
+        if own := path.is_file() and reach.own_name(path):
             sources[own] = read_text(path, "invalid_source", MAX_SOURCE_MB)
         name = own or reach.foreign_name(path) or (given.startswith("(disabled):") and f"(disabled):{path.name}")
         if not name or given in bundle.left_out:
@@ -63,16 +66,25 @@ def _compile(task: Task, source: str, reach: Reach) -> Version:
         names[given] = name
     check_size(sum(map(len, sources.values())), MAX_SOURCE_MB, "The routine's source")
     javascript = _as_function_body(_renamed(bundle.javascript, names))
-    by_path = {str(_path_of(given, reach)): name for given, name in names.items()}
-    source_map = {
-        "version": 3,
-        "sources": [by_path.get(path) or reach.foreign_name(Path(path)) or "" for path in bundle.source_map["sources"]],
-        "names": [],
-        "mappings": bundle.source_map["mappings"],
-    }
+    source_map = _source_map(bundle, reach, names, sources.keys() - {ENTRY})
     return Version.of(
         Code(FORMAT, task.id, sources, javascript, source_map, web_globals_for(javascript), engine_identity())
     )
+
+
+def _source_map(bundle: esbuild.Bundle, reach: Reach, names: dict[str, str], imported: set[str]) -> dict[str, Any]:
+    by_path = {str(_path_of(given, reach)): name for given, name in names.items()}
+    marked = {
+        index
+        for index, path in enumerate(bundle.source_map["sources"])
+        if by_path.get(path) in imported and Path(path).read_bytes().startswith(codecs.BOM_UTF8)
+    }
+    return {
+        "version": 3,
+        "sources": [by_path.get(path) or reach.foreign_name(Path(path)) or "" for path in bundle.source_map["sources"]],
+        "names": [],
+        "mappings": without_byte_order_marks(bundle.source_map["mappings"], marked),
+    }
 
 
 def _path_of(given: str, reach: Reach) -> Path:

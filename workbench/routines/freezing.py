@@ -11,7 +11,7 @@ from msgspec import UNSET
 from workbench.documents import check_size, read_document
 from workbench.errors import Refusal
 from workbench.fixtures import calls
-from workbench.routines.schemas import BadSchema, Schema
+from workbench.routines.schemas import ContractSchema, Side
 from workbench.routines.task import DEFAULT_LIMITS, FORMAT, Case, Contract, Expected, Requirements, Task
 from workbench.values import NotJson, canonical, instant_ms, instant_text
 
@@ -66,12 +66,6 @@ def _parse(document: Any, source: str) -> Requirements:
 def _problems(requirements: Requirements) -> Iterator[str]:
     contract, mode = requirements.contract, requirements.evaluation
     yield from _contract_problems(contract, mode)
-    schemas = {}
-    for side, schema in ("input", contract.input_schema), ("output", contract.output_schema):
-        try:
-            schemas[side] = Schema(schema)
-        except BadSchema as error:
-            yield f"contract.{side}_schema{error}"
     if not requirements.cases:
         yield "a task needs at least one case: add one to `cases`"
     names = set()
@@ -79,8 +73,20 @@ def _problems(requirements: Requirements) -> Iterator[str]:
         if case.name in names:
             yield f"two cases are named {case.name!r}: rename one"
         names.add(case.name)
-        for problem in _case_problems(case, contract, mode, schemas):
+        for problem in _case_problems(case, contract, mode):
             yield f"in case {case.name!r}, {problem}"
+    completed = [case for case in requirements.cases if case.expected.output is not UNSET]
+    yield from _schema_problems(contract, "input", {case.name: case.input for case in requirements.cases})
+    yield from _schema_problems(contract, "output", {case.name: case.expected.output for case in completed})
+
+
+def _schema_problems(contract: Contract, side: Side, values: dict[str, Any]) -> Iterator[str]:
+    schema = ContractSchema(contract, side)
+    if fault := schema.fault():
+        yield fault
+    for name, problem in zip(values, schema.problems(list(values.values())), strict=True):
+        if problem:
+            yield f"in case {name!r}, {problem}. Correct the case or the {side}_schema"
 
 
 def _contract_problems(contract: Contract, mode: calls.Mode) -> Iterator[str]:
@@ -96,14 +102,11 @@ def _contract_problems(contract: Contract, mode: calls.Mode) -> Iterator[str]:
             yield f"read_only_behavior allows only files.read and files.list: use exact_calls for {name}"
 
 
-def _case_problems(case: Case, contract: Contract, mode: calls.Mode, schemas: dict[str, Schema]) -> Iterator[str]:
+def _case_problems(case: Case, contract: Contract, mode: calls.Mode) -> Iterator[str]:
     yield from _expectation_problems(case.expected)
     yield from calls.problems(case.calls, mode, contract.capabilities)
     if mode == "exact_calls" and len(case.calls) > contract.limits.calls:
         yield f"there are more calls than the limit of {contract.limits.calls}: raise limits.calls"
-    for side, value in ("input", case.input), ("output", case.expected.output):
-        if value is not UNSET and (problem := schemas[side].problem(value, side)):
-            yield f"{problem}. Correct the case or the {side}_schema"
     try:
         if case.now is not None:
             instant_text(instant_ms(case.now))

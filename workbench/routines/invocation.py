@@ -10,9 +10,10 @@ from sandboxes.outcomes import Errored, Outcome, Report, Request
 from sandboxes.pool import Pool
 from sandboxes.process import past_limit
 from workbench.documents import MB
-from workbench.errors import CapabilityError, Denied
+from workbench.errors import CapabilityError, Denied, Refusal
 from workbench.fixtures.trace import encode_trace
-from workbench.routines.routine import Routine, reporting_lost_workers
+from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.routines.routine import Routine, input_text
 from workbench.values import NotJson, canonical, encode
 
 MAX_TRACE_MB = 32
@@ -32,7 +33,10 @@ class Invocation:
         self.seed = seed
         self.log: Sequence[str] = ()
         self.ended = False
-        self._input = routine.checked_input(value)
+        [text] = routine.checked_inputs([input_text(value)])
+        if isinstance(text, Refusal):
+            raise text
+        self._input = text
         self._run = LiveRun(pool, routine.program)
         self._started = False
         self._round: deque[Request] = deque()
@@ -62,7 +66,7 @@ class Invocation:
 
     def next_call(self) -> Request | None:
         if not self._round and not self.ended:
-            with reporting_lost_workers():
+            with reporting_lost_workers:
                 answers, self._answers, self._round_size = self._answers, [], 0
                 report = (
                     self._run.resume(answers) if self._started else self._run.start(self._input, self.now_ms, self.seed)
@@ -77,12 +81,11 @@ class Invocation:
 
     def _take(self, report: Report) -> None:
         self.log = report.log
-        if report.outcome is not None:
-            self.outcome, self.ended = self.routine.outcome(report), True
-        elif denial := self.routine.denial(report.calls):
-            self._stop(denial)
-        else:
+        [outcome] = self.routine.outcomes([report])
+        if outcome is None:
             self._round.extend(report.calls)
+        else:
+            self._stop(outcome)
 
     def answer(self, result: Any) -> None:
         try:
@@ -108,9 +111,9 @@ class Invocation:
         if self._round_size > limits.memory_mb * MB:  # it could not hold them, so the host need not either
             self._stop(past_limit("memory", limits))
 
-    def _stop(self, outcome: Errored) -> None:
+    def _stop(self, outcome: Outcome) -> None:
         self.outcome, self.ended = outcome, True
-        with reporting_lost_workers():
+        with reporting_lost_workers:
             self._run.abandon()
 
     def trace(self) -> bytes | None:

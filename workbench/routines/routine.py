@@ -1,20 +1,20 @@
 """A version together with its task: all that is needed to run it."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection
 
-from sandboxes.outcomes import Completed, Errored, Outcome, Report, Request, WorkerLost
+from sandboxes.outcomes import Completed, Errored, Outcome, Report, Request
 from sandboxes.program import Program
 from workbench.documents import check_size
-from workbench.errors import HostFailure, Refusal
+from workbench.errors import Refusal
 from workbench.routines import records
+from workbench.routines.schemas import ContractSchema
 from workbench.routines.source_map import SourceMap
 from workbench.routines.task import Task
 from workbench.routines.version import Version
-from workbench.values import NotJson, canonical
+from workbench.values import NotJson, canonical, decode
 
 MAX_INPUT_MB = 32
 
@@ -27,19 +27,20 @@ class Routine:
         self.contract = task.contract
         self.program = Program(version.id, version.code.javascript, task.contract.limits, version.code.web_globals)
         self.place = SourceMap(version.code).place
+        self._input_schema = ContractSchema(task.contract, "input")
+        self._output_schema = ContractSchema(task.contract, "output")
 
-    def checked_input(self, value: Any) -> bytes:
-        """The input as canonical JSON. Raises Refusal."""
-        try:
-            text = canonical(value)
-        except NotJson as error:
-            raise Refusal(error.code("invalid_input"), f"{error.describe('input')}.") from None
-        check_size(len(text), MAX_INPUT_MB, "The input")
-        if problem := self.task.input_schema.problem(value, "input"):
-            raise Refusal("invalid_input", f"{problem}. `workbench show {self.name}` gives the input's schema.")
-        return text
+    def checked_inputs(self, texts: Sequence[bytes | Refusal]) -> list[bytes | Refusal]:
+        """Each text from `input_text` as it is, or the refusal of one that breaks the schema."""
+        problems = self._input_schema.problems([decode(text) for text in texts if isinstance(text, bytes)])
+        return [
+            Refusal("invalid_input", f"{problem}. `workbench show {self.name}` gives the input's schema.")
+            if isinstance(text, bytes) and (problem := next(problems))
+            else text
+            for text in texts
+        ]
 
-    def denial(self, requests: Iterable[Request]) -> Errored | None:
+    def _denial(self, requests: Iterable[Request]) -> Errored | None:
         """The outcome of a round that holds an undeclared call."""
         for request in requests:
             if request.name not in self.contract.capabilities:
@@ -47,26 +48,37 @@ class Routine:
                 return Errored("denied", message, self.place(request.stack))
         return None
 
-    def outcome(self, report: Report) -> Outcome:
-        """A finished run's outcome, with its output checked against the schema and an error given its place."""
-        outcome = report.outcome
-        assert outcome is not None
-        if isinstance(outcome, Errored):
-            outcome.place = self.place(report.stack)
-        elif isinstance(outcome, Completed) and (problem := self.task.output_schema.problem(outcome.output, "output")):
-            return Errored("invalid_output", f"{problem}. Correct the routine or the output_schema.")
-        return outcome
+    def outcomes(self, reports: Sequence[Report]) -> list[Outcome | None]:
+        """How each run ended, with outputs checked and errors placed. None for one that waits on declared calls."""
+        outputs = [report.outcome.output for report in reports if isinstance(report.outcome, Completed)]
+        problems = self._output_schema.problems(outputs)
+        outcomes = []
+        for report in reports:
+            outcome = report.outcome
+            if outcome is None:
+                outcome = self._denial(report.calls)
+            elif isinstance(outcome, Errored):
+                outcome.place = self.place(report.stack)
+            elif isinstance(outcome, Completed) and (problem := next(problems)):
+                outcome = Errored("invalid_output", f"{problem}. Correct the routine or the output_schema.")
+            outcomes.append(outcome)
+        return outcomes
+
+
+def input_text(value: Any) -> bytes | Refusal:
+    """An input as canonical JSON, or why it cannot be one. A Refusal is passed through."""
+    if isinstance(value, Refusal):
+        return value
+    try:
+        text = canonical(value)
+        check_size(len(text), MAX_INPUT_MB, "The input")
+    except NotJson as error:
+        return Refusal(error.code("invalid_input"), f"{error.describe('input')}.")
+    except Refusal as refusal:
+        return refusal
+    return text
 
 
 def load_routine(connection: Connection, version_id: str) -> Routine:
     version = records.load_version(connection, version_id)
     return Routine(records.load_task(connection, version.code.task), version)
-
-
-@contextmanager
-def reporting_lost_workers() -> Iterator[None]:
-    try:
-        yield
-    except WorkerLost as error:
-        message = f"A sandbox worker was lost: {error}. This is no verdict on the routine. Try again."
-        raise HostFailure("worker_lost", message) from error

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, select
 
+from workbench.database import Statement
 from workbench.routines.routine import Routine
 from workbench.store.tables import runs
 from workbench.values import instant_text
@@ -17,9 +18,9 @@ _SERIES = (
     runs.c.name == bindparam("routine"),
     runs.c.errored == bindparam("bad"),
 )
-_LAST = select(func.max(runs.c.number)).where(*_SERIES)
-_INSERT = runs.insert()
-_FORGET = runs.delete().where(*_SERIES, runs.c.number <= bindparam("upto"))
+_LAST = Statement(select(runs.c.number).where(*_SERIES).order_by(runs.c.number.desc()).limit(1))
+_INSERT = Statement(runs.insert())
+_FORGET = Statement(runs.delete().where(*_SERIES, runs.c.number <= bindparam("upto")))
 
 
 class Finished(NamedTuple):
@@ -41,15 +42,15 @@ def keep(connection: Connection, project: str, routine: Routine, finished: Seque
         if not (series := [run for run in finished if (run.status == "error") == errored]):
             continue
         key = {"owner": project, "routine": routine.name, "bad": errored}
-        last = (connection.scalar(_LAST, key) or 0) + len(series)
+        last = len(series) + sum(number for (number,) in _LAST.rows(connection, key))
         shared = {"project": project, "name": routine.name, "errored": errored, "version": routine.version.id}
         rows = [
             {**shared, "number": last - age, "id": run.id, "at": run.at, "status": run.status, "trace": run.trace()}
             for age, run in enumerate(reversed(series[-KEPT:]))
         ]
-        connection.execute(_INSERT, rows)
+        _INSERT.for_each(connection, rows)
         if last > KEPT:
-            connection.execute(_FORGET, key | {"upto": last - KEPT})
+            _FORGET.rows(connection, key | {"upto": last - KEPT})
 
 
 def latest(connection: Connection, project: str, name: str) -> list[RunSummary]:

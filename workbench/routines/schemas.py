@@ -1,42 +1,33 @@
-"""JSON Schema 2020-12, with formats checked, no outside reference, and patterns that match in linear time."""
+"""A contract's two schemas, with what breaks them put into words."""
 
-from typing import Any, NoReturn
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
 
-import jsonschema_rs
+from sandboxes.schemas import Schema
+from sandboxes.validation import BadSchema
+from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.routines.task import Contract
+from workbench.values import json_path
 
-from workbench.values import json_path, preview
-
-
-class BadSchema(ValueError):
-    pass
-
-
-def _refuse_reference(uri: str) -> NoReturn:
-    raise ValueError("a schema cannot refer to anything outside itself")
+Side = Literal["input", "output"]
 
 
-class Schema:
-    def __init__(self, schema: dict[str, Any] | bool) -> None:
-        """Raises BadSchema."""
+class ContractSchema:
+    def __init__(self, contract: Contract, side: Side) -> None:
+        self._side = side
+        self._schema = Schema(contract.input_schema if side == "input" else contract.output_schema)
+
+    def fault(self) -> str | None:
+        """What is wrong with the schema itself."""
         try:
-            self._validator = jsonschema_rs.Draft202012Validator(
-                schema,
-                validate_formats=True,
-                retriever=_refuse_reference,
-                pattern_options=jsonschema_rs.RegexOptions(),
-                mask="the value",
-            )
-        except (ValueError, jsonschema_rs.ReferencingError) as error:
-            where = json_path("", getattr(error, "instance_path", []))
-            raise BadSchema(f"{where} is not valid: {str(error).splitlines()[0]}") from None
-
-    def problem(self, value: Any, root: str) -> str | None:
-        """The first way in which `value` breaks the schema."""
-        if self._validator.is_valid(value):
-            return None
-        try:
-            self._validator.validate(value)
-        except jsonschema_rs.ValidationError as error:
-            message = error.message.replace("the value", preview(error.instance, 60), 1)
-            return f"{json_path(root, error.instance_path)}: {message[:500]}"
+            with reporting_lost_workers:
+                self._schema.check_itself()
+        except BadSchema as error:
+            path, message = error.args
+            return f"{json_path(f'contract.{self._side}_schema', path)} is not valid JSON Schema 2020-12: {message}"
         return None
+
+    def problems(self, values: Sequence[Any]) -> Iterator[str | None]:
+        with reporting_lost_workers:
+            for problem in self._schema.problems(values):
+                yield problem and f"{json_path(self._side, problem[0])}: {problem[1]}"

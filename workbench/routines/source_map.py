@@ -1,4 +1,4 @@
-"""Finding the TypeScript line behind a JavaScript stack."""
+"""Reading source maps, to find the TypeScript line behind a JavaScript stack."""
 
 import re
 from bisect import bisect_right
@@ -7,11 +7,12 @@ from functools import cached_property
 
 from workbench.routines.version import Code
 
-DIGITS = {
-    digit: value for value, digit in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")
-}
+BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+DIGITS = {digit: value for value, digit in enumerate(BASE64)}
 FRAME = re.compile(r"^ {4}at .*\broutine\.js:(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 WRAPPER_LINES = 3  # what the sandbox puts before the JavaScript
+
+Segment = tuple[int, int, int, int]  # a column of the JavaScript, and the file, line and column that it came from
 
 
 class SourceMap:
@@ -21,28 +22,45 @@ class SourceMap:
     def place(self, stack: str) -> str | None:
         """The innermost frame in the routine's own files, as file:line:column."""
         for frame in FRAME.finditer(stack):
-            segments = self._lines.get(int(frame[1]) - WRAPPER_LINES - 1)
-            if segments:
-                at = max(bisect_right(segments, int(frame[2]) - 1, key=lambda segment: segment[0]) - 1, 0)
-                _, file, line, column = segments[at]
-                return f"{file}:{line + 1}:{column + 1}"
+            if segments := self._own_lines.get(int(frame[1]) - WRAPPER_LINES - 1):
+                at = bisect_right(segments, int(frame[2]) - 1, key=lambda segment: segment[0])
+                _, file, line, column = segments[max(at - 1, 0)]
+                return f"{self._code.source_map['sources'][file]}:{line + 1}:{column + 1}"
         return None
 
     @cached_property
-    def _lines(self) -> dict[int, list[tuple[int, str, int, int]]]:
-        files = self._code.source_map["sources"]
-        lines: dict[int, list[tuple[int, str, int, int]]] = {}
-        file = line = column = 0
-        for number, text in enumerate(self._code.source_map["mappings"].split(";")):
-            start = 0
-            for segment in filter(None, text.split(",")):
-                step, *origin = _numbers(segment)
-                start += step
-                if origin:
-                    file, line, column = file + origin[0], line + origin[1], column + origin[2]
-                    if files[file] in self._code.sources:
-                        lines.setdefault(number, []).append((start, files[file], line, column))
-        return lines
+    def _own_lines(self) -> dict[int, list[Segment]]:
+        own = {index for index, name in enumerate(self._code.source_map["sources"]) if name in self._code.sources}
+        lines = enumerate(_decode(self._code.source_map["mappings"]))
+        return {number: segments for number, segments in lines if segments and segments[0][1] in own}
+
+
+def without_byte_order_marks(mappings: str, marked_files: set[int]) -> str:
+    """esbuild counts a byte order mark as a column, which would make a version's ID depend on the editor."""
+    if not marked_files:
+        return mappings
+    lines, before = [], (0, 0, 0, 0)
+    for segments in _decode(mappings):
+        texts, before = [], (0, *before[1:])
+        for start, file, line, column in segments:
+            segment = start, file, line, column - (file in marked_files and line == 0 and column > 0)
+            texts.append("".join(_digits(now - then) for now, then in zip(segment, before, strict=True)))
+            before = segment
+        lines.append(",".join(texts))
+    return ";".join(lines)
+
+
+def _decode(mappings: str) -> Iterator[list[Segment]]:
+    file = line = column = 0
+    for text in mappings.split(";"):
+        start, segments = 0, []
+        for segment in filter(None, text.split(",")):
+            step, *origin = _numbers(segment)
+            start += step
+            if origin:
+                file, line, column = file + origin[0], line + origin[1], column + origin[2]
+                segments.append((start, file, line, column))
+        yield segments
 
 
 def _numbers(segment: str) -> Iterator[int]:
@@ -54,3 +72,10 @@ def _numbers(segment: str) -> Iterator[int]:
         if DIGITS[digit] < 32:
             yield -(value >> 1) if value & 1 else value >> 1
             value = shift = 0
+
+
+def _digits(number: int) -> str:
+    value, text = abs(number) << 1 | (number < 0), ""
+    while value > 31:
+        value, text = value >> 5, text + BASE64[value & 31 | 32]
+    return text + BASE64[value]

@@ -8,7 +8,6 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from sandboxes.program import Limits
 from workbench.fixtures.calls import Call, Mode
-from workbench.routines.schemas import Schema
 from workbench.values import SAFE_INTEGER, digest
 
 FORMAT = 1
@@ -78,11 +77,3 @@ class Task:
     @cached_property
     def cases(self) -> list[Case]:
         return msgspec.json.decode(self.body, type=Requirements).cases
-
-    @cached_property
-    def input_schema(self) -> Schema:
-        return Schema(self.contract.input_schema)
-
-    @cached_property
-    def output_schema(self) -> Schema:
-        return Schema(self.contract.output_schema)

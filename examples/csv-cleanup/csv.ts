@@ -1,0 +1,20 @@
+/** Rows of cells, by RFC 4180. Returns the line number instead, where a quote is never closed. */
+export function parse(text: string, separator: string): string[][] | number {
+  const cell = new RegExp(`[ ]*"([^"]*(?:""[^"]*)*)"[ ]*(?=[${separator}\\r\\n]|$)|(?![ ]*")[^${separator}\\r\\n]*`, "y");
+  const rows: string[][] = [[]];
+  for (let at = 0; at <= text.length; ) {
+    cell.lastIndex = at;
+    const found = cell.exec(text);
+    if (!found) return text.slice(0, at).split("\n").length;
+    rows.at(-1)!.push(found[1]?.replaceAll('""', '"') ?? found[0]);
+    at = cell.lastIndex;
+    if (text[at] !== separator) rows.push([]);
+    at += text.startsWith("\r\n", at) ? 2 : 1;
+  }
+  return rows;
+}
+
+export function format(rows: string[][]): string {
+  const quoted = (cell: string) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  return rows.map((row) => `${row.map(quoted).join(",")}\n`).join("");
+}

@@ -1,0 +1,51 @@
+contract:
+  name: csv-cleanup
+  description: Trim the cells of a CSV file, drop empty and repeated rows, and return it with commas.
+  input_schema:
+    type: object
+    properties:
+      path: {type: string}
+      separator: {enum: [",", ";", "\t"], default: ","}
+      encoding: {type: string, default: utf-8}
+    required: [path]
+    additionalProperties: false
+  output_schema:
+    type: object
+    properties: {csv: {type: string}, rows: {type: integer}, duplicates: {type: integer}}
+    required: [csv, rows, duplicates]
+  capabilities: [files.read]
+cases:
+  - name: spaces, blank rows and a repeat
+    input: {path: a.csv}
+    calls:
+      - name: files.read
+        input: &file {root: data, path: a.csv}
+        result: {text: "name , city\nAda, London\n\n,\n Ada,London \nBo,\n"}
+    expected: {output: {csv: "name,city\nAda,London\nBo,\n", rows: 2, duplicates: 1}}
+  - name: a European spreadsheet, with quotes and line breaks in cells
+    input: {path: a.csv, separator: ";", encoding: windows-1252}
+    calls:
+      - name: files.read
+        input: {root: data, path: a.csv, encoding: windows-1252}
+        result: {text: "item;price\r\n\"5\"\" nail; zinc\";1,50\r\n\"two\nlines\";2"}
+    expected: {output: {csv: "item,price\n\"5\"\" nail; zinc\",\"1,50\"\n\"two\nlines\",2\n", rows: 2, duplicates: 0}}
+  - name: another separator is not guessed
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "a;b\n1;2\n"}}]
+    expected: {status: needs_agent, context: {header: a;b}}
+  - name: an uneven row
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "a,b\n1,2,3\n"}}]
+    expected: {status: needs_agent, context: {row: ["1", "2", "3"]}}
+  - name: an open quote
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "a,b\n1,\"2\n"}}]
+    expected: {status: failed, code: bad_quote, message: A quote on line 2 is not closed.}
+  - name: an empty file
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "\n"}}]
+    expected: {status: not_applicable}
+  - name: not UTF-8
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, error: {code: not_text, message: give its encoding}}]
+    expected: {status: needs_agent, reason: give its encoding}

@@ -1,0 +1,134 @@
+"""What submit reads, and what a version holds."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.building import case, folder, refused, submitted, task
+from workbench import Workbench
+
+
+def test_a_version_does_not_depend_on_where_or_how_it_was_saved(bench, project, tmp_path):
+    files = {"lib/a.ts": "export const a = `x\ny`;\n", "data.json": '{"b": 1}\n'}
+    source = 'import {a} from "./lib/a";\nimport {b} from "./data.json";\nexport default () => a + b;\n'
+    document = task(case(output="x\ny1"))
+    first = bench.push(folder(source, document, **files))
+    saved = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in files.items()}
+    other = folder("\ufeff" + source.replace("\n", "\r\n"), document, "deep/er/other", **saved)
+    Path("deep/tsconfig.json").write_text('{"compilerOptions": {"useDefineForClassFields": false, "paths": 1}}')
+    renamed = (other / "routine.ts").rename(other / "candidate.ts")
+    assert first.passed
+    assert bench.submit(first.task, renamed).version == first.version
+    with closing(sqlite3.connect(tmp_path / "store.db")) as store:
+        [(body,)] = store.execute("select body from versions")
+    assert json.loads(body)["sources"] == {"routine.ts": source, **files}
+    assert json.loads(body).keys() >= {"javascript", "source_map", "engine"}
+    assert str(tmp_path).encode() not in body
+
+
+def test_submit_does_not_run_the_source(bench):
+    assert submitted(bench, "for (;;); export default () => null")
+
+
+def test_modules_under_the_project_are_bundled_and_errors_point_into_them(bench):
+    Path("shared é.ts").write_text("export function check() {\n  throw new Error('no');\n}")
+    [result] = bench.push(folder('import {check} from "../shared é"; export default () => check()')).cases
+    assert result.outcome.place == "../shared é.ts:2:9"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'import x from "../../outside.ts"',
+        'import x from "./link.ts"',
+        'import x from "{outside}"',
+        'import x from "../settings.json"',
+        'import x from "../broken.json"',
+        'import x from "./task.json"',
+        'import x from "./notes.txt"',
+        'import x from "../settings.json" with {{type: "text"}}',
+        'import x from "https://a.test/x.js"',
+        'import x from "data:text/javascript,export default 1"',
+        'import x from "node:fs"',
+        "const x = require(`../${{Math.random()}}.json`)",
+    ],
+)
+def test_anything_else_is_refused_and_not_quoted(bench, tmp_path, line):
+    outside = tmp_path / "outside.ts"
+    outside.write_text("export default 'SECRET'")
+    Path("settings.json").write_text('{"key": "SECRET"}')
+    Path("broken.json").write_text("SECRET")
+    routine = folder(f"{line.format(outside=outside)}; export default () => x", **{"notes.txt": "SECRET"})
+    (routine / "link.ts").symlink_to(outside)
+    with refused("invalid_source", "may import") as caught:
+        bench.push(routine)
+    assert "SECRET" not in caught.value.message
+
+
+def test_source_sent_as_text_imports_nothing_from_the_disk(bench, project):
+    Path("a.ts").write_text("export default 1")
+    with refused("invalid_source", "sent as text"):
+        submitted(bench, f'import a from "{project}/a.ts"; export default () => a')
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "words"),
+    [
+        ("export default () => {\n  return (1 +;\n}", "invalid_source", "routine.ts:2:14"),
+        ("export const run = () => 1", "invalid_source", "no default export"),
+        ("", "invalid_source", "no default export"),
+        ("await 0; export default () => 1", "invalid_source", "Top-level await"),
+        pytest.param("//" + "x" * (4 << 20), "too_large", "4 MB", id="large"),
+    ],
+)
+def test_bad_source_is_refused_with_its_cause(bench, source, code, words):
+    with refused(code, words):
+        submitted(bench, source)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "export const a = 1; export default function () { return null }",
+        "#!/usr/bin/env node\nconst run = () => null; export { run as default, run as other }",
+        "/*! licence */ export default () => { const text = `\nexport {\n  x as default\n};\n`; return null }",
+    ],
+)
+def test_the_default_export_is_found(bench, source):
+    assert bench.evaluate(submitted(bench, source)).passed
+
+
+def test_zod_papaparse_and_date_fns_work(bench):
+    source = """
+        import { z } from "zod";
+        import Papa from "papaparse";
+        import { addDays, format } from "date-fns";
+        const Row = z.object({ day: z.coerce.date(), site: z.url() });
+        export default (csv: string) => Papa.parse(csv, { header: true }).data
+          .map((row) => Row.safeParse(row))
+          .map(({ data, error }) => (data ? format(addDays(data.day, 1), "d MMM") : error.issues[0].path[0]));"""
+    document = task(*[case("day,site\n2026-02-28,https://a.test\n2026-01-01,nowhere", ["1 Mar", "site"])] * 3)
+    routine = folder(source, document)
+    packages = ["zod@4.6.7", "papaparse@5.5.3", "date-fns@4.1.0"]
+    install = ["npm", "install", "--prefix", routine, "--prefer-offline", "--no-audit", "--no-save", *packages]
+    subprocess.run(install, check=True, capture_output=True)
+    pushed = bench.push(routine)
+    assert pushed.passed, pushed.cases
+    shutil.move(routine / "node_modules", "node_modules")
+    assert bench.push(routine).version == pushed.version
+
+
+def test_without_npm_stored_routines_run_and_submit_says_what_to_install(bench, tmp_path, monkeypatch):
+    bench.push(folder("export default () => btoa('a')", task(case(output="YQ=="))))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    with Workbench.open() as bare:
+        assert bare.run("probe").outcome.output == "YQ=="
+        with refused("toolchain_missing", "Node.js"):
+            submitted(bare, "export default () => 1")

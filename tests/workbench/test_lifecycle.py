@@ -1,0 +1,177 @@
+"""Activation, undo and pause."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.building import activated, case, folder, refused, submitted, task
+from workbench import Refusal, Workbench
+
+
+def passing(bench, number, document=None):
+    version = submitted(bench, f"export default (input) => input && {number}", document)
+    assert bench.evaluate(version).passed
+    return version
+
+
+def test_only_a_passing_version_activates(bench):
+    good = activated(bench, "export default () => null")
+    bad = submitted(bench, "export default () => 1")
+    with refused("not_passing", "not been evaluated"):
+        bench.activate(bad, good)
+    assert not bench.push(folder("export default () => 1"), good).passed
+    with refused("not_passing", "fails"):
+        bench.activate(bad, good)
+    assert bench.show("probe").version == good
+
+
+def test_replacing_needs_the_active_version(bench):
+    first, second = passing(bench, 1), passing(bench, 2)
+    with refused("version_conflict"):
+        bench.activate(first, expect=second)
+    bench.activate(first)
+    for stale in None, second, "", "f" * 64:
+        with refused("version_conflict", first[:12]):
+            bench.activate(second, stale)
+    assert bench.activate(second[:10], first[:10].upper()).version == second
+
+
+def test_undo_restores_the_task_too_and_walks_back_to_nothing(bench):
+    first = bench.activate(passing(bench, 1))
+    second = bench.activate(passing(bench, 2, task(case(), case(1, 2), description="New.")), first.version)
+    assert first.task != second.task
+    with refused("version_conflict"):
+        bench.undo("probe", first.version)
+    assert bench.undo("probe", second.version) == first
+    assert bench.list().routines[0].description == "A probe."
+    assert bench.undo("probe", first.version).version is None
+    with refused("not_active"):
+        bench.run("probe")
+    with refused("not_active"):
+        bench.undo("probe")
+    assert [event.action for event in bench.history("probe").events] == ["activate", "activate", "undo", "undo"]
+
+
+def test_any_order_of_operations_behaves_like_a_stack(bench):
+    versions = [passing(bench, number) for number in range(3)]
+    stack, paused = [None], False
+    choice = st.sampled_from(versions)
+
+    @settings(max_examples=150)
+    @given(st.sampled_from(["activate", "undo", "pause", "resume"]), choice, st.just("right") | choice)
+    def step(action, version, expect):
+        nonlocal paused
+        expect = stack[-1] if expect == "right" else expect
+        if action in ("pause", "resume"):
+            paused = getattr(bench, action)("probe").paused
+        elif expect != stack[-1] or (action == "undo" and expect is None):
+            with pytest.raises(Refusal):
+                bench.undo("probe", expect) if action == "undo" else bench.activate(version, expect)
+        elif action == "undo":
+            bench.undo("probe", stack.pop())
+        elif bench.activate(version, expect).version != stack[-1]:
+            stack.append(version)
+        [result] = bench.run_each("probe", [1])
+        wanted = "paused" if paused else "not_active" if stack[-1] is None else versions.index(stack[-1])
+        assert (result.code if isinstance(result, Refusal) else result.outcome.output) == wanted
+
+    step()
+
+
+@pytest.mark.parametrize("distinct", [True, False])
+def test_eight_processes_racing_give_one_winner(bench, distinct):
+    first = bench.activate(passing(bench, 0)).version
+    rivals = [passing(bench, number if distinct else 1) for number in range(1, 9)]
+    # Each loads everything first, so that they really do start together.
+    script = "import sys, workbench.bench, workbench.cli; print(file=sys.stderr); input(); workbench.cli.main()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
+    racers = [
+        subprocess.Popen([sys.executable, "-c", script, "activate", rival, "--expect", first, "--json"], **pipes)
+        for rival in rivals
+    ]
+    for racer in racers:
+        racer.stderr.readline()
+    for racer in racers:
+        racer.stdin.write(b"\n")
+    replies = [json.loads(racer.communicate()[0]) for racer in racers]
+    assert [reply["version"] for reply in replies if "version" in reply] == [bench.show("probe").version]
+    assert [reply["error"]["code"] for reply in replies if "error" in reply] == ["version_conflict"] * 7
+
+
+def test_pushing_what_is_active_changes_nothing(bench):
+    routine = folder("export default () => null")
+    assert [bench.push(routine).changed for _ in range(2)] == [True, False]
+    assert len(bench.history("probe").events) == 1
+
+
+def test_a_push_does_not_bring_back_an_undone_version_unasked(bench):
+    first = bench.push(folder("export default () => null")).version
+    routine = folder("export default () => null // second")
+    bench.undo("probe", bench.push(routine, first).version)
+    with refused("undone", "--allow-undone"):
+        bench.push(routine, first)
+    assert bench.push(routine, first, allow_undone=True).changed
+
+
+@pytest.mark.parametrize(
+    ("document", "change"),
+    [
+        (task(case(1, 1, name="kept")), "'other' was dropped"),
+        (task(case(1, 1, name="kept"), case(3, 3, name="other")), "'other' was altered"),
+        (task(case(1, 1, name="kept"), case(2, 2, name="other"), evaluation="read_only_behavior"), "loosened"),
+    ],
+)
+def test_asking_less_must_be_accepted_but_undo_need_not(bench, document, change):
+    echo = "export default (input) => input"
+    first = bench.push(folder(echo, task(case(1, 1, name="kept"), case(2, 2, name="other")))).version
+    with refused("cases_changed", change):
+        bench.push(folder(echo, document), first)
+    second = bench.push("probe", first, accept_changed_cases=True).version
+    assert bench.undo("probe", second).version == first
+
+
+def test_renaming_and_adding_cases_is_no_weakening(bench):
+    first = bench.push(folder("export default (input) => input", task(case(1, 1)))).version
+    assert bench.push(
+        folder("export default (input) => input", task(case(2, 2), case(1, 1, name="new"))), first
+    ).changed
+
+
+def test_a_project_cannot_use_the_records_of_another(bench, tmp_path, pool):
+    version = activated(bench, "export default () => null")
+    with Workbench.open(project=tmp_path, pool=pool) as other:
+        other.init()
+        for attempt in (
+            (lambda: other.activate(version)),
+            (lambda: other.run("probe")),
+            (lambda: other.evaluate(version)),
+        ):
+            with refused("not_found"):
+                attempt()
+
+
+def test_which_folder_becomes_the_project(project, pool, monkeypatch):
+    def listed(at):
+        Path(project / at).mkdir(parents=True, exist_ok=True)
+        monkeypatch.chdir(project / at)
+        with Workbench.open(pool=pool) as bench:
+            return bench.list().project
+
+    def prepare(at):
+        with refused("unknown_project", "workbench init"):
+            listed(at)
+        with Workbench.open(pool=pool) as bench:
+            bench.prepare(task())
+
+    prepare("alone")
+    assert listed("alone") == str(project / "alone")
+    (project / "alone/repository/.git").mkdir(parents=True)
+    prepare("alone/repository/deep")
+    assert listed("alone/repository/elsewhere") == str(project / "alone/repository")
+    monkeypatch.setenv("WORKBENCH_PROJECT", str(project / "alone"))
+    assert listed("alone/repository") == str(project / "alone")
