@@ -1,0 +1,22 @@
+"""World time, in milliseconds since the epoch. Nothing in the engine reads any other."""
+
+from collections.abc import Callable
+
+from workbench.values import instant_text
+
+Clock = Callable[[], int]
+
+
+class ControlledClock:
+    """Stands still until it is advanced, and never goes back."""
+
+    def __init__(self, start_ms: int) -> None:
+        self._now_ms = start_ms
+
+    def __call__(self) -> int:
+        return self._now_ms
+
+    def advance_to(self, instant_ms: int) -> None:
+        if instant_ms < self._now_ms:
+            raise ValueError(f"The clock cannot go back from {instant_text(self())} to {instant_text(instant_ms)}.")
+        self._now_ms = instant_ms
