@@ -1,0 +1,1 @@
+"""The kinds of mind. Each keeps the Mind protocol of resident.decisions."""

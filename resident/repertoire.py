@@ -1,0 +1,65 @@
+"""The pinned routines that may run. Their runs leave no trace in the workbench's history."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from engine.protocol.events import Event
+from engine.protocol.messages import TownRefusal, describe
+from resident.events import Role, RoutineRan
+from sandboxes.outcomes import Errored, Failed, Outcome
+from sandboxes.pool import Pool
+from workbench.errors import CapabilityError, Denied
+from workbench.routines.invocation import Invocation
+from workbench.routines.routine import Routine
+from workbench.values import canonical, digest
+
+Perform = Callable[[str, Any], Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class Repertoire:
+    pool: Pool
+    routines: Mapping[str, Routine]
+    emit: Callable[[Event], None]
+
+    def find(self, name: str) -> Routine:
+        if name not in self.routines:
+            raise Denied(f"The routine {name!r} is not pinned for this run. Add it to `uses` in the contract.")
+        return self.routines[name]
+
+    async def run(self, name: str, role: Role, value: Any, now_ms: int, seed: int, perform: Perform) -> Invocation:
+        """Returns the finished run. Raises Denied for a name that is not pinned, and Refusal for a bad input.
+
+        What the town refuses, and a call's input that `perform` finds invalid, reject that call.
+        """
+
+        async def answer(capability: str, call_input: Any) -> Any:
+            try:
+                return await perform(capability, call_input)
+            except TownRefusal as refusal:
+                raise CapabilityError(refusal.code, refusal.message) from None
+            except ValidationError as error:
+                raise CapabilityError(
+                    "invalid_input", f"{describe(error)}. Correct the call to {capability}."
+                ) from None
+
+        routine = self.find(name)
+        invocation = Invocation(self.pool, routine, value, now_ms, seed)
+        outcome = await invocation.drive_async(answer)
+        self.emit(RoutineRan(routine=name, version=routine.version.id, role=role, status=outcome.status))
+        return invocation
+
+
+def derive_seed(seed: int, *path: str) -> int:
+    """An independent seed for each path, so that one participant's draws never shift another's."""
+    return int(digest(canonical([seed, *path]))[:12], 16)
+
+
+def public_reason(outcome: Outcome) -> str:
+    """Why a run did not complete, without any of its messages."""
+    if isinstance(outcome, Errored) and outcome.place:
+        return f"{outcome.code} at {outcome.place}"
+    return outcome.code if isinstance(outcome, Errored | Failed) else outcome.status
