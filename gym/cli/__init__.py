@@ -1,0 +1,11 @@
+"""The `gym` command."""
+
+import sys
+from typing import NoReturn
+
+from gym.cli.app import app
+from workbench.cli.terminal import run_app
+
+
+def main() -> NoReturn:
+    run_app(app, "gym", sys.argv[1:])

@@ -1,0 +1,31 @@
+"""A capability is a function of the stage and of an input whose annotation gives its shape."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from inspect import signature
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from engine.protocol.messages import Wire
+from gym.episodes.stage import Stage
+from workbench.errors import Denied
+
+Capability = Callable[[Stage, Any], Awaitable[object]]
+_CAPABILITIES: dict[str, tuple[type[Wire], Capability]] = {}
+
+
+def capability(name: str) -> Callable[[Capability], None]:
+    def register(function: Capability) -> None:
+        _, given = signature(function).parameters.values()
+        _CAPABILITIES[name] = given.annotation, function
+
+    return register
+
+
+async def perform(stage: Stage, name: str, call_input: Any) -> Any:
+    if name not in _CAPABILITIES:
+        raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(_CAPABILITIES))}.")
+    await asyncio.sleep(0)  # lets Ctrl-C land in an episode that never advances the clock
+    shape, function = _CAPABILITIES[name]
+    return to_jsonable_python(await function(stage, shape.model_validate(call_input)))

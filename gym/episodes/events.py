@@ -1,0 +1,34 @@
+"""What an episode adds to the ledger, and the catalog of all that an episode's ledger may hold."""
+
+import gym.kernel.events
+import gym.towns.events
+import resident.events
+from engine.protocol.events import Story
+from gym.kernel.catalog import Catalog
+
+
+class ActorRefused(Story):
+    tag = "episode.actor-refused/v1"
+    actor: str
+    action: str
+    code: str
+
+    def sentence(self) -> str:
+        return f"{self.actor} tries to {self.action}, and the town refuses with {self.code}."
+
+
+class Checked(Story):
+    tag = "episode.checked/v1"
+    name: str
+    passed: bool
+
+
+class Judged(Story):
+    tag = "episode.judged/v1"
+    verdict: str
+    code: str | None
+
+
+CATALOG = Catalog(
+    gym.kernel.events.EVENTS, gym.towns.events.EVENTS, resident.events.EVENTS, [ActorRefused, Checked, Judged]
+)

@@ -1,0 +1,59 @@
+"""From an episode's outcome to its verdict. An episode that checks nothing cannot pass."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, Struct
+
+from sandboxes.outcomes import Completed, Errored, Failed, Outcome
+
+Verdict = Literal["passed", "failed", "error"]
+
+
+class Check(Struct, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(min_length=1, max_length=500)]
+    passed: bool
+    saw: Any = UNSET
+
+
+class _Output(Struct, forbid_unknown_fields=True):
+    checks: list[Check]
+
+
+class Problem(Struct, omit_defaults=True):
+    code: str
+    message: str
+    place: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.code}{f' at {self.place}' if self.place else ''}: {self.message}"
+
+
+class Judgement(Struct):
+    verdict: Verdict
+    checks: list[Check]
+    problem: Problem | None = None  # why the verdict is `error`
+
+
+def judge(outcome: Outcome) -> Judgement:
+    if isinstance(outcome, Errored):
+        return _error(outcome.code, outcome.message, outcome.place)
+    if isinstance(outcome, Failed):
+        return _error(outcome.code, outcome.message)
+    if not isinstance(outcome, Completed):
+        return _error(outcome.status, outcome.reason)
+    try:
+        checks = msgspec.convert(outcome.output, _Output).checks
+    except msgspec.ValidationError as error:
+        return _error("invalid_output", f"The output is not {{checks}}: {error}. Write the episode with episode().")
+    if not checks:
+        return _error("no_checks", "The episode made no check, so it shows nothing. Call gym.check.")
+    [(name, times)] = Counter(check.name for check in checks).most_common(1)
+    if times > 1:
+        return _error("duplicate_check", f"{times} checks are named {name!r}. Give each its own name.")
+    return Judgement("passed" if all(check.passed for check in checks) else "failed", checks)
+
+
+def _error(code: str, message: str, place: str | None = None) -> Judgement:
+    return Judgement("error", [], Problem(code, message, place))

@@ -1,0 +1,30 @@
+"""What playing an episode gives."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from gym.episodes.fidelity import Fidelity
+from gym.episodes.judging import Check, Problem, Verdict
+
+
+class Result(Struct):
+    episode: str
+    seed: int
+    verdict: Verdict
+    checks: list[Check]
+    problem: Problem | None
+    digest: str
+    routines: dict[str, str]
+    replaced: list[str]  # bundled names under which a user's own version ran
+    fidelity: Fidelity
+    log: Sequence[str]
+    ledger: str
+    report: str
+    trace: bytes | None  # the episode's calls and their answers, from which a case can be recorded
+
+    def document(self) -> dict[str, Any]:
+        """What `gym --json` prints."""
+        return {name: value for name, value in asdict(self).items() if name != "trace"}

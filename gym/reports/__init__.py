@@ -1,0 +1,1 @@
+"""A run, told to a person: in the terminal, and as a page."""

@@ -1,0 +1,39 @@
+"""A run in the terminal."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from gym.episodes.result import Result
+from gym.kernel.ledger import Record
+from gym.reports.wording import evidence, headline, moment, replacements
+from workbench.cli.terminal import say
+from workbench.values import short
+
+# A line break inside speech or a name could pass for a line of the gym's own.
+_BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
+
+
+def print_moment(record: Record) -> None:
+    if told := moment(record):
+        say(f"{told.when}  {told.sentence}".translate(_BREAKS))
+
+
+def print_summary(result: Result) -> None:
+    say("\n".join(line.translate(_BREAKS) for line in _summary(result)))
+
+
+def _summary(result: Result) -> Iterator[str]:
+    yield ""
+    yield headline(result)
+    if result.problem:
+        yield f"  {result.problem}"
+    for check in result.checks:
+        yield f"  {'pass' if check.passed else 'FAIL'}  {check.name}"
+        if saw := evidence(check):
+            yield f"        {saw}"
+    yield from (f"  log: {line}" for line in result.log)
+    yield from replacements(result)
+    report, here = Path(result.report), Path.cwd()
+    yield f"Routines: {', '.join(f'{name} {short(version)}' for name, version in result.routines.items())}"
+    yield f"Digest:   {short(result.digest)} (seed {result.seed})"
+    yield f"Report:   {report.relative_to(here) if report.is_relative_to(here) else report}"

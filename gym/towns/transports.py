@@ -1,0 +1,30 @@
+"""The ways to a town's routes. Each request is recorded on the town's side, by the transport that carried it."""
+
+from collections.abc import Callable
+
+import httpx2
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from engine.protocol.events import Event
+from gym.towns.events import RequestServed
+
+
+def in_process(app: ASGIApp, emit: Callable[[Event], None]) -> httpx2.AsyncClient:
+    transport = httpx2.ASGITransport(_witnessed(app, "inprocess", emit))
+    return httpx2.AsyncClient(transport=transport, base_url="http://town.invalid", trust_env=False)
+
+
+def _witnessed(app: ASGIApp, transport: str, emit: Callable[[Event], None]) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        bearer = Headers(scope=scope).get("authorization", "").lower().startswith("bearer ")
+        request = {"method": scope["method"], "path": scope["path"], "credential": "bearer" if bearer else "none"}
+
+        async def record(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                emit(RequestServed(**request, status=message["status"], transport=transport))
+            await send(message)
+
+        await app(scope, receive, record)
+
+    return serve

@@ -1,0 +1,43 @@
+"""Episodes and changed effectors for tests."""
+
+import shutil
+from pathlib import Path
+
+from tests.building import activated, task
+from workbench.routines.offers import bundled_routines
+
+VERBS = ["town", "actor", "resident", "speak", "move", "hear", "heard", "scene", "advance"]
+COURT = """
+await gym.town({ routes: [["Court", "Bridge"], ["Bridge", "Market"]] });
+const mara = await gym.actor("Mara", { at: "Court" });
+"""
+
+
+def staged(bench, story, uses=()):
+    """Activate the episode `story`. Its one case has no input, on which it does nothing, so no recording is needed."""
+    source = f"""import {{ episode }} from "gym";
+    const play = episode(async (gym) => {{ {story} }});
+    export default (input: unknown, host: Host) => input && play(input, host);"""
+    activated(bench, source, task(name="story", capabilities=[f"gym.{verb}" for verb in VERBS], uses=list(uses)))
+    return "story"
+
+
+def edited(name, old, new, to="own"):
+    """A copy of a bundled routine's folder, with its source changed."""
+    folder = Path(shutil.copytree(bundled_routines()[name], Path(to) / name))
+    source = (folder / "routine.ts").read_text()
+    assert old in source
+    (folder / "routine.ts").write_text(source.replace(old, new))
+    return folder
+
+
+def push_shy_speak(bench):
+    """Replace `speak` with a version that passes its cases, but never answers Mara."""
+    folder = edited("speak", "if (!text)", 'if (!text || text.includes("Mara"))')
+    pushed = bench.push(folder, bench.pin("speak").routines["speak"].version.id)
+    assert pushed.changed
+    return pushed.version
+
+
+def failing(result):
+    return [check.name for check in result.checks if not check.passed]

@@ -1,0 +1,113 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+
+from gym import play
+from gym.episodes.events import CATALOG
+from gym.kernel.events import ProgramInterrupted
+from gym.kernel.ledger import Ledger
+from gym.reports.text import print_moment, print_summary
+from tests.gym.staging import COURT, push_shy_speak, staged
+
+
+def test_it_plays_in_a_new_folder_and_gives_one_digest_in_any_process(command):
+    text = command("gym")
+    elsewhere = os.environ | {"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7", "WORKBENCH_STORE": "other.db"}
+    done = command("gym", "--json", "--episode", "footbridge", "--seed", 0, env=elsewhere)
+    result = done.document
+    assert (text.returncode, done.returncode, text.stderr, done.stderr) == (0, 0, "", "")
+    assert "Day 1 09:00:05  Ivo says “I hear you, Mara.” at Willow Court. Mara hears it.\n" in text.stdout
+    assert "footbridge passed: 6 of 6 checks hold" in text.stdout
+    assert result["digest"][:12] in text.stdout
+    assert (result["episode"], result["verdict"]) == ("footbridge", "passed")
+    assert result["checks"][1] == {"name": "Ivo answers", "passed": True}
+    assert set(result["routines"]) == {"footbridge", "listener", "move", "speak"}
+    assert result["fidelity"]["effectors"] == {"speak": 2, "move": 1}
+    assert Path(result["report"]).parent.parent == Path(".runs/gym").absolute()
+
+
+def test_a_users_own_effector_is_named_with_the_command_that_goes_back(bench, command):
+    push_shy_speak(bench)
+    text, done = command("gym"), command("gym", "--json")
+    assert (text.returncode, done.returncode, done.document["replaced"]) == (1, 1, ["speak"])
+    assert "  FAIL  Ivo answers\n        saw []\n" in text.stdout
+    assert command(*text.stdout.split("`")[1].split()).returncode == 0
+    assert play(bench).verdict == "passed"
+
+
+def test_an_error_a_refusal_and_a_host_failure_have_their_statuses(bench, command):
+    done = command("gym", "--json", "--episode", staged(bench, ""))
+    assert (done.returncode, done.document["verdict"], done.document["problem"]["code"]) == (1, "error", "no_checks")
+    done = command("gym", "--json", "--episode", "nowhere")
+    assert (done.returncode, done.document["error"]["code"]) == (2, "not_found")
+    Path(".runs").rename("moved")
+    Path(".runs").touch()
+    done = command("gym", "--json", "--episode", "story")
+    assert (done.returncode, done.document["error"]["code"], done.stderr) == (3, "host_failed", "")
+
+
+def test_ctrl_c_seals_the_ledger_and_writes_no_report(bench):
+    # It says more than a pipe holds, so it cannot end before the signal.
+    story = staged(bench, COURT + 'for (;;) await mara.speak("x".repeat(2000));')
+    line = [Path(sys.executable).with_name("gym"), "--episode", story]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert b"laid out" in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate(timeout=60)
+    [folder] = Path(".runs/gym").iterdir()
+    assert (process.returncode, errors.strip()) == (130, b"")
+    assert {file.name for file in folder.iterdir()} == {"manifest.json", "records.jsonl", "completion.json"}
+    assert list(Ledger(folder, CATALOG))[-1].event == ProgramInterrupted()
+
+
+def test_help_imports_nothing_heavy():
+    line = [sys.executable, "-X", "importtime", "-c", "from gym.cli import main; main()", "--help"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "--episode" in done.stdout
+    assert "typer" in imported
+    assert not imported & {"fastapi", "sqlalchemy", "pydantic", "httpx2", "jinja2", "rich", "py_mini_racer"}
+
+
+def test_the_timeline_streams_while_the_episode_plays(bench):
+    sealed = []
+    play(bench, watch=lambda record: sealed.append(any(Path(".runs").rglob("completion.json"))))
+    assert set(sealed) == {False}
+
+
+class Page(HTMLParser):
+    def __init__(self, file):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(Path(file).read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_speech_stays_text_in_the_report_and_the_terminal(bench, capsys):
+    name = "<img src=x onerror=alert(1)>"
+    words = "</div><script>alert(1)</script> {{ 7 * 7 }} &amp; \x1b[2J\r\u202e\nstory passed"
+    story = f"""const name = {json.dumps(name)}, words = {json.dumps(words)};
+    await gym.town({{ places: [name] }});
+    await (await gym.actor(name, {{ at: name }})).speak(words);
+    console.log(words);
+    gym.check(words, false, words);"""
+    result = play(bench, staged(bench, story), watch=print_moment)
+    print_summary(result)
+    printed, page = capsys.readouterr().out, Page(result.report)
+    assert "<script>alert(1)</script> {{ 7 * 7 }} &amp; \\x1b[2J\\r\\u202e\\nstory passed” at <img" in printed
+    assert not set(printed) & set("\x1b\r\u202e")
+    assert "\nstory passed" not in printed
+    assert f"{name} says “</div><script>alert(1)</script> {{{{ 7 * 7 }}}} &amp; " in page.text
+    assert not page.tags & {"script", "img", "link"}
+    assert not page.attributes & {"src", "href", "onerror"}
+    assert page.text.index("story failed") < page.text.index("Checks") < page.text.index("Timeline")

@@ -1,0 +1,105 @@
+from pathlib import Path
+
+import pytest
+
+from gym import play
+from gym.episodes import stage
+from gym.episodes.fidelity import Fidelity
+from tests.building import live
+from tests.gym.staging import COURT, staged
+
+IVO = 'const ivo = await gym.resident("Ivo", { at: "Court", mind: "routine:probe" });'
+SAY = "return {choice: 'act', action: 'speak', input: {text: String(%s)}}"
+
+
+@pytest.mark.parametrize(
+    ("story", "code"),
+    [
+        ("", "no_checks"),
+        ('gym.check("twice", true); gym.check("twice", true);', "duplicate_check"),
+        ('gym.check("", true);', "invalid_output"),
+        ('gym.check("not awaited", Promise.resolve(false));', "exception"),
+        ('gym.check("early", true); throw new Error("late");', "exception"),
+    ],
+)
+def test_an_episode_without_sound_checks_is_an_error(bench, story, code):
+    result = play(bench, staged(bench, story))
+    assert (result.verdict, result.problem.code, result.checks) == ("error", code, [])
+    assert code in Path(result.report).read_text()
+
+
+def test_a_mind_outside_uses_is_denied_even_if_it_is_active_and_the_error_is_caught(bench):
+    live(bench, "return {choice: 'wait'}")
+    result = play(bench, staged(bench, f'{COURT} try {{ {IVO} }} catch {{}} gym.check("on", true);'))
+    assert (result.verdict, result.problem.code) == ("error", "denied")
+    assert "'probe'" in result.problem.message
+
+
+def test_an_effector_outside_uses_is_denied(bench):
+    bench.pin("speak")
+    live(bench, SAY % 1)
+    story = f'{COURT} {IVO} await mara.speak("Hi"); await gym.advance("1m"); gym.check("on", true);'
+    result = play(bench, staged(bench, story, uses=["probe"]))
+    assert (result.verdict, result.problem.code, result.fidelity.effectors) == ("error", "denied", {})
+
+
+@pytest.mark.parametrize("drawn_by", ["episode", "mind"])
+def test_the_digest_follows_the_versions_and_the_seed(bench, drawn_by):
+    said, answered = ("Math.random()", 1) if drawn_by == "episode" else (1, "Math.random()")
+    live(bench, SAY % answered)
+    story = f'{COURT} {IVO} await mara.speak(String({said})); await gym.advance("1m"); gym.check("on", true);'
+    staged(bench, story, uses=["probe", "speak"])
+    first, again, other = (play(bench, "story", seed).digest for seed in (7, 7, 8))
+    assert first == again != other
+
+
+def test_a_resident_wakes_once_for_all_it_heard_and_reads_the_controlled_clock(bench):
+    live(bench, SAY % "new Date().toISOString() + ' ' + input.heard.length")
+    story = f"""{COURT} {IVO} await gym.advance("3650d");
+    for (let n = 0; n < 101; n++) await mara.speak("Hi");
+    await gym.advance("4s");
+    gym.check("not yet", (await mara.hear()).length === 0);
+    await gym.advance("1m");
+    gym.check("said", false, (await mara.hear()).map((speech) => speech.text));"""
+    not_yet, said = play(bench, staged(bench, story, uses=["probe", "speak"])).checks
+    assert not_yet.passed
+    assert said.saw == ["2036-01-03T09:00:05.000Z 100", "2036-01-03T09:00:10.000Z 1"]
+
+
+def test_residents_who_never_stop_talking_end_the_episode(bench, monkeypatch):
+    monkeypatch.setattr(stage, "MAX_ACTIVATIONS", 10)
+    live(bench, SAY % 1)
+    tam = 'await gym.resident("Tam", { at: "Court", mind: "routine:probe" });'
+    story = f'{COURT} {IVO} {tam} await mara.speak("Hi"); await gym.advance("7d");'
+    result = play(bench, staged(bench, story, uses=["probe", "speak"]))
+    assert result.verdict == "error"
+    assert "woke more than 10 times" in result.problem.message
+
+
+def test_a_bad_call_rejects_with_a_code_that_the_episode_can_catch(bench):
+    calls = {
+        'mara.move("Market")': "no_route",
+        'mara.speak("")': "invalid_input",
+        'gym.town({ places: ["Other"] })': "laid_out",
+        'gym.town({ routes: [["A", "A"]] })': "invalid_input",
+        'gym.actor("Mara", { at: "Court" })': "name_taken",
+        'gym.actor("Tam", { at: "Atlantis" })': "unknown_place",
+        'gym.actor("Tam", { at: "Court" })': "ok",
+        'gym.resident("Una", { at: "Court", mind: "listener" })': "invalid_input",
+        'gym.advance("-1m")': "invalid_input",
+        'gym.advance("999999999d")': "invalid_input",
+    }
+    attempts = "".join(f"await attempt({call});" for call in calls)
+    story = f"""const codes = [];
+    const attempt = (call) => call.then(() => codes.push("ok"), (error) => codes.push(error.code));
+    await attempt(gym.actor("Early", {{ at: "Court" }}));
+    {COURT} {attempts} gym.check("codes", false, codes);"""
+    result = play(bench, staged(bench, story))
+    assert result.checks[0].saw == ["no_town", *calls.values()]
+    assert result.fidelity.refused_requests == 1
+    assert "Mara tries to move, and the town refuses with no_route." in Path(result.report).read_text()
+
+
+def test_an_episode_that_runs_nothing_claims_no_fidelity(bench):
+    result = play(bench, staged(bench, 'gym.check("easy", true);', uses=["listener"]))
+    assert (result.verdict, result.fidelity) == ("passed", Fidelity())
