@@ -40,7 +40,7 @@ class ActionFailed(Story):
     reason: str
 
     def sentence(self) -> str:
-        return f"{self.resident} does not {self.action}: the effector ends with {self.reason}."
+        return f"{self.resident} tries to {self.action}, and the effector ends with {self.reason}."
 
 
 Role = Literal["episode", "mind", "effector"]
