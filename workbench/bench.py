@@ -7,12 +7,19 @@ from workbench.operations import (
     admission,
     authoring,
     catalog,
+    checkout,
+    diffing,
     doctor,
+    drift,
     granting,
+    history,
     lifecycle,
+    recording,
     releasing,
     running,
+    sharing,
     testing,
+    traces,
     verifying,
 )
 from workbench.workspace import Workspace
@@ -32,7 +39,7 @@ class Workbench(Workspace):
     prepare = authoring.prepare
     submit = authoring.submit
     evaluate = authoring.evaluate
-    test = testing.test
+    test = testing.evaluate_folders
 
     activate = lifecycle.activate
     push = lifecycle.push
@@ -47,10 +54,35 @@ class Workbench(Workspace):
     restore = releasing.restore
 
     show = catalog.show
+    search = catalog.search
     list = catalog.list_routines
-    history = catalog.history
+    history = history.history
+
+    new = checkout.new
+    types = checkout.types
+    pull = checkout.pull
+    status = drift.status
+    drift = drift.drift
+    diff = diffing.diff
+
+    trace = traces.trace
+    replay = traces.replay
+    keep_traces = traces.keep_traces
+    prune = traces.prune
+    freeze = recording.freeze
+    record = recording.record
 
     grant_files = granting.grant_files
+    grant_http = granting.grant_http
+    grant_mcp = granting.grant_mcp
+    grants = granting.list_grants
+    revoke = granting.revoke
+
+    share = sharing.share
+    unshare = sharing.unshare
+    accept = sharing.accept
+    exclude = sharing.exclude
+    include = sharing.include
 
     verify = verifying.verify
     doctor = doctor.doctor

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, ClauseElement, Connection, NullPool, create_engine, event, make_url
+from sqlalchemy import URL, ClauseElement, Connection, NullPool, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
 
 from workbench.errors import HostFailure, Refusal, missing_extra
@@ -135,6 +135,16 @@ class Statement:
     def for_each(self, connection: Connection, rows: Iterable[dict[str, Any]]) -> None:
         driver, sql, constants = self._for(connection)
         driver.cursor().executemany(sql, [constants | values for values in rows])
+
+
+def put(connection: Connection, table: Table, **row: Any) -> None:
+    """Insert a row, in place of any with its primary key."""
+    remove(connection, table, **{column.name: row[column.name] for column in table.primary_key})
+    connection.execute(table.insert(), row)
+
+
+def remove(connection: Connection, table: Table, **key: Any) -> int:
+    return connection.execute(table.delete().filter_by(**key)).rowcount
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -37,8 +37,11 @@ def check_size(size: int, limit_mb: int, what: str) -> None:
 
 
 def read_document(path: Path, code: str, limit_mb: int) -> Any:
+    return parse_document(read_text(path, code, limit_mb), path, code, limit_mb)
+
+
+def parse_document(text: str, path: Path, code: str, limit_mb: int) -> Any:
     """A .json file, or else YAML."""
-    text = read_text(path, code, limit_mb)
     if path.suffix.lower() == ".json":
         return parse_json(text, code, str(path))
     from workbench.yaml12 import YamlError, parse_yaml

@@ -1,13 +1,19 @@
 """Projects: registered folders. Names, IDs and grants belong to one."""
 
+import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 from sqlalchemy import Connection, select
 
+from workbench.database import Database, remove
 from workbench.errors import Refusal
-from workbench.store.tables import projects
+from workbench.store.tables import grants, holdings, projects
+
+# An extended attribute moves with its folder, and neither git nor a plain copy takes it along.
+MARK = "user.routine-workbench"
 
 
 class Project(Struct, frozen=True):
@@ -16,25 +22,92 @@ class Project(Struct, frozen=True):
     covers_subfolders: bool
 
 
-def find(connection: Connection, folder: Path, exact: bool) -> Project | None:
-    """The project at `folder`, or unless `exact`, the nearest above it."""
-    places = [str(place) for place in [folder, *([] if exact else folder.parents)]]
-    found = [Project(*row) for row in connection.execute(select(projects).where(projects.c.folder.in_(places)))]
-    covering = [project for project in found if project.covers_subfolders or project.folder == str(folder)]
-    return max(covering, key=lambda project: len(project.folder), default=None)
+_PROJECTS = select(projects.c.id, projects.c.folder, projects.c.covers_subfolders)
 
 
-def register(connection: Connection, folder: Path, covers_subfolders: bool) -> Project:
+def _one(connection: Connection, **key: str) -> Project | None:
+    row = connection.execute(_PROJECTS.filter_by(**key)).first()
+    return Project(*row) if row else None
+
+
+def _mark_of(folder: Path) -> str | None:
+    with suppress(OSError, AttributeError):  # not every system has extended attributes
+        return os.getxattr(folder, MARK).hex()
+    return None
+
+
+def _leave_mark(project: Project) -> None:
+    with suppress(OSError, AttributeError):
+        os.setxattr(project.folder, MARK, bytes.fromhex(project.id))
+
+
+def find(store: Database, folder: Path, exact: bool) -> Project | None:
+    """The project at `folder`, or unless `exact`, the nearest above it. One that was moved there is followed."""
+    for place in [folder, *([] if exact else folder.parents)]:
+        with store.read() as connection:
+            project, mark = _one(connection, folder=str(place)), _mark_of(place)
+            marked = _one(connection, id=mark) if mark and not project else None
+        if marked and _mark_of(Path(marked.folder)) != mark:
+            with store.write() as connection:
+                project = _relocate(connection, marked, place)
+        if project and (project.covers_subfolders or place == folder):
+            return project
+    return None
+
+
+def register(store: Database, folder: Path, covers_subfolders: bool) -> Project:
     if not folder.is_dir():
         raise Refusal("unknown_project", f"{folder} is not a folder. Name the project's folder.")
-    project = find(connection, folder, exact=True)
-    if project is None:
-        project = Project(secrets.token_hex(16), str(folder), covers_subfolders)
-        connection.execute(projects.insert().values((project.id, project.folder, covers_subfolders)))
-    elif covers_subfolders and not project.covers_subfolders:
-        project = Project(project.id, project.folder, True)
-        connection.execute(projects.update().where(projects.c.id == project.id).values(covers_subfolders=True))
+    find(store, folder, exact=True)  # follows a move
+    with store.write() as connection:
+        if project := _one(connection, folder=str(folder)):
+            project = Project(project.id, project.folder, covers_subfolders or project.covers_subfolders)
+            connection.execute(
+                projects.update().filter_by(id=project.id), {"covers_subfolders": project.covers_subfolders}
+            )
+        else:
+            # A mark from another store is kept, so that both can follow a move.
+            mark = _mark_of(folder)
+            identity = mark if mark and not _one(connection, id=mark) else secrets.token_hex(16)
+            project = Project(identity, str(folder), covers_subfolders)
+            connection.execute(projects.insert().values((identity, project.folder, covers_subfolders, True)))
+    _leave_mark(project)
     return project
+
+
+def move(store: Database, old: Path, new: Path) -> Project:
+    with store.write() as connection:
+        project, there = _one(connection, folder=str(old)), _one(connection, folder=str(new))
+        if project is None or not new.is_dir():
+            found = (
+                f"{new} is a project already."
+                if there
+                else "Give the folder's former path, and run this in its new one."
+            )
+            raise Refusal("unknown_project", f"No project is registered at {old}. {found}")
+        if there and there != project:
+            if any(
+                connection.scalar(select(table.c.project).filter_by(project=there.id).limit(1))
+                for table in (holdings, grants)
+            ):
+                raise Refusal(
+                    "invalid_input", f"{new} has routines or grants of its own. Move the project to another folder."
+                )
+            remove(connection, projects, id=there.id)
+        moved = _relocate(connection, project, new)
+    _leave_mark(moved)
+    return moved
+
+
+def _relocate(connection: Connection, project: Project, folder: Path) -> Project:
+    connection.execute(projects.update().filter_by(id=project.id), {"folder": str(folder)})
+    return Project(project.id, str(folder), project.covers_subfolders)
+
+
+def stored_path(project: Project, path: Path) -> str:
+    """A path inside the project is kept relative, so that it moves with the project."""
+    path = path.resolve()
+    return str(path.relative_to(project.folder) if path.is_relative_to(project.folder) else path)
 
 
 def enclosing_repository(folder: Path) -> Path | None:

@@ -112,6 +112,12 @@ def short(record_id: str | None) -> str:
     return record_id[:12] if record_id else "nothing"
 
 
+def id_range(prefix: str, length: int) -> tuple[str, str] | None:
+    """The first and last hexadecimal IDs that start with `prefix`, if any can."""
+    prefix = prefix.strip().lower()
+    return (prefix.ljust(length, "0"), prefix.ljust(length, "f")) if re.fullmatch("[0-9a-f]+", prefix) else None
+
+
 def json_path(root: str, steps: Iterable[str | int]) -> str:
     return root + "".join(
         f".{step}" if isinstance(step, str) and re.fullmatch(r"[A-Za-z_]\w*", step) else f"[{preview(step)}]"

@@ -1,11 +1,12 @@
 """What every operation works in: a store, a project, a pool of workers, and who is acting."""
 
 import os
+import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar, cast
 
 from sandboxes.pool import Pool
 from sandboxes.schemas import close_checkers
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
 
 Actor = Literal["person", "agent", "improvement", "release"]
 Capability = Callable[[Any], Any]
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+R = TypeVar("R", bound=Closable)
 
 
 class Workspace:
@@ -39,6 +47,9 @@ class Workspace:
         self.actor = actor
         self.pool = pool or Pool()
         self.loaded: dict[str, Routine] = {}  # checked and passing, by version
+        self.read_only: set[str] = set()  # the bound capabilities that change nothing
+        self._resources: dict[type, Closable] = {}
+        self._lock = threading.Lock()
         self._named = bool(named)
         self._owns_pool = pool is None
         self._project: Project | None = None
@@ -52,12 +63,13 @@ class Workspace:
         """Raises Refusal where no project is registered."""
         if project := self._project or self._find_project():
             return project
-        advice = "Run `workbench init` there, or name a project with --project."
+        advice = (
+            "Run `workbench init` there, or `workbench move OLD_FOLDER` if it has moved, or name one with --project."
+        )
         raise Refusal("unknown_project", f"{self.folder} is not in a registered project. {advice}")
 
     def _find_project(self) -> Project | None:
-        with self.store.read() as connection:
-            self._project = projects.find(connection, self.folder, exact=self._named)
+        self._project = projects.find(self.store, self.folder, exact=self._named)
         return self._project
 
     def _default_project(self) -> tuple[Path, bool]:
@@ -65,30 +77,48 @@ class Workspace:
         return wide or self.folder, wide is not None
 
     def _register(self, folder: Path, covers_subfolders: bool) -> Project:
-        with self.store.write() as connection:
-            self._project = projects.register(connection, folder, covers_subfolders)
+        self._project = projects.register(self.store, folder, covers_subfolders)
         return self._project
 
     def init(self) -> Project:
         """Register the folder, with its subfolders, as a project."""
         return self._register(self.folder, covers_subfolders=True)
 
+    def move(self, old_folder: str | Path) -> Project:
+        """Make this folder the home of the project that was at `old_folder`."""
+        self._project = projects.move(self.store, Path(old_folder).expanduser().resolve(), self.folder)
+        return self._project
+
     def ensure_project(self) -> Project:
         """Where there is no project, register the enclosing repository, or else the working folder alone."""
         return self._project or self._find_project() or self._register(*self._default_project())
 
-    def source_root(self) -> Path:
-        """The folder that a routine may import from. It registers nothing, and makes no store."""
+    def existing_project(self) -> Project | None:
+        """It registers nothing, and makes no store."""
         url = database_url(self.location)
         stored = url.drivername != "sqlite" or Path(url.database or "").exists()
-        project = self._project or (stored and self._find_project())
+        return self._project or (self._find_project() if stored else None)
+
+    def source_root(self) -> Path:
+        """The folder that a routine may import from."""
+        project = self.existing_project()
         return Path(project.folder) if project else self._default_project()[0]
 
-    def bind(self, name: str, capability: Capability) -> None:
+    def bind(self, name: str, capability: Capability, *, read_only: bool = False) -> None:
         """Answer the calls to `name` with a function of the call's input. It may raise CapabilityError or Denied."""
         self.capabilities[name] = capability
+        (self.read_only.add if read_only else self.read_only.discard)(name)
+
+    def resource(self, kind: type[R]) -> R:
+        """The workspace's one instance of `kind`, made on first use and closed with it."""
+        with self._lock:
+            if kind not in self._resources:
+                self._resources[kind] = kind()
+            return cast("R", self._resources[kind])
 
     def close(self) -> None:
+        while self._resources:
+            self._resources.popitem()[1].close()
         if self._owns_pool:
             self.pool.close()
         close_checkers()

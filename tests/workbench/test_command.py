@@ -46,7 +46,7 @@ def test_every_result_has_a_form_for_people(command):
         ("pause probe", "is paused"),
         ("list", "(paused)"),
         ("resume probe", "no longer paused"),
-        ("show probe", "case 1 (user)"),
+        ("show probe", "case 1 (written by a user)"),
         ("history probe", "completed"),
         ("grant files data .", "may read"),
         ("verify", "3 records"),

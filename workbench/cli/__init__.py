@@ -3,7 +3,7 @@
 import sys
 from typing import NoReturn
 
-from workbench.cli import authoring, granting, inspecting, running  # noqa: F401
+from workbench.cli import authoring, folders, granting, inspecting, recording, running, sharing, testing  # noqa: F401
 from workbench.cli.app import app
 from workbench.cli.terminal import run_app
 

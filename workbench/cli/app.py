@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 app = new_app("Freeze cases, evaluate TypeScript against them in a sandbox, and run only what passed.")
 Name = Annotated[str, typer.Argument(help="The routine's name.")]
 Expect = Annotated[str | None, typer.Option(metavar="VERSION", help="The version that you expect to be active.")]
+Input = Annotated[str | None, typer.Option("--input", metavar="JSON", help="The input, or @FILE. Default: null.")]
 T = TypeVar("T")
 
 
@@ -45,7 +47,11 @@ def command(
                 from workbench import Workbench
 
                 with Workbench.open(project=project, pool=pool) as bench:
-                    return present(function(bench, **arguments), as_json)
+                    try:
+                        return present(function(bench, **arguments), as_json)
+                    except KeyboardInterrupt as interruption:
+                        say("\n".join(getattr(interruption, "__notes__", [])), error=True)
+                        raise
 
         *common, _ = inspect.signature(framed).parameters.values()
         own = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
@@ -54,6 +60,16 @@ def command(
         group.command(name or function.__name__, help=function.__doc__)(framed)
 
     return register
+
+
+def json_option(text: str | None, option: str) -> Any:
+    """JSON as it was typed, or from the file named after an @."""
+    from workbench.documents import parse_json, read_text
+    from workbench.routines.routine import MAX_INPUT_MB
+
+    if text is not None and text.startswith("@"):
+        option, text = text[1:], read_text(Path(text[1:]), "invalid_input", MAX_INPUT_MB)
+    return None if text is None else parse_json(text, "invalid_input", option)
 
 
 def present(result: Any, as_json: bool) -> int:

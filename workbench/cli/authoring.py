@@ -14,12 +14,6 @@ Version = Annotated[str, Argument(help="A version's ID, or a prefix of it.")]
 AcceptChanges = Annotated[bool, Option("--accept-changed-cases", help="Allow frozen cases to be dropped or altered.")]
 
 
-@command()
-def init(bench: "Workbench") -> object:
-    """Register this folder, with its subfolders, as a project."""
-    return bench.init()
-
-
 @command(sandbox=True)
 def push(
     bench: "Workbench",
@@ -32,12 +26,6 @@ def push(
     return swapping(
         bench, expect, lambda shown: bench.push(folder, shown, accept_changed_cases=accept, allow_undone=allow_undone)
     )
-
-
-@command("test", sandbox=True)
-def evaluate_folders(bench: "Workbench", folders: Annotated[list[Path] | None, Argument()] = None) -> object:
-    """Evaluate the routines in some folders, and store nothing."""
-    return bench.test(*folders or [])
 
 
 @command()

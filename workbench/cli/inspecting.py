@@ -1,6 +1,8 @@
 """Commands that only look."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from workbench.cli.app import Name, command
 
@@ -15,9 +17,19 @@ def show(bench: "Workbench", name: Name) -> object:
 
 
 @command("list")
-def list_routines(bench: "Workbench") -> object:
+def list_routines(
+    bench: "Workbench", excluded: Annotated[bool, Option("--all", help="Excluded ones too.")] = False
+) -> object:
     """List the project's routines."""
-    return bench.list()
+    return bench.list(excluded=excluded)
+
+
+@command()
+def search(
+    bench: "Workbench", words: list[str], limit: Annotated[int, Option(help="At most this many.")] = 10
+) -> object:
+    """Find active routines by words of their names and descriptions."""
+    return bench.search(" ".join(words), limit)
 
 
 @command()
@@ -34,5 +46,5 @@ def verify(bench: "Workbench") -> object:
 
 @command()
 def doctor(bench: "Workbench") -> object:
-    """Say which protections hold on this machine."""
+    """Say which protections hold on this machine, and which grants are missing."""
     return bench.doctor()

@@ -7,8 +7,8 @@ from typing import IO, TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from workbench.cli.app import Expect, Name, command
-from workbench.cli.terminal import print_json
+from workbench.cli.app import Expect, Input, Name, command, json_option
+from workbench.cli.terminal import print_json, say
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
@@ -19,30 +19,28 @@ if TYPE_CHECKING:
 def run(
     bench: "Workbench",
     name: Name,
-    text: Annotated[str | None, Option("--input", metavar="JSON", help="The input, or @FILE. Default: null.")] = None,
+    text: Input = None,
     each: Annotated[
         Path | None, Option(metavar="FILE.jsonl", help="Run once for each line; - is standard input.")
     ] = None,
     expect: Expect = None,
 ) -> object:
     """Run the active version on fresh input."""
-    from workbench.documents import parse_json, read_text
-    from workbench.routines.routine import MAX_INPUT_MB
-
     if each is not None:
         if text is not None:
             raise Refusal("invalid_input", "--input and --each cannot go together. Give one of them.")
         return _run_lines(bench, name, each, expect)
-    what = "--input"
-    if text is not None and text.startswith("@"):
-        what, text = text[1:], read_text(Path(text[1:]), "invalid_input", MAX_INPUT_MB)
-    return bench.run(name, None if text is None else parse_json(text, "invalid_input", what), expect)
+    result = bench.run(name, json_option(text, "--input"), expect)
+    result.note = result.note or bench.drift(name)
+    return result
 
 
 def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) -> int:
     from workbench.cli.views import exit_status
 
     flush_each = bool(bench.admit(name, expect).contract.capabilities)
+    if note := bench.drift(name):
+        say(note, error=True)
     try:
         lines = sys.stdin.buffer if str(file) == "-" else file.open("rb")
     except OSError as error:

@@ -38,9 +38,9 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
         status = app(arguments, name, standalone_mode=False)
         sys.stdout.flush()
     except WorkbenchError as error:
-        status = _report(error)
+        status = report(error)
     except typer.TyperException as error:
-        status = _report(Refusal("invalid_input", f"{error.format_message()} See `{name} --help`."))
+        status = report(Refusal("invalid_input", f"{error.format_message()} See `{name} --help`."))
     except (typer.Abort, KeyboardInterrupt):
         status = 130
     except BrokenPipeError:
@@ -50,11 +50,11 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
         import traceback
 
         traceback.print_exc()
-        status = _report(HostFailure("host_failed", f"{type(error).__name__}: {error}"))
+        status = report(HostFailure("host_failed", f"{type(error).__name__}: {error}"))
     sys.exit(status)
 
 
-def _report(error: WorkbenchError) -> int:
+def report(error: WorkbenchError) -> int:
     # A path that the user typed may not be UTF-8.
     error.message = error.message.encode(errors="backslashreplace").decode()
     if "--json" in sys.argv:

@@ -5,6 +5,7 @@ from workbench.operations.authoring import evaluation_of
 from workbench.routines import activation, records
 from workbench.routines.evaluation import Verdict
 from workbench.routines.routine import Routine, load_routine
+from workbench.routines.standing import standing_of
 from workbench.values import short
 from workbench.workspace import Workspace
 
@@ -15,15 +16,23 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
     """The active, passing version of `name`, ready to run. Raises Refusal."""
     project = space.project
     with space.store.read() as connection:
-        state = activation.state_of(connection, project.id, name)
-        if state.paused:
+        standing = standing_of(connection, project.id, name)
+        state = standing.state
+        standing.check_included()
+        if state.paused and standing.received:
+            raise Refusal("paused", f"{name} is paused by its owner. Only the owner can resume it.")
+        if state.paused or standing.paused_here:
             raise Refusal("paused", f"{name} is paused. `workbench resume {name}` lets it run again.")
         if state.version is None:
             raise Refusal("not_active", f"{name} has no active version. Push or activate one that passes.")
         if expect is not None and not activation.is_expected(connection, state, expect):
             cause = f"You expected {expect[:12]!r}, but {name} has {short(state.version)} active, so nothing ran."
             raise Refusal("stale_hint", f"{cause} Read `workbench show {name}` before you try again.")
-    return space.loaded.get(state.version) or _load_passing(space, state.version)
+    routine = space.loaded.get(state.version) or _load_passing(space, state.version)
+    if new := standing.unaccepted(routine.contract):
+        advice = f"To allow that under this project's grants: workbench accept {name} --expect {short(state.version)}"
+        raise Refusal("not_accepted", f"The shared routine {name} asks for {', '.join(new)}. {advice}")
+    return routine
 
 
 def _load_passing(space: Workspace, version: str) -> Routine:

@@ -7,12 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from workbench.acceptance.judging import judge
+from workbench.operations.drift import remember_folder
 from workbench.routines import records
 from workbench.routines.compiling import compile_file, compile_text
 from workbench.routines.evaluation import Evaluation
 from workbench.routines.folders import task_file
 from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.routine import Routine, load_routine
+from workbench.routines.version import ENTRY
 from workbench.workspace import Workspace
 
 
@@ -30,10 +32,7 @@ class Submitted(Struct):
 
 def prepare(space: Workspace, task: str | Path | Mapping[str, Any]) -> Prepared:
     """Freeze a task, given as a file, a routine's folder or a mapping."""
-    if isinstance(task, Mapping):
-        frozen = freeze_task(dict(task))
-    else:
-        frozen = read_task(task_file(Path(task)) if Path(task).is_dir() else Path(task))
+    frozen = freeze_task(dict(task)) if isinstance(task, Mapping) else read_task(task_file(Path(task)))
     project = space.ensure_project()
     with space.store.write() as connection:
         records.keep(connection, project.id, frozen.name, frozen)
@@ -52,6 +51,8 @@ def submit(space: Workspace, task: str, file: str | Path | None = None, *, sourc
     )
     with space.store.write() as connection:
         records.keep(connection, project.id, frozen.name, version)
+    if file is not None and Path(file).name == ENTRY:
+        remember_folder(space, Path(file).parent, frozen.name)
     return Submitted(frozen.name, frozen.id, version.id)
 
 

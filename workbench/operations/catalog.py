@@ -1,12 +1,15 @@
-"""Looking at a project's routines."""
+"""Finding and looking at the routines that a project can use."""
+
+from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
-from workbench.routines import activation, records, runs
+from workbench.errors import Refusal
+from workbench.routines import activation, index, provenance, records
+from workbench.routines.standing import Standing, sharer_of, standing_of
 from workbench.routines.task import Contract, Origin, Task
-from workbench.store.tables import events, holdings, routines
-from workbench.values import instant_text
+from workbench.store.tables import exclusions, holdings, receptions, routines, shares, staged
 from workbench.workspace import Workspace
 
 
@@ -21,26 +24,42 @@ class Hint(Struct):
 class CaseLabel(Struct):
     name: str
     origin: Origin
+    evidence: str
     withheld: bool
 
 
-class Shown(Struct):
+class Found(Struct):
     name: str
     description: str
     task: str | None
     version: str | None
     paused: bool
-    activated_by: str | None
+    received: bool  # from another project
+    unaccepted: list[str]
     hint: Hint | None
-    cases: list[CaseLabel]
+
+
+class Shown(Found):
+    """A receiver sees none of these."""
+
+    shared: bool = False
+    activated_by: str | None = None
+    staged: str | None = None
+    cases: list[CaseLabel] = []
+
+
+class Matches(Struct):
+    routines: list[Found]
 
 
 class Listed(Struct):
     name: str
-    description: str
-    task: str | None
-    version: str | None
-    paused: bool
+    description: str = ""
+    task: str | None = None
+    version: str | None = None
+    paused: bool = False
+    received: bool = False
+    excluded: bool = False
 
 
 class Listing(Struct):
@@ -48,71 +67,87 @@ class Listing(Struct):
     routines: list[Listed]
 
 
-class Event(Struct):
-    """`task` and `version` are what was active afterwards."""
-
-    at: str
-    action: str
-    actor: str
-    task: str | None
-    version: str | None
-    replaced: str | None
-    reason: str | None
-
-
-class Candidate(Struct):
-    version: str
-    at: str
-
-
-class History(Struct):
-    name: str
-    events: list[Event]
-    versions: list[Candidate]
-    runs: list[runs.RunSummary]
-
-
 def show(space: Workspace, name: str) -> Shown:
     project = space.project
     with space.store.read() as connection:
-        state = activation.state_of(connection, project.id, name)
-        task = records.load_task(connection, state.task or str(records.latest_task(connection, project.id, name)))
-        actor = activation.activated_by(connection, state)
-    hint = hint_for(task, state.version) if state.version else None
-    cases = [CaseLabel(case.name, case.origin, case.withheld) for case in task.cases]
-    return Shown(name, task.contract.description, state.task, state.version, state.paused, actor, hint, cases)
+        standing = standing_of(connection, project.id, name)
+        standing.check_included()
+        task = _task_of(connection, standing)
+        shown = Shown(*_summary(standing, task))
+        if not standing.received:
+            shown.shared = sharer_of(connection, name) == project.id
+            shown.activated_by = activation.activated_by(connection, standing.state)
+            shown.staged = connection.scalar(select(staged.c.version).filter_by(project=project.id, name=name))
+            labels = provenance.labels(connection, project.id, task)
+            shown.cases = [
+                CaseLabel(case.name, case.origin, label, case.withheld)
+                for case, label in zip(task.cases, labels, strict=True)
+            ]
+    return shown
 
 
-def hint_for(task: Task, version: str) -> Hint:
-    return Hint(task.contract, version, task.contract.capabilities)
+def _task_of(connection: Connection, standing: Standing) -> Task:
+    state = standing.state
+    if state.task is None and standing.received:
+        raise Refusal("not_active", f"The owner of {state.name} has no version active. Ask the owner.")
+    return records.load_task(connection, state.task or str(records.latest_task(connection, state.project, state.name)))
 
 
-def list_routines(space: Workspace) -> Listing:
-    """Every name that the project has prepared a task for."""
-    project = space.project
-    columns = [routines.c[name] for name in Listed.__struct_fields__]
-    with space.store.read() as connection:
-        known = {
-            row.name: Listed(*row)
-            for row in connection.execute(select(*columns).where(routines.c.project == project.id))
-        }
-        names = connection.scalars(select(holdings.c.name).where(holdings.c.project == project.id).distinct()).all()
-    return Listing(project.folder, [known.get(name) or Listed(name, "", None, None, False) for name in sorted(names)])
-
-
-def history(space: Workspace, name: str) -> History:
-    """A routine's activations, undos and pauses, and its versions, oldest first; and its kept runs, newest first."""
-    project = space.project
-    changes = select(*(events.c[column] for column in Event.__struct_fields__)).order_by(events.c.id)
-    held = select(holdings.c.id, holdings.c.at).where(holdings.c.kind == "version").order_by(holdings.c.at)
-    with space.store.read() as connection:
-        activation.state_of(connection, project.id, name)
-        event_rows = connection.execute(changes.where(events.c.project == project.id, events.c.name == name)).all()
-        version_rows = connection.execute(held.where(holdings.c.project == project.id, holdings.c.name == name)).all()
-        kept = runs.latest(connection, project.id, name)
-    return History(
-        name,
-        [Event(instant_text(at), *rest) for at, *rest in event_rows],
-        [Candidate(version, instant_text(at)) for version, at in version_rows],
-        kept,
+def _summary(standing: Standing, task: Task) -> tuple[Any, ...]:
+    """The fields of Found."""
+    state, contract = standing.state, task.contract
+    hint = Hint(contract, state.version, contract.capabilities) if state.version else None
+    paused = state.paused or standing.paused_here
+    return (
+        state.name,
+        contract.description,
+        state.task,
+        state.version,
+        paused,
+        standing.received,
+        standing.unaccepted(contract),
+        hint,
     )
+
+
+def search(space: Workspace, query: str, limit: int = 10) -> Matches:
+    """The active routines that best match the words of `query`, each with its hint."""
+    if not index.terms(query) or not 1 <= limit <= 1000:
+        raise Refusal("invalid_input", "Give at least one word to search for, and a limit from 1 to 1,000.")
+    project = space.project
+    matches = Matches([])
+    with space.store.read() as connection:
+        hidden = len(connection.scalars(select(exclusions.c.name).filter_by(project=project.id)).all())
+        scored = [
+            (-score, audience == index.EVERYONE, name)
+            for audience in (project.id, index.EVERYONE)
+            for name, score in index.ranked(connection, audience, query, limit + hidden).items()
+        ]
+        for _, received, name in sorted(scored, key=lambda match: (match[2] != query.strip(), match)):
+            standing = standing_of(connection, project.id, name)
+            if standing.received == received and standing.state.task and not standing.excluded:
+                matches.routines.append(Found(*_summary(standing, _task_of(connection, standing))))
+                if len(matches.routines) == limit:
+                    break
+    return matches
+
+
+def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
+    """Every name that the project has prepared a task for, or receives. Those that it excludes only if asked."""
+    project = space.project
+    states = select(routines.c.name, routines.c.description, routines.c.task, routines.c.version, routines.c.paused)
+    offered = states.join(shares, (shares.c.name == routines.c.name) & (shares.c.owner == routines.c.project))
+    paused_here = select(receptions.c.name).filter_by(project=project.id, paused=True)
+    paused_here = paused_here.join(
+        shares, (shares.c.name == receptions.c.name) & (shares.c.owner == receptions.c.owner)
+    )
+    with space.store.read() as connection:
+        names = connection.scalars(select(holdings.c.name).filter_by(project=project.id).distinct())
+        known = {name: Listed(name) for name in names}
+        known |= {row.name: Listed(*row, received=True) for row in connection.execute(offered)}
+        for name in connection.scalars(paused_here):
+            known[name].paused = True
+        known |= {row.name: Listed(*row) for row in connection.execute(states.filter_by(project=project.id))}
+        for name in known.keys() & connection.scalars(select(exclusions.c.name).filter_by(project=project.id)):
+            known[name].excluded = True
+    return Listing(project.folder, [known[name] for name in sorted(known) if excluded or not known[name].excluded])

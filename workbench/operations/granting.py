@@ -1,24 +1,136 @@
-"""Giving a project's routines the right to reach something."""
+"""Giving a project's routines the right to reach something, and taking it back."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from workbench.capabilities import grants
-from workbench.capabilities.grants import FilesGrant
+from workbench.capabilities.grants import AnyGrant, FilesGrant, G, HttpGrant, McpGrant
+from workbench.database import remove
 from workbench.errors import Refusal
+from workbench.projects import stored_path
+from workbench.store import tables
 from workbench.workspace import Workspace
+
+
+class Grants(Struct):
+    grants: list[AnyGrant]
+
+
+class Revoked(Struct):
+    revoked: AnyGrant
 
 
 def grant_files(
     space: Workspace, root: str, folder: str | Path, *, write: bool = False, routines: Sequence[str] = ()
 ) -> FilesGrant:
-    """Let routines read `folder` under the name `root`. It replaces an earlier grant of that name."""
-    project, path = space.project, Path(folder).expanduser().resolve()
+    """Let routines read `folder` under the name `root`. Like the other grants, it replaces one of the same name."""
+    path = Path(folder).expanduser()
     if not path.is_dir():
         raise Refusal("not_found", f"{path} is not a folder. Name one that exists.")
-    # A folder inside the project moves with it.
-    stored = path.relative_to(project.folder) if path.is_relative_to(project.folder) else path
-    grant = FilesGrant(name=root, routines=sorted(set(routines)), folder=str(stored), write=write)
+    return _keep(
+        space, FilesGrant(name=root, routines=list(routines), folder=stored_path(space.project, path), write=write)
+    )
+
+
+def grant_http(
+    space: Workspace,
+    service: str,
+    url: str,
+    *,
+    write: bool = False,
+    bearer_env: str | None = None,
+    basic_env: str | None = None,
+    header_env: Mapping[str, str] | None = None,
+    query_env: Mapping[str, str] | None = None,
+    routines: Sequence[str] = (),
+) -> HttpGrant:
+    """Let routines send requests under `url`. Each `_env` names the environment variable that holds a secret."""
+    if bearer_env and basic_env:
+        raise Refusal("invalid_input", "A request has one Authorization header. Give a bearer token or a basic login.")
+    grant = HttpGrant(
+        name=service,
+        routines=list(routines),
+        url=_checked_url(url),
+        write=write,
+        bearer_env=bearer_env,
+        basic_env=basic_env,
+        header_env=dict(header_env or {}),
+        query_env=dict(query_env or {}),
+    )
+    return _keep(space, grant)
+
+
+def grant_mcp(
+    space: Workspace,
+    server: str,
+    command: Sequence[str] = (),
+    *,
+    url: str | None = None,
+    tools: Sequence[str] = (),
+    read_tools: Sequence[str] = (),
+    env: Mapping[str, str] | None = None,
+    secret_env: Sequence[str] = (),
+    bearer_env: str | None = None,
+    routines: Sequence[str] = (),
+) -> McpGrant:
+    """Let routines call the named tools of the server that `command` starts, or that is at `url`."""
+    if not re.fullmatch(r"[\w-]+", server, re.ASCII):
+        raise Refusal("invalid_input", f"{server!r} cannot name a server. Use letters, digits, dashes and underscores.")
+    if bool(command) == bool(url):
+        raise Refusal("invalid_input", "Give either the server's command, after --, or its --url.")
+    if not tools and not read_tools:
+        raise Refusal("invalid_input", "No tool is named. Name each with --tool, or --read-tool if it changes nothing.")
+    grant = McpGrant(
+        name=server,
+        routines=list(routines),
+        command=list(command),
+        url=url and _checked_url(url),
+        tools=list(tools),
+        read_tools=[tool for tool in read_tools if tool not in tools],
+        env=dict(env or {}),
+        secret_env=list(secret_env),
+        bearer_env=bearer_env,
+    )
+    return _keep(space, grant)
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        plain = parts.hostname and parts.port != 0 and not re.search(r"[\s?#]", url) and "@" not in parts.netloc
+    except ValueError:
+        plain = False
+    if not plain or parts.scheme not in ("http", "https"):
+        advice = "Give a base such as https://api.example.com/v1, and name secrets by their environment variables."
+        raise Refusal("invalid_input", f"The URL must be http or https, with no login, query or fragment. {advice}")
+    return url
+
+
+def _keep(space: Workspace, grant: G) -> G:
+    project = space.project
     with space.store.write() as connection:
         grants.keep(connection, project.id, grant)
     return grant
+
+
+def list_grants(space: Workspace) -> Grants:
+    project = space.project
+    with space.store.read() as connection:
+        return Grants(grants.listed(connection, project.id))
+
+
+def revoke(space: Workspace, kind: str, name: str) -> Revoked:
+    """Take a grant back. It holds from the next call on, in runs that are under way too."""
+    project = space.project
+    with space.store.write() as connection:
+        for grant in grants.listed(connection, project.id):
+            if (grant.kind(), grant.name) == (kind, name):
+                remove(connection, tables.grants, project=project.id, kind=kind, name=name)
+                return Revoked(grant)
+    raise Refusal(
+        "not_found", f"This project has no {kind} grant named {name!r}. `workbench grants` lists those it has."
+    )

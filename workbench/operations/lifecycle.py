@@ -3,17 +3,18 @@
 from pathlib import Path
 
 from msgspec import Struct
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from workbench.acceptance.weakening import weakenings
 from workbench.errors import Refusal
 from workbench.operations.authoring import evaluation_of, held_routine, keep_routine
+from workbench.operations.drift import remember_folder
 from workbench.routines import activation, records
 from workbench.routines.activation import Active, State
 from workbench.routines.evaluation import CaseResult, Verdict
 from workbench.routines.folders import read_folder
 from workbench.routines.routine import Routine
-from workbench.store.tables import events
+from workbench.routines.standing import owned_state, standing_of
 from workbench.values import short
 from workbench.workspace import Workspace
 
@@ -62,6 +63,7 @@ def push(
     """Prepare, submit, evaluate and, if it passes, activate the routine in `folder`."""
     routine = read_folder(Path(folder), space.source_root())
     keep_routine(space, routine)
+    remember_folder(space, Path(folder), routine.name)
     evaluation, project = evaluation_of(space, routine), space.project
     changed = False
     if evaluation.passed:
@@ -90,8 +92,7 @@ def _check_replacement(
 
 
 def _check_not_undone(connection: Connection, state: State, version: str) -> None:
-    own = select(events.c.action).where(events.c.project == state.project, events.c.name == state.name)
-    if connection.scalar(own.where(events.c.replaced == version).order_by(events.c.id.desc()).limit(1)) == "undo":
+    if activation.was_undone(connection, state, version):
         advice = "Change the routine, or add --allow-undone to bring it back."
         raise Refusal("undone", f"Version {short(version)} of {state.name} was undone. {advice}")
 
@@ -100,7 +101,7 @@ def undo(space: Workspace, name: str, expect: str | None = None) -> Active:
     """Restore the task and version that were active before `expect`, which must be active now."""
     project = space.project
     with space.store.write() as connection:
-        return activation.undo(connection, activation.state_of(connection, project.id, name), expect, space.actor)
+        return activation.undo(connection, owned_state(connection, project.id, name), expect, space.actor)
 
 
 def pause(space: Workspace, name: str) -> Paused:
@@ -115,5 +116,9 @@ def resume(space: Workspace, name: str) -> Paused:
 def _set_paused(space: Workspace, name: str, paused: bool) -> Paused:
     project = space.project
     with space.store.write() as connection:
-        activation.set_paused(connection, activation.state_of(connection, project.id, name), paused, space.actor)
-    return Paused(name, paused)
+        standing = standing_of(connection, project.id, name)
+        if standing.received:
+            standing.change(connection, "pause" if paused else "resume", space.actor, paused=paused)
+        else:
+            activation.set_paused(connection, standing.state, paused, space.actor)
+    return Paused(name, paused or (standing.received and standing.state.paused))

@@ -6,9 +6,11 @@ from msgspec import Struct
 from sqlalchemy import Connection, select
 
 from sandboxes.program import engine_identity
+from workbench.database import put
 from workbench.errors import HostFailure, Refusal
 from workbench.operations.admission import admit
 from workbench.operations.authoring import evaluation_of, keep_routine
+from workbench.operations.drift import drift
 from workbench.routines import activation, toolchain
 from workbench.routines.activation import Active, State
 from workbench.routines.folders import read_folder
@@ -22,19 +24,26 @@ from workbench.workspace import Workspace
 class Pinned(Struct):
     routines: dict[str, Routine]
     replaced: list[str]  # bundled names under which a user's own version is active
+    notes: list[str]  # sentences for the user, about edited folders that are not what runs
 
 
 def pin(space: Workspace, *names: str) -> Pinned:
     """The active, passing versions of `names` and of all that they use. Raises Refusal, naming one that cannot run."""
-    space.ensure_project()
-    bundled, pinned, wanted = bundled_routines(), Pinned({}, []), list(names)
+    project = space.ensure_project()
+    bundled, pinned, wanted = bundled_routines(), Pinned({}, [], []), list(names)
     for name in wanted:
         if name in pinned.routines:
             continue
         released = _release(space, name, bundled[name]) if name in bundled else None
+        with space.store.read() as connection:
+            state = activation.find_state(connection, project.id, name)
+            own_choice = state and activation.activated_by(connection, state) != "release"
+        if released and state and not (state.version or state.paused):
+            raise Refusal("not_active", f"{name} was undone. `workbench restore {name}` brings the bundled one back.")
         routine = pinned.routines[name] = admit(space, name)
-        if released not in (None, routine.version.id):
+        if released not in (None, routine.version.id) and (own_choice or not state):
             pinned.replaced.append(name)
+        pinned.notes += filter(None, [drift(space, name)])
         wanted += routine.contract.uses
     return pinned
 
@@ -63,8 +72,7 @@ def _release(space: Workspace, name: str, folder: Path) -> str:
         state = activation.state_of(connection, project.id, name)
         if _is_due(connection, state, routine.version.id):
             activation.swap_in(connection, state, routine, "release")
-        connection.execute(releases.delete().where(*key))
-        connection.execute(releases.insert().values((project.id, name, fingerprint, routine.version.id)))
+        put(connection, releases, project=project.id, name=name, fingerprint=fingerprint, version=routine.version.id)
     return routine.version.id
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from sandboxes.batch import Batch, job
 from sandboxes.outcomes import Outcome
-from workbench.capabilities import perform
+from workbench.capabilities.live import LiveCalls, Write
 from workbench.documents import MB
 from workbench.errors import Refusal
 from workbench.fixtures.trace import encode_trace
@@ -32,16 +32,19 @@ class RunResult(Struct, omit_defaults=True, gc=False):
     version: str
     outcome: Outcome
     log: Sequence[str] = ()
+    writes: Sequence[Write] = ()  # of a run that did not complete
+    note: str | None = None
 
 
 def run(space: Workspace, name: str, input: Any = None, expect: str | None = None) -> RunResult:
     """Run the active version with the project's grants. With `expect`, refuse unless that version is the active one."""
     routine = admit(space, name, expect)
-    run_id, seed = _draw()
+    run_id, seed = draw()
     invocation = Invocation(space.pool, routine, input, real_now_ms(), seed)
-    outcome = invocation.drive(partial(perform, space, routine))
-    _keep(space, routine, [runs.Finished(run_id, invocation.now_ms, outcome.status, invocation.trace)])
-    return RunResult(run_id, routine.version.id, outcome, invocation.log)
+    with LiveCalls(space, invocation) as calls:
+        outcome = invocation.drive(calls.perform)
+        _keep(space, routine, [runs.Finished(run_id, invocation.now_ms, outcome.status, invocation.trace)])
+    return RunResult(run_id, routine.version.id, outcome, invocation.log, calls.writes_to_report())
 
 
 def run_each(
@@ -77,7 +80,7 @@ def _run_group(space: Workspace, routine: Routine, texts: list[bytes | Refusal])
 
 
 def _run_together(space: Workspace, routine: Routine, texts: list[bytes]) -> Iterator[RunResult]:
-    now, started = real_now_ms(), [(text, *_draw()) for text in texts]
+    now, started = real_now_ms(), [(text, *draw()) for text in texts]
     unreported = iter(started)
     with reporting_lost_workers:
         for reports in Batch(space.pool, routine.program, [job(text, now, seed) for text, _, seed in started]).parts(
@@ -95,7 +98,7 @@ def _run_together(space: Workspace, routine: Routine, texts: list[bytes]) -> Ite
             yield from results
 
 
-def _draw() -> tuple[str, int]:
+def draw() -> tuple[str, int]:
     """A new run ID and seed."""
     random = os.urandom(22)
     return random[:16].hex(), int.from_bytes(random[16:])

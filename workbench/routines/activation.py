@@ -5,14 +5,14 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
-from workbench.database import Statement
+from workbench.database import Statement, remove
 from workbench.errors import Refusal
-from workbench.routines import records
+from workbench.routines import index, records
 from workbench.routines.routine import Routine
-from workbench.store.tables import events, routines
+from workbench.store.tables import events, routines, staged
 from workbench.values import real_now_ms, short
 
-Action = Literal["activate", "undo", "pause", "resume"]
+Action = Literal["activate", "undo", "pause", "resume", "share", "unshare", "accept", "exclude", "include"]
 _STATE = Statement(
     select(routines).where(routines.c.project == bindparam("project"), routines.c.name == bindparam("name"))
 )
@@ -76,8 +76,10 @@ def swap_in(connection: Connection, state: State, routine: Routine, actor: str, 
     """The caller has checked, in this transaction, that `routine` passes and that `state` is what was expected."""
     target = {"task": routine.task.id, "version": routine.version.id}
     change = {"replaced": state.version, "preceding": state.activation, **target}
-    event = _record(connection, state, "activate", actor, reason, change)
+    event = record(connection, state, "activate", actor, reason, change)
     _update(connection, state, activation=event, description=routine.contract.description, **target)
+    index.update(connection, state.project, state.name, routine.contract.description)
+    remove(connection, staged, project=state.project, name=state.name, version=routine.version.id)
     return Active(state.name, **target)
 
 
@@ -85,24 +87,32 @@ def undo(connection: Connection, state: State, expect: str | None, actor: str, r
     if state.version is None and expect is None:
         raise Refusal("not_active", f"{state.name} has no active version, so there is nothing to undo.")
     check_expected(connection, state, expect)
-    preceding = connection.scalar(select(events.c.preceding).where(events.c.id == state.activation))
-    task, version = None, None
-    description = state.description
-    if preceding is not None:
-        task, version = connection.execute(
-            select(events.c.task, events.c.version).where(events.c.id == preceding)
-        ).one()
-        description = records.load_task(connection, task).contract.description
-    _record(connection, state, "undo", actor, reason, {"replaced": state.version, "task": task, "version": version})
-    _update(connection, state, activation=preceding, task=task, version=version, description=description)
+    restored, task, version = preceding(connection, state) or (None, None, None)
+    description = records.load_task(connection, task).contract.description if task else state.description
+    record(connection, state, "undo", actor, reason, {"replaced": state.version, "task": task, "version": version})
+    _update(connection, state, activation=restored, task=task, version=version, description=description)
+    index.update(connection, state.project, state.name, description if version else None)
     return Active(state.name, task, version)
 
 
 def set_paused(connection: Connection, state: State, paused: bool, actor: str, reason: str | None = None) -> None:
     if state.paused != paused:
         action: Action = "pause" if paused else "resume"
-        _record(connection, state, action, actor, reason, {"task": state.task, "version": state.version})
+        record(connection, state, action, actor, reason, {"task": state.task, "version": state.version})
         _update(connection, state, paused=paused)
+
+
+def was_undone(connection: Connection, state: State, version: str) -> bool:
+    """Whether the last time that `version` stopped being active was by an undo."""
+    endings = select(events.c.action).filter_by(project=state.project, name=state.name, replaced=version)
+    return bool(connection.scalar(endings.order_by(events.c.id.desc()).limit(1)) == "undo")
+
+
+def preceding(connection: Connection, state: State) -> tuple[int, str, str] | None:
+    """The activation, task and version that undo would restore."""
+    before = select(events.c.preceding).where(events.c.id == state.activation).scalar_subquery()
+    row = connection.execute(select(events.c.id, events.c.task, events.c.version).where(events.c.id == before)).first()
+    return (row.id, row.task, row.version) if row else None
 
 
 def activated_by(connection: Connection, state: State) -> str | None:
@@ -110,7 +120,7 @@ def activated_by(connection: Connection, state: State) -> str | None:
     return actor
 
 
-def _record(
+def record(
     connection: Connection, state: State, action: Action, actor: str, reason: str | None, change: dict[str, Any]
 ) -> int:
     event = {"project": state.project, "name": state.name, "action": action, "actor": actor, "reason": reason}

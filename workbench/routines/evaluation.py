@@ -18,6 +18,9 @@ class Difference(Struct):
     expected: str | None
     actual: str | None
 
+    def worded(self, before: str = "was", after: str = "now") -> str:
+        return f"{self.path}: {before} {self.expected or 'nothing'}, {after} {self.actual or 'nothing'}"
+
 
 class CaseResult(Struct, omit_defaults=True, gc=False):
     name: str

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.errors import Refusal
@@ -14,6 +15,9 @@ TASK_FILES = ("task.yaml", "task.yml", "task.json")
 
 
 def task_file(folder: Path) -> Path:
+    """A folder's task file. A file is taken as it is."""
+    if folder.is_file() or (folder.suffix and not folder.exists()):
+        return folder
     match [folder / name for name in TASK_FILES if (folder / name).exists()]:
         case [only]:
             return only
@@ -24,14 +28,31 @@ def task_file(folder: Path) -> Path:
     raise AssertionError
 
 
-def read_folder(folder: Path, root: Path) -> Routine:
-    task = read_task(task_file(folder))
+def read_folder(folder: Path, root: Path, draft: bool = False) -> Routine:
+    folder = folder.parent if folder.is_file() else folder
+    task = read_task(task_file(folder), draft)
     return Routine(task, compile_file(task, folder / ENTRY, root))
 
 
 def routine_folders(top: Path) -> Iterator[Path]:
     """Routine folders at or under `top`. Half of one counts, so that a missing file is reported and not skipped."""
+    for folder, files in walk(top):
+        if ENTRY in files or any(name in files and _looks_ours(folder / name) for name in TASK_FILES):
+            yield folder
+
+
+def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
     for folder, subfolders, files in os.walk(top):
-        subfolders[:] = sorted(name for name in subfolders if name != "node_modules" and not name.startswith("."))
-        if ENTRY in files or any(name in files for name in TASK_FILES):
-            yield Path(folder)
+        subfolders[:] = sorted(name for name in subfolders if not is_skipped(name))
+        yield Path(folder), files
+
+
+def is_skipped(folder_name: str) -> bool:
+    return folder_name in ("node_modules", "site-packages") or folder_name.startswith(".")
+
+
+def _looks_ours(file: Path) -> bool:
+    """Other tools have files of the same name."""
+    with suppress(OSError):
+        return b"input_schema" in file.read_bytes()
+    return True

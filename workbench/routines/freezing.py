@@ -28,13 +28,19 @@ FIELDS = {
 }
 
 
-def read_task(path: Path) -> Task:
-    return freeze_task(read_document(path, "invalid_task", MAX_TASK_MB), str(path))
+def read_task(path: Path, draft: bool = False) -> Task:
+    return freeze_task(read_document(path, "invalid_task", MAX_TASK_MB), str(path), draft)
 
 
-def freeze_task(document: Any, source: str = "The task") -> Task:
-    """Raises Refusal: invalid_task or too_large."""
+def freeze_task(document: Any, source: str = "The task", draft: bool = False) -> Task:
+    """A `draft` may have no case yet. Raises Refusal: invalid_task or too_large."""
+    if isinstance(document, dict) and document.get("cases") is None and (draft or "cases" in document):
+        document = document | {"cases": []}
     requirements = _parse(document, source)
+    if not requirements.cases and not draft:
+        raise Refusal(
+            "invalid_task", f"{source}: a task needs at least one case. Write one, or use `workbench record`."
+        )
     if problem := next(_problems(requirements), None):
         raise Refusal("invalid_task", f"{source}: {problem}.")
     contract = requirements.contract
@@ -66,8 +72,6 @@ def _parse(document: Any, source: str) -> Requirements:
 def _problems(requirements: Requirements) -> Iterator[str]:
     contract, mode = requirements.contract, requirements.evaluation
     yield from _contract_problems(contract, mode)
-    if not requirements.cases:
-        yield "a task needs at least one case: add one to `cases`"
     names = set()
     for case in requirements.cases:
         if case.name in names:

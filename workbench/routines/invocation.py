@@ -39,7 +39,7 @@ class Invocation:
         self._input = text
         self._run = LiveRun(pool, routine.program)
         self._started = False
-        self._round: deque[Request] = deque()
+        self.round: deque[Request] = deque()  # the calls of this round that are still to be answered
         self._answers: list[bytes] = []
         self._round_size = 0
         self._calls: list[bytes] = []
@@ -65,7 +65,7 @@ class Invocation:
         return self.outcome
 
     def next_call(self) -> Request | None:
-        if not self._round and not self.ended:
+        if not self.round and not self.ended:
             with reporting_lost_workers:
                 answers, self._answers, self._round_size = self._answers, [], 0
                 report = (
@@ -76,14 +76,14 @@ class Invocation:
         if self.ended:
             return None
         # Encoded now, because a capability may change what it is given.
-        self._asked = b'{"name":%b,"input":%b,' % (encode(self._round[0].name), encode(self._round[0].input))
-        return self._round[0]
+        self._asked = b'{"name":%b,"input":%b,' % (encode(self.round[0].name), encode(self.round[0].input))
+        return self.round[0]
 
     def _take(self, report: Report) -> None:
         self.log = report.log
         [outcome] = self.routine.outcomes([report])
         if outcome is None:
-            self._round.extend(report.calls)
+            self.round.extend(report.calls)
         else:
             self._stop(outcome)
 
@@ -96,12 +96,12 @@ class Invocation:
     def reject(self, error: CapabilityError) -> None:
         message = error.message.encode(errors="replace").decode()
         if isinstance(error, Denied):
-            self._stop(Errored("denied", message, self.routine.place(self._round[0].stack)))
+            self._stop(Errored("denied", message, self.routine.place(self.round[0].stack)))
         else:
             self._settle(b'"error":%b}' % encode({"code": error.code, "message": message}))
 
     def _settle(self, answer: bytes) -> None:
-        self._round.popleft()
+        self.round.popleft()
         self._answers.append(b"{" + answer)
         self._trace_size += len(self._asked) + len(answer)
         if self._trace_size <= MAX_TRACE_MB * MB:

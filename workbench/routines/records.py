@@ -11,7 +11,7 @@ from workbench.routines.evaluation import Evaluation, Verdict
 from workbench.routines.task import Task
 from workbench.routines.version import Version
 from workbench.store.tables import evaluations, holdings, tasks, versions
-from workbench.values import digest, encode, real_now_ms, short
+from workbench.values import digest, encode, id_range, real_now_ms, short
 
 Kind = Literal["task", "version"]
 TABLES: dict[Kind, Table] = {"task": tasks, "version": versions}
@@ -68,11 +68,9 @@ def keep(connection: Connection, project: str, name: str, record: Task | Version
 
 def matching_ids(connection: Connection, project: str, kind: Kind, prefix: str) -> list[str]:
     """Up to two of the project's IDs that start with `prefix`."""
-    prefix = prefix.strip().lower()
-    if not prefix or prefix.strip("0123456789abcdef"):
+    if not (bounds := id_range(prefix, 64)):
         return []
-    bounds = {"first": prefix.ljust(64, "0"), "last": prefix.ljust(64, "f")}
-    return list(connection.scalars(_HELD, {"project": project, "kind": kind, **bounds}))
+    return list(connection.scalars(_HELD, {"project": project, "kind": kind, "first": bounds[0], "last": bounds[1]}))
 
 
 def resolve(connection: Connection, project: str, kind: Kind, prefix: str) -> str:

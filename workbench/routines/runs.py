@@ -1,15 +1,19 @@
 """The record of a routine's latest runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
 from workbench.database import Statement
+from workbench.errors import Refusal
+from workbench.fixtures.trace import Trace
 from workbench.routines.routine import Routine
-from workbench.store.tables import runs
-from workbench.values import instant_text
+from workbench.store.tables import projects, runs
+from workbench.values import id_range, instant_text, short
 
 KEPT = 100  # and as many errors
 
@@ -19,6 +23,7 @@ _SERIES = (
     runs.c.errored == bindparam("bad"),
 )
 _LAST = Statement(select(runs.c.number).where(*_SERIES).order_by(runs.c.number.desc()).limit(1))
+_KEEPS_TRACES = Statement(select(projects.c.keeps_traces).where(projects.c.id == bindparam("owner")))
 _INSERT = Statement(runs.insert())
 _FORGET = Statement(runs.delete().where(*_SERIES, runs.c.number <= bindparam("upto")))
 
@@ -38,6 +43,7 @@ class RunSummary(Struct):
 
 
 def keep(connection: Connection, project: str, routine: Routine, finished: Sequence[Finished]) -> None:
+    [(keeps_traces,)] = _KEEPS_TRACES.rows(connection, {"owner": project})
     for errored in False, True:
         if not (series := [run for run in finished if (run.status == "error") == errored]):
             continue
@@ -45,7 +51,14 @@ def keep(connection: Connection, project: str, routine: Routine, finished: Seque
         last = len(series) + sum(number for (number,) in _LAST.rows(connection, key))
         shared = {"project": project, "name": routine.name, "errored": errored, "version": routine.version.id}
         rows = [
-            {**shared, "number": last - age, "id": run.id, "at": run.at, "status": run.status, "trace": run.trace()}
+            {
+                **shared,
+                "number": last - age,
+                "id": run.id,
+                "at": run.at,
+                "status": run.status,
+                "trace": run.trace() if keeps_traces else None,
+            }
             for age, run in enumerate(reversed(series[-KEPT:]))
         ]
         _INSERT.for_each(connection, rows)
@@ -60,3 +73,32 @@ def latest(connection: Connection, project: str, name: str) -> list[RunSummary]:
     )
     rows = connection.execute(kept.order_by(runs.c.at.desc(), runs.c.number.desc()))
     return [RunSummary(run, version, status, instant_text(at)) for run, version, status, at in rows]
+
+
+class KeptRun(Struct):
+    run: str
+    name: str
+    version: str
+    trace: Trace
+
+
+def load(connection: Connection, project: str, prefix: str) -> KeptRun:
+    """One of the project's own runs, with its trace. Raises Refusal."""
+    found = select(runs.c.id, runs.c.name, runs.c.version, runs.c.trace).where(runs.c.project == project)
+    bounds = id_range(prefix, 32)
+    rows = connection.execute(found.where(runs.c.id.between(*bounds)).limit(2)).all() if bounds else []
+    if len(rows) != 1:
+        cause = "More than one run starts with" if rows else "This project has kept no run"
+        raise Refusal("not_found", f"{cause} {prefix!r}. `workbench history NAME` lists the latest {KEPT}.")
+    run, name, version, trace = rows[0]
+    if trace is None:
+        cause = "traces were switched off or pruned, or it was too large"
+        raise Refusal("not_found", f"Run {short(run)} has no trace: {cause}. See `workbench traces --help`.")
+    return KeptRun(run, name, version, msgspec.json.decode(trace, type=Trace))
+
+
+def traced(connection: Connection, project: str, name: str) -> Iterator[KeptRun]:
+    """A routine's kept traces, newest first, read one at a time."""
+    for summary in latest(connection, project, name):
+        with suppress(Refusal):
+            yield load(connection, project, summary.run)

@@ -38,23 +38,24 @@ class Expected(_Part):
     message: str | UnsetType = UNSET
 
 
-class Case(_Part):
+class Case(_Part, kw_only=True):
     name: Annotated[str, Meta(min_length=1, max_length=500)]
     input: Any
-    expected: Expected
     calls: list[Call] = []
+    expected: Expected
     origin: Origin = "user"
+    expected_by: Literal["draft"] | None = None  # the expectation is only what a draft happened to give
     withheld: bool = False
     now: str | None = None
     seed: Annotated[int, Meta(ge=0, le=SAFE_INTEGER)] = 0
 
 
-class Requirements(_Part):
+class Requirements(_Part, kw_only=True):
     """A task file's content."""
 
     contract: Contract
-    cases: list[Case]
     evaluation: Mode = "exact_calls"
+    cases: list[Case]
     format: Literal[1] = 1
 
 
@@ -77,3 +78,11 @@ class Task:
     @cached_property
     def cases(self) -> list[Case]:
         return msgspec.json.decode(self.body, type=Requirements).cases
+
+    def document(self) -> dict[str, Any]:
+        """A copy to edit or to write out, with its keys in the order in which people write them."""
+        document: dict[str, Any] = msgspec.to_builtins(msgspec.json.decode(self.body, type=Requirements))
+        limits = document["contract"].pop("limits", {})
+        if changed := {key: value for key, value in limits.items() if value != getattr(DEFAULT_LIMITS, key)}:
+            document["contract"]["limits"] = changed
+        return document

@@ -1,5 +1,6 @@
 """A version: one immutable attempt at a task."""
 
+import re
 from typing import Any, Self
 
 import msgspec
@@ -21,6 +22,10 @@ class Code(Struct, frozen=True):
     source_map: dict[str, Any]
     web_globals: str
     engine: str
+
+    def packages(self) -> list[str]:
+        found = (re.match(r"node_modules/((@[^/]+/)?[^/]+)", name) for name in self.source_map["sources"])
+        return sorted({package[1] for package in found if package})
 
 
 class Version(Struct, frozen=True):

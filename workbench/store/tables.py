@@ -15,6 +15,7 @@ projects = Table(
     Column("id", Text, primary_key=True),
     Column("folder", Text, nullable=False, unique=True),
     Column("covers_subfolders", Boolean, nullable=False),
+    Column("keeps_traces", Boolean, nullable=False),
 )
 
 # Immutable. An ID is the SHA-256 of the body.
@@ -106,4 +107,60 @@ releases = Table(
     Column("name", Text, primary_key=True),
     Column("fingerprint", Text, nullable=False),
     Column("version", Text, nullable=False),
+)
+
+# The names that are offered to every project of the store, and by whom.
+shares = Table(
+    "shares",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("owner", Text, ForeignKey("projects.id"), nullable=False),
+)
+
+# A receiving project's own settings for a shared routine. `accepted` is capability names, with spaces between.
+receptions = Table(
+    "receptions",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("owner", Text, ForeignKey("projects.id"), primary_key=True),
+    Column("paused", Boolean, nullable=False),
+    Column("accepted", Text, nullable=False),
+)
+
+exclusions = Table("exclusions", metadata, _project(), Column("name", Text, primary_key=True))
+
+# The search index of active routines. `audience` is the owning project, or "" for a shared routine's second entry.
+words = Table(
+    "words",
+    metadata,
+    Column("audience", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("word", Text, primary_key=True),
+    Column("weight", Integer, nullable=False),
+    Index("words_by_word", "audience", "word", "weight", "name"),
+)
+
+# Digests of what this store recorded, which prove that a case is a real trace.
+recordings = Table("recordings", metadata, _project(), Column("digest", Text, primary_key=True))
+
+# Where a routine's folder was last seen, and the task that its task file then gave.
+folders = Table(
+    "folders",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("folder", Text, nullable=False),
+    Column("file_digest", Text, nullable=False),
+    Column("task", Text, nullable=False),
+)
+
+# A passing revision that waits to be applied, and the version that it was made from.
+staged = Table(
+    "staged",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("version", Text, nullable=False),
+    Column("base", Text, nullable=False),
 )

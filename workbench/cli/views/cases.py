@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from sandboxes.outcomes import Errored
 from workbench.cli.views.registry import count, exit_status, view
 from workbench.cli.views.runs import ending
+from workbench.errors import Refusal
 from workbench.fixtures.calls import describe
+from workbench.junit import Check, junit
 from workbench.operations.lifecycle import Pushed
-from workbench.operations.testing import TestReport
+from workbench.operations.testing import Tested, TestReport
 from workbench.routines.evaluation import CaseResult, Evaluation
 from workbench.values import short
 
@@ -32,8 +34,7 @@ def _explanation(case: CaseResult) -> Iterator[str]:
         yield ending(case.outcome)
     for difference in case.differences:
         if not (difference.path == "status" and isinstance(case.outcome, Errored) and not case.expected_call):
-            expected, actual = difference.expected or "nothing", difference.actual or "nothing"
-            yield f"{difference.path}: expected {expected}, got {actual}"
+            yield difference.worded("expected", "got")
     if case.place:
         yield f"at {case.place}"
     if len(case.log) > MAX_LOG_LINES:
@@ -62,12 +63,28 @@ def _(result: Pushed) -> Iterator[str]:
 def _(result: TestReport) -> Iterator[str]:
     for routine in result.routines:
         yield from failures(routine.cases)
+        yield from (f"FAIL {routine.name}: {change}" for change in routine.changes)
         if routine.error:
             yield f"{routine.folder}: {routine.error['code']}: {routine.error['message']}"
-        else:
+        elif routine.cases:
             yield f"{routine.name}: {tally(routine.cases)}."
 
 
 @exit_status.register
 def _(result: TestReport) -> int:
     return 2 if any(routine.error for routine in result.routines) else int(not result.passed)
+
+
+def junit_of(result: TestReport | Refusal) -> bytes:
+    if isinstance(result, Refusal):
+        return junit({"workbench test": [Check(result.code, "error", result.message)]})
+    return junit({f"{routine.name} ({routine.folder})": list(_checks(routine)) for routine in result.routines})
+
+
+def _checks(routine: Tested) -> Iterator[Check]:
+    for case in routine.cases:
+        yield Check(case.name, "passed") if case.passed else Check(case.name, "failure", "\n".join(_explanation(case)))
+    if routine.changes:
+        yield Check("frozen cases are kept", "failure", "\n".join(routine.changes))
+    if routine.error:
+        yield Check(routine.error["code"], "error", routine.error["message"])

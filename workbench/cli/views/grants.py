@@ -2,11 +2,26 @@
 
 from collections.abc import Iterator
 
-from workbench.capabilities.grants import FilesGrant
+from workbench.capabilities.grants import Grant
 from workbench.cli.views.registry import view
+from workbench.operations.granting import Grants, Revoked
 
 
 @view.register
-def _(result: FilesGrant) -> Iterator[str]:
-    who = ", ".join(result.routines) or "The project's routines"
-    yield f"{who} may read{' and write' if result.write else ''} {result.folder} as {result.name!r}."
+def _(result: Grant) -> Iterator[str]:
+    secrets = f", with the secret in {', '.join(result.variables())}" if result.variables() else ""
+    who = ", ".join(result.routines) or "every routine"
+    yield f"{result.kind()} {result.name}: {who} may {result.right()}{secrets}."
+
+
+@view.register
+def _(result: Grants) -> Iterator[str]:
+    for grant in result.grants:
+        yield from view(grant)
+    if not result.grants:
+        yield "This project has no grants. See `workbench grant --help`."
+
+
+@view.register
+def _(result: Revoked) -> Iterator[str]:
+    yield f"The {result.revoked.kind()} grant {result.revoked.name} is revoked."

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from workbench.cli.views.registry import columns, count, view
 from workbench.operations.authoring import Prepared, Submitted
-from workbench.operations.catalog import History, Listing, Shown
+from workbench.operations.catalog import Found, Listed, Listing, Matches, Shown
 from workbench.operations.doctor import Diagnosis
+from workbench.operations.history import History
 from workbench.operations.lifecycle import Paused
 from workbench.operations.verifying import Verified
 from workbench.projects import Project
@@ -46,38 +47,56 @@ def _(result: Paused) -> Iterator[str]:
     yield f"{result.name} is {'paused' if result.paused else 'no longer paused'}."
 
 
+def _marks(result: Found | Listed) -> str:
+    marks = [mark for mark in ("paused", "received", "shared", "excluded") if getattr(result, mark, False)]
+    return f" ({', '.join(marks)})" if marks else ""
+
+
 @view.register
-def _(result: Shown) -> Iterator[str]:
-    yield f"{result.name}{' (paused)' if result.paused else ''}: {result.description}"
-    rows = [
-        [
-            "version",
-            f"{short(result.version)}, activated by: {result.activated_by}" if result.hint else "none is active",
-        ]
-    ]
+def _(result: Found) -> Iterator[str]:
+    yield f"{result.name}{_marks(result)}: {result.description}"
+    rows = [["version", short(result.version) if result.version else "none is active"]]
     if result.hint:
         contract = result.hint.contract
         rows += [
-            ["task", short(result.task)],
             ["input", preview(contract.input_schema, 2000)],
             ["output", preview(contract.output_schema, 2000)],
             ["capabilities", ", ".join(contract.capabilities) or "none"],
         ]
-    for case in result.cases[:MAX_ROWS]:
-        rows.append(["case", f"{case.name} ({case.origin}{', withheld' if case.withheld else ''})"])
-    if len(result.cases) > MAX_ROWS:
-        rows.append(["", f"... and {len(result.cases) - MAX_ROWS:,} more"])
+    if result.unaccepted:
+        rows.append(["not accepted", f"{', '.join(result.unaccepted)}: see `workbench accept`"])
+    if isinstance(result, Shown):
+        rows += _evidence(result)
     yield from (f"  {line}" for line in columns(rows))
+
+
+def _evidence(result: Shown) -> Iterator[list[str]]:
+    if result.activated_by:
+        yield from (["task", short(result.task)], ["activated by", result.activated_by])
+    if result.staged:
+        yield ["staged", f"{short(result.staged)}: see `workbench apply`"]
+    for case in result.cases[:MAX_ROWS]:
+        yield ["case", f"{case.name} ({case.evidence}{'; withheld' if case.withheld else ''})"]
+    if len(result.cases) > MAX_ROWS:
+        yield ["", f"... and {len(result.cases) - MAX_ROWS:,} more"]
+
+
+@view.register
+def _(result: Matches) -> Iterator[str]:
+    for found in result.routines:
+        yield from view(found)
+    if not result.routines:
+        yield "No active routine has any of those words."
 
 
 @view.register
 def _(result: Listing) -> Iterator[str]:
     if not result.routines:
-        yield f"{result.project} has no routines yet. Add one with `workbench push FOLDER`."
+        yield f"{result.project} has no routines yet. Start one with `workbench new NAME`."
     rows = [
         [
             row.name,
-            (short(row.version) if row.version else "not active") + " (paused)" * row.paused,
+            (short(row.version) if row.version else "not active") + _marks(row),
             row.description.partition("\n")[0],
         ]
         for row in result.routines
@@ -111,3 +130,5 @@ def _(result: Diagnosis) -> Iterator[str]:
         *([PROTECTIONS[name], "holds" if held else "DOES NOT HOLD"] for name, held in result.protections.items()),
     ]
     yield from columns(rows)
+    for name, needs in result.missing_grants.items():
+        yield from (f"{name}: {need}" for need in needs)

@@ -20,17 +20,24 @@ def ending(outcome: Outcome) -> str:
     return f"{outcome.status}: {outcome.reason}" + ("" if context is None else f" {preview(context, 2000)}")
 
 
+def explained(outcome: Outcome) -> Iterator[str]:
+    yield ending(outcome)
+    if isinstance(outcome, Errored) and outcome.place:
+        yield f"  at {outcome.place}"
+
+
 @view.register
 def _(result: RunResult) -> Iterator[str]:
     # The log goes aside, so that the output alone can be piped on.
     for line in result.log:
         say(f"log: {line}", error=True)
+    if result.note:
+        say(result.note, error=True)
     if isinstance(result.outcome, Completed):
         yield msgspec.json.format(encode(result.outcome.output)).decode()
         return
-    yield ending(result.outcome)
-    if isinstance(result.outcome, Errored) and result.outcome.place:
-        yield f"  at {result.outcome.place}"
+    yield from explained(result.outcome)
+    yield from (f"  {write}" for write in result.writes)
     yield f"  run {result.run[:12]}"
 
 

@@ -1,0 +1,78 @@
+"""Running a version offline on what real runs were given."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from sandboxes.batch import Batch, job
+from sandboxes.outcomes import Errored, Outcome, Report
+from sandboxes.pool import Pool
+from workbench.acceptance.differences import differences
+from workbench.fixtures.calls import READS, Mode, problems
+from workbench.fixtures.matching import find_mismatch
+from workbench.fixtures.trace import Trace
+from workbench.routines.evaluation import Difference
+from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.routines.routine import Routine
+from workbench.routines.runs import KeptRun
+from workbench.values import encode, instant_ms
+
+
+class Replayed(Struct):
+    """`same` is whether the outcome agrees with the recorded one. Of an error, only the code must agree."""
+
+    run: str
+    version: str
+    same: bool
+    outcome: Outcome
+    recorded: Outcome
+    differences: list[Difference]
+    calls: int
+    recorded_calls: int
+    log: Sequence[str]
+
+
+def replay(pool: Pool, routine: Routine, kept: Sequence[KeptRun], mode: Mode = "exact_calls") -> Iterator[Replayed]:
+    """A trace is matched strictly unless `mode` is loose and its reads would make a valid case under that mode."""
+    modes = [mode if mode == "exact_calls" or _could_be_reordered(run.trace) else "exact_calls" for run in kept]
+    jobs = [trace_job(run.trace, used) for run, used in zip(kept, modes, strict=True)]
+    with reporting_lost_workers:
+        for run, used, report in zip(kept, modes, Batch(pool, routine.program, jobs), strict=True):
+            outcome, trace = _outcome(routine, run.trace, report, used), run.trace
+            found = differences("outcome", _essence(trace.outcome), _essence(outcome))
+            yield Replayed(
+                run.run,
+                routine.version.id,
+                not found,
+                outcome,
+                trace.outcome,
+                found,
+                report.answered,
+                len(trace.calls),
+                report.log,
+            )
+
+
+def trace_job(trace: Trace, mode: Mode) -> bytes:
+    return job(encode(trace.input), instant_ms(trace.now), trace.seed, map(encode, trace.calls), mode == "exact_calls")
+
+
+def _could_be_reordered(trace: Trace) -> bool:
+    return next(problems(trace.calls, "read_only_behavior", READS), None) is None
+
+
+def _outcome(routine: Routine, trace: Trace, report: Report, mode: Mode) -> Outcome:
+    [outcome] = routine.outcomes([report])
+    calls_left = mode == "exact_calls" and report.answered < len(trace.calls)
+    if outcome is not None and (isinstance(outcome, Errored) or not calls_left):
+        return outcome
+    mismatch = find_mismatch(report, trace.calls, mode)
+    # The host ended the real run at a call that it did not answer, so the trace stops just there.
+    if mismatch.expected is None and isinstance(trace.outcome, Errored) and trace.outcome.code in ("denied", "memory"):
+        return trace.outcome
+    return Errored("fixture_mismatch", mismatch.message.replace("the case", "the trace"), routine.place(mismatch.stack))
+
+
+def _essence(outcome: Outcome) -> object:
+    return {"status": "error", "code": outcome.code} if isinstance(outcome, Errored) else msgspec.to_builtins(outcome)

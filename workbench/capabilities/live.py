@@ -1,0 +1,103 @@
+"""Answering one run's calls from the real world, and noting what they changed."""
+
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+from typing import Any, Literal, Self
+
+from msgspec import Struct
+
+from sandboxes.outcomes import Request
+from workbench.capabilities import files
+from workbench.capabilities.plan import NothingDone, Plan
+from workbench.errors import CapabilityError, Denied, HostFailure
+from workbench.routines.invocation import Invocation
+from workbench.values import preview
+from workbench.workspace import Workspace
+
+AT_ONCE = 6
+
+
+class Write(Struct):
+    capability: str
+    target: str
+    state: Literal["made", "maybe"]
+
+    def __str__(self) -> str:
+        return f"{'made' if self.state == 'made' else 'may have made'}: {self.capability} {self.target}"
+
+
+class LiveCalls:
+    def __init__(self, space: Workspace, invocation: Invocation, effects: bool = True) -> None:
+        self._space = space
+        self._invocation = invocation
+        self._effects = effects
+        self._ahead: deque[Future[Any]] = deque()
+        self._writes: list[Write] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """Whatever cuts the run short lists its writes."""
+        listed = "".join(f"\n  {write}" for write in self._writes) if error else ""
+        if listed and isinstance(error, HostFailure):
+            error.message += listed
+            error.details["writes"] = self._writes
+        elif listed and error:
+            error.add_note(f"The run was cut short.{listed}")
+
+    def writes_to_report(self) -> Sequence[Write]:
+        return self._writes if self._writes and self._invocation.outcome.status != "completed" else ()
+
+    def perform(self, name: str, call_input: Any) -> Any:
+        if not self._ahead and name == "http.request":
+            self._start_reads(self._invocation.round)
+        if self._ahead:
+            return self._ahead.popleft().result()
+        plan = self._plan(name, call_input)
+        if not plan.writes:
+            return plan.carry_out()
+        if not self._effects:
+            raise Denied(f"{name} ({plan.target}) could change something. Add --allow-effects to let a draft do that.")
+        self._writes.append(write := Write(name, plan.target, "maybe"))
+        try:
+            result = plan.carry_out()
+        except NothingDone:
+            self._writes.pop()
+            raise
+        write.state = "made"
+        return result
+
+    def _start_reads(self, requests: Sequence[Request]) -> None:
+        """HTTP reads that were made together wait for the network together. Their answers still go back in order."""
+        plans = []
+        for request in islice(requests, AT_ONCE if len(requests) > 1 else 0):
+            try:
+                if request.name != "http.request" or (plan := self._plan(request.name, request.input)).writes:
+                    break
+            except CapabilityError:  # it is raised again when its turn comes
+                break
+            plans.append(plan)
+        threads = ThreadPoolExecutor(AT_ONCE)
+        self._ahead.extend(threads.submit(plan.carry_out) for plan in plans)
+        threads.shutdown(wait=False)
+
+    def _plan(self, name: str, call_input: Any) -> Plan:
+        space, routine = self._space, self._invocation.routine.name
+        if bound := space.capabilities.get(name):
+            return Plan(preview(call_input), name not in space.read_only, partial(bound, call_input))
+        if name in files.VERBS:
+            return files.plan(space, routine, name, call_input)
+        # These two import their clients, which most runs do not need.
+        if name == "http.request":
+            from workbench.capabilities import http
+
+            return http.plan(space, routine, call_input)
+        if name.startswith("mcp."):
+            from workbench.capabilities import mcp_tools
+
+            return mcp_tools.plan(space, routine, name, call_input)
+        raise Denied(f"Nothing provides {name} here. A Python program can bind it with Workbench.bind.")

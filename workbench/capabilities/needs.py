@@ -1,0 +1,39 @@
+"""The grants that a routine will need, as far as its contract and fixtures tell, and whether it has them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from workbench.capabilities import files, grants, http, mcp_tools
+from workbench.errors import Denied
+from workbench.fixtures.calls import Call
+from workbench.routines.task import Contract
+from workbench.workspace import Workspace
+
+
+def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call]) -> Iterator[str]:
+    """Each message ends with the command or the step that would mend it."""
+    with space.store.read() as connection:
+        kinds = {grant.kind() for grant in grants.listed(connection, space.project.id)}
+    for name in contract.capabilities:
+        kind = name.partition(".")[0]
+        if name in space.capabilities or not (name in files.VERBS or name == "http.request" or kind == "mcp"):
+            continue
+        uses = {_use(name, call.input) for call in fixtures if call.name == name and isinstance(call.input, dict)}
+        if kind != "mcp" and not uses and kind not in kinds:
+            yield f"It declares {name}, and this project has no {kind} grant. See `workbench grant {kind} --help`."
+        for target, writes in [(name, False)] if kind == "mcp" else sorted(uses):
+            try:
+                if kind == "mcp":
+                    mcp_tools.granted_tool(space, contract.name, name)
+                else:
+                    (files.granted_folder if kind == "files" else http.granted_service)(
+                        space, contract.name, target, writes
+                    )
+            except Denied as denial:
+                yield denial.message
+
+
+def _use(name: str, call_input: dict[str, Any]) -> tuple[str, bool]:
+    if name == "http.request":
+        return str(call_input.get("service")), str(call_input.get("method", "GET")).upper() not in ("GET", "HEAD")
+    return str(call_input.get("root")), name == "files.write"

@@ -1,0 +1,78 @@
+"""Secrets named by environment variables: reading them, and keeping them out of whatever comes back."""
+
+import os
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from html.entities import codepoint2name
+from typing import Any
+
+from workbench.errors import Denied
+
+MIN_LENGTH = 4  # a shorter value could not be hidden without changing ordinary data
+MARK = b"[secret]"
+
+
+class Secrets:
+    def __init__(self, variables: Iterable[str], grant: str) -> None:
+        """Raises Denied, naming a variable that is not set."""
+        self.values = {variable: os.environ.get(variable, "").strip() for variable in variables}
+        for variable, value in self.values.items():
+            if len(value) < MIN_LENGTH:
+                fault = f"is shorter than {MIN_LENGTH} characters" if value else "is not set"
+                raise Denied(
+                    f"The grant {grant!r} needs the environment variable {variable}, which {fault}. Nothing was sent."
+                )
+        forms = {form for value in self.values.values() for form in _forms(value)}
+        longest_first = sorted(forms, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_however_escaped, longest_first)).encode()) if forms else None
+
+    def scrub_bytes(self, data: bytes) -> bytes:
+        return self._pattern.sub(MARK, data) if self._pattern else data
+
+    def scrub(self, value: Any) -> Any:
+        """A text or a JSON value."""
+        if not self._pattern:
+            return value
+        if isinstance(value, dict):
+            return {self.scrub(key): self.scrub(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.scrub(item) for item in value]
+        data = str(value).encode(errors="replace")
+        clean = self.scrub_bytes(data)
+        return value if clean == data else clean.decode()
+
+
+def _forms(value: str) -> Iterator[str]:
+    """The value, what follows a scheme or a user's name in it, and its base64 at each alignment."""
+    tails = [value.partition(separator)[2] for separator in " :"]
+    for text in [value, *(tail for tail in tails if len(tail) >= 2 * MIN_LENGTH)]:
+        yield text
+        data = text.encode(errors="replace")
+        for shift in range(3):
+            whole = b64encode(bytes(shift) + data).decode()
+            # Without the characters at each end that depend on the neighbours.
+            inner = whole[(0, 2, 3)[shift] : (shift + len(data)) * 4 // 3]
+            if len(inner) > MIN_LENGTH:
+                yield from (inner, inner.replace("+", "-").replace("/", "_"))
+
+
+def _however_escaped(text: str) -> str:
+    """A pattern for `text` as it is, or escaped for a URL, JSON or HTML."""
+
+    def character(symbol: str) -> str:
+        if symbol.isascii() and symbol.isalnum():
+            return symbol
+        code = ord(symbol)
+        percent = "".join(f"%(?:25)?{byte:02x}" for byte in symbol.encode(errors="replace"))
+        escapes = [
+            percent,
+            rf"\\{{1,4}}u{code:04x}",
+            f"&#0*{code};",
+            f"&#x0*{code:x};",
+            f"&{codepoint2name.get(code, 'apos')};",
+        ]
+        plain = {" ": "[ +]", "\n": r"\n|\\{1,4}n"}.get(symbol, rf"\\{{0,3}}{re.escape(symbol)}")
+        return f"(?:(?i:{'|'.join(escapes)})|{plain})"
+
+    return "".join(map(character, text))

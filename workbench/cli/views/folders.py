@@ -1,0 +1,54 @@
+"""Folders, and how versions differ."""
+
+from collections.abc import Iterator
+
+from workbench.cli.views.registry import columns, count, view
+from workbench.cli.views.runs import ending
+from workbench.operations.checkout import Written
+from workbench.operations.diffing import Diff, RunChange
+from workbench.operations.drift import Status
+from workbench.values import short
+
+MAX_RUNS = 10
+
+
+@view.register
+def _(result: Written) -> Iterator[str]:
+    yield f"{result.name}: wrote {', '.join(result.files) or 'nothing'} in {result.folder}."
+    if result.packages:
+        yield f"It bundles {', '.join(result.packages)}. Install the same releases with npm before you push it."
+
+
+@view.register
+def _(result: Status) -> Iterator[str]:
+    if not result.folders:
+        yield "The project has no routine folders. Make one with `workbench new NAME`."
+    yield from columns([[one.folder, one.state.replace("_", " "), ", ".join(one.details)] for one in result.folders])
+
+
+@view.register
+def _(result: Diff) -> Iterator[str]:
+    changes = result.changes
+    yield f"{result.name}: {short(result.old)} -> {short(result.new)}{' (the same)' * (result.old == result.new)}"
+    yield from (found.worded() for found in changes.contract)
+    for field in "capabilities_added", "capabilities_removed", "cases_added", "cases_dropped", "cases_altered":
+        if names := getattr(changes, field):
+            yield f"{field.replace('_', ' ')}: {', '.join(names)}"
+    if changes.source:
+        yield changes.source
+    if result.replayed:
+        yield f"{len(result.changed_runs):,} of {count(result.replayed, 'kept run')} would change."
+    for change in result.changed_runs[:MAX_RUNS]:
+        yield from (f"  run {short(change.run)}: {line}" for line in what_changes(change))
+
+
+def what_changes(change: RunChange) -> Iterator[str]:
+    before, after = change.before, change.after
+    if after is None:
+        yield "its input would be refused"
+    elif after.outcome.status != before.outcome.status:
+        yield f"was {ending(before.outcome)}; now {ending(after.outcome)}"
+    else:
+        yield from (found.worded() for found in after.differences[:3])
+        if after.calls != before.calls:
+            yield f"{count(after.calls, 'call')} in place of {before.calls:,}"

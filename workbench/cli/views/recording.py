@@ -1,0 +1,59 @@
+"""Traces, and the cases made of them."""
+
+from collections.abc import Iterator
+
+from workbench.acceptance.replaying import Replayed
+from workbench.cli.views.registry import count, exit_status, view
+from workbench.cli.views.runs import ending, explained
+from workbench.operations.recording import Frozen, Recorded
+from workbench.operations.traces import Pruned, Tracing
+from workbench.values import preview, short
+
+MAX_COPIED = 12
+
+
+@view.register
+def _(result: Replayed) -> Iterator[str]:
+    yield from (f"log: {line}" for line in result.log)
+    yield from explained(result.outcome)
+    yield from (f"  {found.worded()}" for found in result.differences)
+    verdict = "the same as recorded" if result.same else f"not as recorded ({ending(result.recorded)})"
+    yield f"Run {short(result.run)} on version {short(result.version)}: {verdict}."
+
+
+@exit_status.register
+def _(result: Replayed) -> int:
+    return int(not result.same or result.outcome.status != "completed")
+
+
+@view.register
+def _(result: Frozen) -> Iterator[str]:
+    yield f"Added the case {result.case!r} to {result.file} ({result.evidence})."
+    yield f"It expects {preview(result.expected, 400)}. If that is wrong, correct it there."
+    yield "This real data is now in the file. Read it before you commit it:"
+    yield from (f"  {copied.what} ({count(copied.bytes, 'byte')})" for copied in result.copied[:MAX_COPIED])
+    if rest := result.copied[MAX_COPIED:]:
+        yield f"  and {len(rest):,} more ({count(sum(copied.bytes for copied in rest), 'byte')})"
+
+
+@view.register
+def _(result: Recorded) -> Iterator[str]:
+    yield from (f"log: {line}" for line in result.log)
+    yield from explained(result.outcome)
+    yield from (f"  {write}" for write in result.writes)
+    yield from view(result.frozen) if result.frozen else ["No case was added."]
+
+
+@exit_status.register
+def _(result: Recorded) -> int:
+    return int(result.frozen is None)
+
+
+@view.register
+def _(result: Tracing) -> Iterator[str]:
+    yield "Runs keep traces." if result.traces else "New runs keep no trace. `workbench prune` erases the old ones."
+
+
+@view.register
+def _(result: Pruned) -> Iterator[str]:
+    yield f"{count(result.pruned, 'trace')} erased."

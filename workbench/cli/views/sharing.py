@@ -1,0 +1,21 @@
+"""Sharing, acceptance and exclusion."""
+
+from collections.abc import Iterator
+
+from workbench.cli.views.registry import view
+from workbench.operations.sharing import Accepted, Excluded, Shared
+
+
+@view.register
+def _(result: Shared) -> Iterator[str]:
+    yield f"{result.name} is {'shared with every project of this store' if result.shared else 'not shared'}."
+
+
+@view.register
+def _(result: Accepted) -> Iterator[str]:
+    yield f"{result.name} may call {', '.join(result.capabilities) or 'nothing'}, under this project's grants."
+
+
+@view.register
+def _(result: Excluded) -> Iterator[str]:
+    yield f"{result.name} is {'excluded from' if result.excluded else 'available in'} this project."

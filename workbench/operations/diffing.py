@@ -1,0 +1,84 @@
+"""Comparing two versions: on paper, and on what real runs were given."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from workbench.acceptance.comparing import Changes, compare
+from workbench.acceptance.replaying import Replayed, replay
+from workbench.errors import Refusal
+from workbench.operations.authoring import held_routine
+from workbench.operations.drift import folder_of
+from workbench.routines import activation, runs
+from workbench.routines.folders import read_folder
+from workbench.routines.routine import Routine, input_text
+from workbench.routines.standing import active_state, sharer_of
+from workbench.routines.version import ENTRY
+from workbench.values import id_range
+from workbench.workspace import Workspace
+
+
+class RunChange(Struct):
+    """`after` is None where the new contract refuses the run's input."""
+
+    run: str
+    before: Replayed
+    after: Replayed | None
+
+
+class Diff(Struct):
+    name: str
+    old: str
+    new: str
+    changes: Changes
+    replayed: int
+    changed_runs: list[RunChange]
+
+
+def diff(space: Workspace, first: str | Path, second: str | Path | None = None) -> Diff:
+    """Each side is a folder, a version, or a name. One side alone is held against the active version."""
+    if second is not None:
+        return diff_routines(space, find_routine(space, first), find_routine(space, second))
+    new = find_routine(space, first)
+    old = active_routine(space, new.name)
+    if str(first) == new.name and not Path(first).is_dir() and (folder := folder_of(space, new.name)):
+        new = read_folder(folder, space.source_root())
+    return diff_routines(space, old, new)
+
+
+def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
+    replayed, changed = 0, []
+    project = space.project
+    with space.store.read() as connection:
+        for kept in runs.traced(connection, project.id, old.name):
+            [before], [refusal] = (
+                replay(space.pool, old, [kept], old.task.mode),
+                new.checked_inputs([input_text(kept.trace.input)]),
+            )
+            if getattr(before.outcome, "code", None) == "fixture_mismatch" and before.outcome.status == "error":
+                continue  # recorded on a version that made other calls
+            replayed += 1
+            kept.trace.outcome = before.outcome
+            [after] = [None] if isinstance(refusal, Refusal) else replay(space.pool, new, [kept], new.task.mode)
+            if after is None or not after.same or after.calls != before.calls:
+                changed.append(RunChange(kept.run, before, after))
+    return Diff(new.name, old.version.id, new.version.id, compare(old, new), replayed, changed)
+
+
+def active_routine(space: Workspace, name: str) -> Routine:
+    project = space.project
+    with space.store.read() as connection:
+        _, version = active_state(connection, project.id, name)
+    return held_routine(space, version)
+
+
+def find_routine(space: Workspace, reference: str | Path) -> Routine:
+    """A folder, a name or a version. Where a folder and a routine share a name, the folder is meant."""
+    if isinstance(reference, Path) or (space.actor == "person" and (Path(reference) / ENTRY).is_file()):
+        return read_folder(Path(reference), space.source_root())
+    project = space.project
+    with space.store.read() as connection:
+        named = activation.find_state(connection, project.id, reference) or sharer_of(connection, reference)
+    if named or not id_range(reference, 64):
+        return active_routine(space, reference)
+    return held_routine(space, reference)

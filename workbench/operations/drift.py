@@ -1,0 +1,106 @@
+"""Noticing that a routine's folder is not what runs. Nothing here compiles, so it is quick and needs no npm."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+from sqlalchemy import select
+
+from workbench.database import put
+from workbench.documents import read_text
+from workbench.errors import Refusal
+from workbench.projects import stored_path
+from workbench.routines import activation, records
+from workbench.routines.activation import State
+from workbench.routines.compiling import MAX_SOURCE_MB
+from workbench.routines.folders import routine_folders, task_file
+from workbench.routines.freezing import read_task
+from workbench.store.tables import folders
+from workbench.values import digest, short
+from workbench.workspace import Workspace
+
+
+class FolderStatus(Struct):
+    folder: str
+    name: str | None
+    state: Literal["active", "edited", "not_active", "invalid"]
+    version: str | None
+    details: list[str]  # the files that differ, or why the folder is invalid
+
+
+class Status(Struct):
+    folders: list[FolderStatus]
+
+
+def remember_folder(space: Workspace, folder: Path, name: str, file_digest: str = "", task: str = "") -> None:
+    project = space.project
+    where = stored_path(project, folder.parent if folder.is_file() else folder)
+    with space.store.write(durable=False) as connection:
+        put(connection, folders, project=project.id, name=name, folder=where, file_digest=file_digest, task=task)
+
+
+def folder_of(space: Workspace, name: str) -> Path | None:
+    project = space.project
+    with space.store.read() as connection:
+        known = connection.scalar(select(folders.c.folder).filter_by(project=project.id, name=name))
+    return (
+        Path(os.path.relpath(Path(project.folder, known))) if known and Path(project.folder, known).is_dir() else None
+    )
+
+
+def status(space: Workspace) -> Status:
+    """Every routine folder in the project, and how it stands to what is active."""
+    project, found = space.project, []
+    for folder in routine_folders(Path(os.path.relpath(project.folder))):
+        try:
+            task = read_task(task_file(folder))
+        except Refusal as refusal:
+            found.append(FolderStatus(str(folder), None, "invalid", None, [refusal.message]))
+            continue
+        with space.store.read() as connection:
+            state = activation.find_state(connection, project.id, task.name)
+        if state and state.version:
+            edits = _edits(space, folder, state, task.id)
+            found.append(FolderStatus(str(folder), task.name, "edited" if edits else "active", state.version, edits))
+        else:
+            found.append(FolderStatus(str(folder), task.name, "not_active", None, []))
+    return Status(found)
+
+
+def drift(space: Workspace, name: str) -> str | None:
+    """A sentence that says so, if the folder that `name` was last pushed from or pulled to differs from what runs."""
+    project, folder = space.project, folder_of(space, name)
+    with space.store.read() as connection:
+        state = activation.find_state(connection, project.id, name)
+        memo = connection.execute(
+            select(folders.c.file_digest, folders.c.task).filter_by(project=project.id, name=name)
+        ).first()
+    if not (folder and memo and state and state.version):
+        return None
+    try:
+        file = task_file(folder)
+        file_digest, task = digest(file.read_bytes()), memo.task
+        if file_digest != memo.file_digest:  # a large task file is parsed once, and not for every run
+            task = read_task(file).id
+            remember_folder(space, folder, name, file_digest, task)
+    except (Refusal, OSError):
+        task = ""
+    if not (edits := _edits(space, folder, state, task)):
+        return None
+    advice = f"To put it live: workbench push {shlex.quote(str(folder))} --expect {short(state.version)}"
+    return f"Note: {folder} differs from the active {name} in {', '.join(edits)}, so it is not what runs. {advice}"
+
+
+def _edits(space: Workspace, folder: Path, state: State, task: str) -> list[str]:
+    with space.store.read() as connection:
+        sources = records.load_version(connection, str(state.version)).code.sources
+    edits = [] if task == state.task else ["the task"]
+    for name, text in sources.items():
+        try:
+            same = read_text(folder / name, "invalid_source", MAX_SOURCE_MB) == text
+        except Refusal:
+            same = False
+        edits += [] if same else [name]
+    return edits

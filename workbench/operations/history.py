@@ -1,0 +1,52 @@
+"""What has happened to a routine in this project."""
+
+from msgspec import Struct
+from sqlalchemy import select
+
+from workbench.routines import runs
+from workbench.routines.standing import standing_of
+from workbench.store.tables import events, holdings
+from workbench.values import instant_text
+from workbench.workspace import Workspace
+
+
+class Event(Struct):
+    """`task` and `version` are what was active afterwards."""
+
+    at: str
+    action: str
+    actor: str
+    task: str | None
+    version: str | None
+    replaced: str | None
+    reason: str | None
+
+
+class Candidate(Struct):
+    version: str
+    at: str
+
+
+class History(Struct):
+    name: str
+    events: list[Event]
+    versions: list[Candidate]
+    runs: list[runs.RunSummary]
+
+
+def history(space: Workspace, name: str) -> History:
+    """A routine's events and versions, oldest first, and its kept runs, newest first."""
+    project = space.project
+    changes = select(*(events.c[column] for column in Event.__struct_fields__)).order_by(events.c.id)
+    held = select(holdings.c.id, holdings.c.at).filter_by(kind="version").order_by(holdings.c.at)
+    with space.store.read() as connection:
+        standing_of(connection, project.id, name)
+        changed = connection.execute(changes.filter_by(project=project.id, name=name)).all()
+        submitted = connection.execute(held.filter_by(project=project.id, name=name)).all()
+        kept = runs.latest(connection, project.id, name)
+    return History(
+        name,
+        [Event(instant_text(at), *rest) for at, *rest in changed],
+        [Candidate(version, instant_text(at)) for version, at in submitted],
+        kept,
+    )

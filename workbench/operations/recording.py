@@ -1,0 +1,144 @@
+"""Turning a real run into a case, so that nobody types fixtures."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from sandboxes.outcomes import Errored, Outcome
+from workbench.capabilities.live import LiveCalls, Write
+from workbench.errors import Refusal
+from workbench.fixtures.calls import describe
+from workbench.fixtures.trace import Trace
+from workbench.operations.drift import folder_of
+from workbench.operations.running import draw
+from workbench.operations.traces import trace
+from workbench.routines import provenance
+from workbench.routines.folders import read_folder, task_file
+from workbench.routines.freezing import read_task
+from workbench.routines.invocation import MAX_TRACE_MB, Invocation
+from workbench.routines.routine import Routine
+from workbench.routines.task import Case, Expected, Task
+from workbench.routines.task_files import add_case
+from workbench.values import encode, real_now_ms, short
+from workbench.workspace import Workspace
+
+
+class Copied(Struct):
+    what: str
+    bytes: int
+
+
+class Frozen(Struct):
+    file: str
+    case: str
+    evidence: str
+    expected: Expected
+    copied: list[Copied]
+
+
+class Recorded(Struct):
+    """`frozen` is None when the draft ended in an error and no expectation was given."""
+
+    outcome: Outcome
+    log: Sequence[str]
+    writes: Sequence[Write]
+    frozen: Frozen | None
+
+
+def freeze(
+    space: Workspace,
+    run: str,
+    into: str | Path | None = None,
+    *,
+    name: str | None = None,
+    expected: Mapping[str, Any] | None = None,
+) -> Frozen:
+    """Add a run to a task file as a case. It expects the run's outcome, unless `expected` corrects that."""
+    kept = trace(space, run)
+    folder = Path(into) if into else folder_of(space, kept.name)
+    if folder is None:
+        raise Refusal(
+            "not_found",
+            f"The folder of {kept.name} is not known. Name it, or make it with `workbench pull {kept.name}`.",
+        )
+    file = task_file(folder)
+    task = read_task(file, draft=True)
+    if task.name != kept.name:
+        raise Refusal(
+            "invalid_input", f"That run is of {kept.name}, but {file} is the task of {task.name}. Name the right one."
+        )
+    return _add(space, file, task, kept.trace, case_from(kept.trace, task, name or f"run {short(kept.run)}", expected))
+
+
+def record(
+    space: Workspace,
+    folder: str | Path,
+    input: Any = None,
+    *,
+    name: str | None = None,
+    expected: Mapping[str, Any] | None = None,
+    allow_effects: bool = False,
+) -> Recorded:
+    """Run a folder's draft live, under the project's grants, and add the run to its task file."""
+    routine = read_folder(Path(folder), space.source_root(), draft=True)
+    names = {case.name for case in routine.task.cases}
+    if name in names:
+        raise Refusal("invalid_input", f"A case is already named {name!r}. Give another --name.")
+    name = name or next(f"recorded {n}" for n in range(1, len(names) + 2) if f"recorded {n}" not in names)
+    made, writes = run_draft(space, routine, input, allow_effects)
+    if isinstance(made.outcome, Errored) and (expected is None or made.outcome.code == "denied"):
+        return Recorded(made.outcome, made.log, writes, None)
+    case = case_from(made, routine.task, name, expected) | ({"expected_by": "draft"} if expected is None else {})
+    return Recorded(made.outcome, made.log, writes, _add(space, task_file(Path(folder)), routine.task, made, case))
+
+
+def run_draft(space: Workspace, routine: Routine, value: Any, allow_effects: bool) -> tuple[Trace, Sequence[Write]]:
+    space.ensure_project()
+    invocation = Invocation(space.pool, routine, value, real_now_ms(), draw()[1])
+    with LiveCalls(space, invocation, allow_effects) as calls:
+        invocation.drive(calls.perform)
+    if (made := invocation.trace()) is None:
+        raise Refusal(
+            "too_large", f"The run's input and calls are larger than {MAX_TRACE_MB} MB. Record a smaller one."
+        )
+    return msgspec.json.decode(made, type=Trace), calls.writes_to_report()
+
+
+def case_from(made: Trace, task: Task, name: str, expected: Mapping[str, Any] | None) -> dict[str, Any]:
+    if expected is None and isinstance(made.outcome, Errored):
+        advice = """Say what should have happened, with --output JSON or --expected '{"status": ...}'."""
+        raise Refusal(
+            "invalid_input", f"The run ended in the error {made.outcome.code}, which no case can expect. {advice}"
+        )
+    calls = made.calls if task.mode == "exact_calls" else list({encode(call): call for call in made.calls}.values())
+    case = {"name": name, "origin": "recorded", "now": made.now, "seed": made.seed, "input": made.input}
+    outcome = dict(expected) if expected is not None else _observed(made)
+    return dict(msgspec.to_builtins(case | ({"calls": calls} if calls else {}))) | {"expected": outcome}
+
+
+def _observed(made: Trace) -> Any:
+    return msgspec.to_builtins(msgspec.convert(msgspec.to_builtins(made.outcome), Expected))
+
+
+def attest(space: Workspace, routine: str, case: Case, made: Trace) -> None:
+    observed = None if isinstance(made.outcome, Errored) else msgspec.convert(_observed(made), Expected)
+    project = space.project
+    with space.store.write() as connection:
+        provenance.attest(connection, project.id, routine, case, observed)
+
+
+def _add(space: Workspace, file: Path, old: Task, made: Trace, document: dict[str, Any]) -> Frozen:
+    task = add_case(file, document)
+    case = task.cases[-1]
+    attest(space, old.name, case, made)
+    with space.store.read() as connection:
+        evidence = provenance.labels(connection, space.project.id, task)[-1]
+    copied = [Copied(describe(call.name, call.input), len(encode(call))) for call in case.calls]
+    ends = [
+        Copied(what, len(encode(value)))
+        for what, value in (("the input", case.input), ("the expectation", case.expected))
+    ]
+    return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]])

@@ -1,0 +1,65 @@
+"""The traces of real runs: repeating one, and choosing what is kept."""
+
+from msgspec import Struct
+from sqlalchemy import text
+
+from workbench.acceptance import replaying
+from workbench.acceptance.replaying import Replayed
+from workbench.operations.authoring import held_routine
+from workbench.routines import runs
+from workbench.routines.routine import load_routine
+from workbench.routines.runs import KeptRun
+from workbench.store import tables
+from workbench.values import real_now_ms
+from workbench.workspace import Workspace
+
+DAY_MS = 86_400_000
+
+
+class Tracing(Struct):
+    traces: bool
+
+
+class Pruned(Struct):
+    pruned: int
+
+
+def trace(space: Workspace, run: str) -> KeptRun:
+    project = space.project
+    with space.store.read() as connection:
+        return runs.load(connection, project.id, run)
+
+
+def replay(space: Workspace, run: str, version: str | None = None) -> Replayed:
+    """Repeat a run offline, on the version that made it or on another."""
+    kept = trace(space, run)
+    if version:
+        routine = held_routine(space, version)
+        [replayed] = replaying.replay(space.pool, routine, [kept], routine.task.mode)
+    else:
+        with space.store.read() as connection:
+            routine = load_routine(connection, kept.version)
+        [replayed] = replaying.replay(space.pool, routine, [kept])
+    return replayed
+
+
+def keep_traces(space: Workspace, keep: bool) -> Tracing:
+    """Without traces, a run leaves only its ID, version, time and status."""
+    project = space.project
+    with space.store.write() as connection:
+        connection.execute(tables.projects.update().filter_by(id=project.id), {"keeps_traces": keep})
+    return Tracing(keep)
+
+
+def prune(space: Workspace, name: str | None = None, *, older_than_days: float = 0) -> Pruned:
+    """Erase the traces of one routine, or of all. On SQLite their bytes leave the file too."""
+    project, table = space.project, tables.runs
+    old = table.update().where(table.c.trace.is_not(None), table.c.at <= real_now_ms() - older_than_days * DAY_MS)
+    with space.store.write() as connection:
+        chosen = old.filter_by(project=project.id) if name is None else old.filter_by(project=project.id, name=name)
+        pruned = connection.execute(chosen, {"trace": None}).rowcount
+    if space.store.file:
+        with space.store.read() as connection:
+            connection.execute(text("VACUUM"))
+            connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
+    return Pruned(pruned)

@@ -1,0 +1,71 @@
+"""Finding active routines by the words of their names and descriptions, at a cost that their number does not raise."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from sqlalchemy import Connection, bindparam, exists, select
+
+from workbench.database import Statement, remove
+from workbench.store.tables import shares, words
+
+EVERYONE = ""
+MAX_QUERY_WORDS = 12
+# A word with more routines than this says little, and only that many of them are looked at.
+COMMON = 25
+IN_NAME, IN_DESCRIPTION = 1, 2  # lower is better, so that the index gives the best first
+
+_POSTINGS = Statement(
+    select(words.c.name)
+    .filter_by(audience=bindparam("audience"), word=bindparam("word"))
+    .order_by(words.c.weight, words.c.name)
+    .limit(bindparam("most"))
+)
+
+
+def terms(text: str) -> list[str]:
+    """Words without case, accents and the commonest English endings."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    stems = (re.sub(r"(?<=\w{3})(ies|ing|ed|es|e|y|(?<!s)s)$", "", word[:60]) for word in re.findall(r"[^\W_]+", plain))
+    return list(dict.fromkeys(stems))
+
+
+def update(connection: Connection, project: str, name: str, description: str | None) -> None:
+    """None takes the routine out of the index."""
+    shared = connection.scalar(select(shares.c.name).filter_by(name=name, owner=project))
+    weights = dict.fromkeys(terms(description or ""), IN_DESCRIPTION) | dict.fromkeys(terms(name), IN_NAME)
+    for audience in [project, EVERYONE] if shared else [project]:
+        remove(connection, words, audience=audience, name=name)
+        if description is not None:
+            rows = [{"audience": audience, "name": name, "word": word, "weight": weights[word]} for word in weights]
+            connection.execute(words.insert(), rows)
+
+
+def ranked(connection: Connection, audience: str, query: str, most: int) -> Counter[str]:
+    """Scores for the best matches. More words beat fewer, then rare beats common and a name beats a description."""
+    wanted, most = terms(query)[:MAX_QUERY_WORDS], max(most, COMMON)
+    postings = {
+        word: [name for (name,) in _POSTINGS.rows(connection, {"audience": audience, "word": word, "most": most})]
+        for word in wanted
+    }
+    candidates = {name for names in postings.values() for name in names}
+    common = [word for word in wanted if len(postings[word]) == most]
+    if len(common) > 1:
+        candidates.update(_with_every_word(connection, audience, common, most))
+    found = select(words.c.name, words.c.word, words.c.weight).filter_by(audience=audience)
+    scores: Counter[str] = Counter()
+    for name, word, weight in connection.execute(
+        found.where(words.c.name.in_(candidates), words.c.word.in_(wanted))
+    ).all():
+        scores[name] += 1000 + 30 * (word not in common) + (weight == IN_NAME)
+    return scores
+
+
+def _with_every_word(connection: Connection, audience: str, wanted: list[str], most: int) -> list[str]:
+    found = select(words.c.name).filter_by(audience=audience, word=wanted[0])
+    for word in wanted[1:]:
+        other = words.alias()
+        found = found.where(
+            exists().where(other.c.audience == audience, other.c.name == words.c.name, other.c.word == word)
+        )
+    return list(connection.scalars(found.limit(most)))

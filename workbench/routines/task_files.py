@@ -1,0 +1,34 @@
+"""Adding a case to a task file that a person keeps."""
+
+import codecs
+import json
+from pathlib import Path
+from typing import Any
+
+from workbench.documents import parse_document, read_text
+from workbench.errors import Refusal
+from workbench.routines.freezing import MAX_TASK_MB, freeze_task
+from workbench.routines.task import Task
+from workbench.saving import save
+from workbench.values import canonical
+from workbench.yaml_writing import append_item
+
+
+def add_case(file: Path, case: dict[str, Any]) -> Task:
+    """Comments, layout and line ends stay. The file is changed only if the task is valid with the new case."""
+    text = read_text(file, "invalid_task", MAX_TASK_MB)
+    document = parse_document(text, file, "invalid_task", MAX_TASK_MB)
+    document["cases"] = [*(document.get("cases") or []), case]
+    task = freeze_task(document, f"{file} with the new case")
+    if file.suffix.lower() == ".json":
+        edited = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    else:
+        edited = append_item(text, "cases", case)
+    if canonical(parse_document(edited, file, "invalid_task", MAX_TASK_MB)) != canonical(document):
+        raise Refusal(
+            "invalid_task", f"A case cannot be added to {file} as it is laid out. Write `cases` as a plain list."
+        )
+    original = file.read_bytes()
+    edited = edited.replace("\n", "\r\n") if b"\r\n" in original else edited
+    save(file, edited.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"))
+    return task

@@ -1,0 +1,73 @@
+"""TypeScript types for a contract's schemas, for the editor. What a type cannot say becomes wider, never narrower."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from workbench.routines.task import Contract
+
+PLAIN = {"string": "string", "number": "number", "integer": "number", "boolean": "boolean", "null": "null"}
+
+
+def typings(contract: Contract) -> str:
+    lines = ["// Written by `workbench types` from the task's schemas."]
+    for name, schema in ("Input", contract.input_schema), ("Output", contract.output_schema):
+        translator = _Translator(name, schema)
+        for pointer in translator.pointers:  # grows as references are met
+            lines.append(
+                f"export type {translator.name_of(pointer)} = {translator.type_of(translator.at(pointer), '')};"
+            )
+    return "\n\n".join(lines) + "\n"
+
+
+class _Translator:
+    def __init__(self, name: str, root: Any) -> None:
+        self.name, self.root, self.pointers = name, root, ["#"]
+
+    def name_of(self, pointer: str) -> str:
+        if pointer not in self.pointers:
+            self.pointers.append(pointer)
+        return f"{self.name}{self.pointers.index(pointer) or ''}"
+
+    def at(self, pointer: str) -> Any:
+        schema = self.root
+        for step in pointer.split("/")[1:]:
+            schema = (
+                schema.get(unquote(step).replace("~1", "/").replace("~0", "~"), True)
+                if isinstance(schema, dict)
+                else True
+            )
+        return schema
+
+    def type_of(self, schema: Any, indent: str) -> str:
+        if not isinstance(schema, dict):
+            return "any" if schema else "never"
+        if "const" in schema or schema.get("enum"):
+            return " | ".join(
+                json.dumps(value) for value in ([schema["const"]] if "const" in schema else schema["enum"])
+            )
+        kinds = schema.get("type") or (["object"] if "properties" in schema else [])
+        unions = [[self._of_kind(kind, schema, indent) for kind in ([kinds] if isinstance(kinds, str) else kinds)]]
+        unions += [[self.type_of(option, indent) for option in schema.get(key, [])] for key in ("anyOf", "oneOf")]
+        unions += [[self.type_of(part, indent)] for part in schema.get("allOf", [])]
+        if re.match("#(/|$)", schema.get("$ref", "")):
+            unions.append([self.name_of(schema["$ref"])])
+        parts = [" | ".join(dict.fromkeys(union)) for union in unions if union and "any" not in union]
+        return " & ".join(f"({part})" for part in parts) if len(parts) > 1 else parts[0] if parts else "any"
+
+    def _of_kind(self, kind: str, schema: dict[str, Any], indent: str) -> str:
+        if kind == "array":
+            return f"Array<{self.type_of('prefixItems' in schema or schema.get('items', True), indent)}>"
+        if kind != "object":
+            return PLAIN[kind]
+        properties = dict.fromkeys(schema.get("required", []), True) | schema.get("properties", {})
+        if not properties:
+            values = "patternProperties" in schema or schema.get("additionalProperties", True)
+            return f"{{ [key: string]: {self.type_of(values, indent)} }}"
+        lines = [
+            f"{indent}  {key if re.fullmatch(r'[A-Za-z_][A-Za-z0-9_]*', key) else json.dumps(key)}"
+            f"{'' if key in schema.get('required', []) else '?'}: {self.type_of(value, indent + '  ')};\n"
+            for key, value in properties.items()
+        ]
+        return f"{{\n{''.join(lines)}{indent}}}"
