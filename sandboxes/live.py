@@ -27,10 +27,9 @@ class LiveRun:
         """Each answer is a JSON object with `result` or `error`, in the order of the calls."""
         return self._step(Kind.RESUME, b"[%b]" % b",".join(answers))
 
-    def abandon(self) -> None:
-        """End the run if it waits for answers, and keep its worker."""
-        if self._worker:
-            self._step(Kind.RESUME, b"null")
+    def abandon(self) -> Report | None:
+        """End the run if it waits for answers, and keep its worker. Only a run's last report has its log."""
+        return self._step(Kind.RESUME, b"null") if self._worker else None
 
     def _step(self, kind: Kind, payload: bytes) -> Report:
         assert self._worker, "the run is not under way"

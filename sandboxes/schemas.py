@@ -16,7 +16,8 @@ from sandboxes.outcomes import WorkerLost
 from sandboxes.validation import BadSchema, Problem, checker_for
 from sandboxes.wire import Kind, receive, send
 
-# Only these keywords can take time out of proportion to the value. A schema with one is checked in a child process.
+# A schema is checked in a child process if it could take time out of proportion to the value: by its size or a keyword.
+SMALL_SCHEMA = 4096
 RISKY = re.compile(rb'"(pattern|patternProperties|\$ref|\$dynamicRef|unevaluatedItems|unevaluatedProperties)":|"regex"')
 TOO_COSTLY = "takes too long to check: simplify the schema's patterns and references"
 
@@ -28,7 +29,7 @@ os.register_at_fork(after_in_child=_idle.clear)
 class Schema:
     def __init__(self, schema: dict[str, Any] | bool) -> None:
         self._text = _encode(schema)
-        self._risky = bool(RISKY.search(self._text))
+        self._risky = len(self._text) > SMALL_SCHEMA or bool(RISKY.search(self._text))
 
     def check_itself(self) -> None:
         """Raises BadSchema."""

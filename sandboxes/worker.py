@@ -24,6 +24,7 @@ MB = 1 << 20
 # What a worker may keep between runs, above its size at the start. Past it, it collects garbage or retires.
 KEEP_MB = 110
 IDLE_SECONDS = 0.02
+ROUND_SECONDS = 0.0002  # what a live round costs beyond a recorded one, which is not the routine's doing
 
 
 class Context:
@@ -37,6 +38,7 @@ class Context:
             self.racer.eval(web_globals)
         self.mailbox["lock"] = True
         self.cpu_limit = 0.0
+        self.compiling = 0.0  # extra time for the first run, in which V8 compiles what is called
 
     def close(self) -> None:
         del self.mailbox, self.shared
@@ -53,7 +55,7 @@ class Server:
         self.evicted: Context | None = None
         self.resident = watchdog.resident_bytes()
         self.keep = self.resident + KEEP_MB * MB
-        self.cpu_used = 0.0
+        self.cpu_used = self.cpu_limit = 0.0
 
     def load(self, slot: int, payload: bytes) -> None:
         web_globals, javascript, limits = json.loads(payload)
@@ -65,6 +67,7 @@ class Server:
             context = Context(web_globals)
         context.mailbox["program"] = json.dumps([javascript, limits])
         context.cpu_limit = limits["cpu_ms"] / 1000
+        context.compiling = 0.02 + min(len(javascript) / MB, 2) * 0.2
         self.contexts[slot] = context
         self.resident = self.watchdog.resident_bytes()
 
@@ -83,9 +86,9 @@ class Server:
         context = self.contexts[frame.number]
         mailbox = context.mailbox
         if frame.kind != Kind.RESUME:
-            self.cpu_used = 0.0
+            self.cpu_used, self.cpu_limit, context.compiling = 0.0, context.cpu_limit + context.compiling, 0.0
             context.shared[:WORDS_START] = bytes(WORDS_START)
-        self.watchdog.watch(context.shared, context.cpu_limit - self.cpu_used, self.resident + self.allowance)
+        self.watchdog.watch(context.shared, self.cpu_limit - self.cpu_used, self.resident + self.allowance)
         # V8 has a thread of its own. This thread's time is the host's cost, not the routine's.
         before = time.process_time() - time.thread_time()
         if frame.kind == Kind.BATCH:
@@ -94,9 +97,10 @@ class Server:
         else:
             mailbox["start" if frame.kind == Kind.START else "resume"] = frame.payload.decode()
             report = mailbox["report"]
-        self.cpu_used += time.process_time() - time.thread_time() - before
+        used = time.process_time() - time.thread_time() - before
+        self.cpu_used += used if frame.kind == Kind.BATCH else max(used - ROUND_SECONDS, 0)
         self.watchdog.rest()
-        if frame.kind != Kind.BATCH and self.cpu_used > context.cpu_limit + CPU_GRACE:
+        if frame.kind != Kind.BATCH and self.cpu_used > self.cpu_limit + CPU_GRACE:
             self.watchdog.stop(context.shared, "timeout")
         waiting = report.startswith(' {"calls"')
         healthy = waiting or (report[0] != "!" and self.tidy(context))

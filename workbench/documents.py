@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import Refusal
-from workbench.values import MAX_DEPTH
+from workbench.values import MAX_DEPTH, parse_number
 
 MB = 1 << 20
 
@@ -60,7 +60,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=parse_number)
 
 
 def parse_json(text: str, code: str, what: str) -> Any:

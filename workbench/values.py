@@ -3,6 +3,7 @@
 import hashlib
 import math
 import re
+import sys
 import time
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -87,7 +88,7 @@ def _text(value: str) -> str:
 
 def _number(value: float) -> Any:
     if isinstance(value, int):
-        if value.bit_length() > 1023:
+        if abs(value) > sys.float_info.max:
             raise NotJson("is an integer too large for JavaScript: write it as text")
         if Decimal(repr(float(value))) != value:
             raise NotJson(f"is {value}, which JavaScript would round: write it as text")
@@ -97,6 +98,14 @@ def _number(value: float) -> Any:
     if number.is_integer() and abs(number) <= SAFE_INTEGER:
         return int(number)
     return number if 1e-4 <= abs(number) < 1e15 else msgspec.Raw(rfc8785.dumps(number))
+
+
+def parse_number(text: str) -> float:
+    """A whole number stays exact however it is spelt, so that one which JavaScript would round is noticed."""
+    number = float(text)
+    if SAFE_INTEGER < abs(number) < math.inf and (exact := Decimal(text)) == exact.to_integral_value():
+        return int(exact)
+    return number
 
 
 def same(left: Any, right: Any) -> bool:

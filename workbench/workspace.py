@@ -1,5 +1,6 @@
 """What every operation works in: a store, a project, a pool of workers, and who is acting."""
 
+import inspect
 import os
 import threading
 from collections.abc import Callable, Mapping
@@ -106,6 +107,8 @@ class Workspace:
 
     def bind(self, name: str, capability: Capability, *, read_only: bool = False) -> None:
         """Answer the calls to `name` with a function of the call's input. It may raise CapabilityError or Denied."""
+        if inspect.iscoroutinefunction(capability):
+            raise TypeError(f"{name} is bound to an async function. Bind a plain one, which may call asyncio.run.")
         self.capabilities[name] = capability
         (self.read_only.add if read_only else self.read_only.discard)(name)
 

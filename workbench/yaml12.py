@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from workbench.values import MAX_DEPTH
+from workbench.values import MAX_DEPTH, parse_number
 
 NULLS = dict.fromkeys(["", "~", "null", "Null", "NULL"])
 WORDS = NULLS | dict.fromkeys(["true", "True", "TRUE"], True) | dict.fromkeys(["false", "False", "FALSE"], False)
@@ -124,4 +124,4 @@ def scalar(event: Any) -> Any:
         raise YamlError(event.start_mark, "this number is too long. Quote it if it is text.")
     if number["decimal"] or number["based"]:
         return int(text, 10 if number["decimal"] else 0)
-    return float(text if number["float"] else text.replace(".", ""))
+    return parse_number(text if number["float"] else text.replace(".", ""))

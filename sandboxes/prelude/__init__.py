@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-PARTS = ("json", "determinism", "lockdown", "run", "mailbox")
+PARTS = ("json", "display", "determinism", "lockdown", "run", "mailbox")
 
 
 @cache

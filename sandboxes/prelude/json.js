@@ -98,18 +98,3 @@ function fitsUtf8(text, bytes) {
   }
   return bytes >= 0;
 }
-
-// Any value as a line for people to read.
-function display(value) {
-  const readable = (_, item) => {
-    if (item instanceof Map || item instanceof Set) return [...item];
-    const special = typeof item === "bigint" || item instanceof Error || item instanceof RegExp;
-    return special || (typeof item === "number" && !Number.isFinite(item)) ? String(item) : item;
-  };
-  try {
-    const structured = typeof value === "object" && typeof readable("", value) === "object";
-    return structured ? String(stringify(value, readable)) : String(value);
-  } catch {
-    return "[a value that cannot be shown]";
-  }
-}

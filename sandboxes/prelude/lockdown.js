@@ -25,18 +25,25 @@ function removePowers() {
 }
 
 // A frozen prototype forbids `this.name = ...` on its heirs too, unless the property is an accessor.
-function allowOverride(prototype, names) {
-  for (const name of names) {
-    const descriptor = getOwnPropertyDescriptor(prototype, name);
-    if (!descriptor?.writable) continue;
-    const { value } = descriptor;
-    defineProperty(prototype, name, {
-      get: () => value,
-      set(own) {
-        defineProperty(this, name, { value: own, writable: true, enumerable: true, configurable: true });
-      },
-    });
-  }
+function allowOverride(prototype, name, value) {
+  const accessor = {
+    get: () => value,
+    set(own) {
+      defineProperty(this, name, { value: own, writable: true, enumerable: true, configurable: true });
+    },
+  };
+  defineProperty(prototype, name, accessor);
+  return accessor;
+}
+
+// Where packages really override, short of the properties that V8's fast paths depend on.
+function overridableIn(object) {
+  const errors = object === Error.prototype || getPrototypeOf(object) === Error.prototype;
+  if (errors || object === Object.prototype || object === Function.prototype || object === Date.prototype) return () => true;
+  if (object === Array.prototype) return (key) => key === "toString" || key === "toLocaleString";
+  if (object === Promise.prototype) return (key) => key === "catch" || key === "finally";
+  const typedArrays = object === getPrototypeOf(Int8Array) || object === getPrototypeOf(Int8Array.prototype);
+  return (key) => typedArrays && key !== "constructor";
 }
 
 // Shared objects that no chain of properties leads to from the global object.
@@ -59,22 +66,14 @@ function lockDown(extraRoots) {
   const reach = (value) => {
     if (typeof value === "function" || (typeof value === "object" && value !== null)) reached.add(value);
   };
-  const overridable = [[Object.prototype, ownKeys(Object.prototype)], [Function.prototype, ["constructor", "toString", "apply", "bind"]]];
   for (const object of reached) {
     reach(getPrototypeOf(object));
+    const overridable = overridableIn(object);
     for (const key of ownKeys(object)) {
-      const { value, get, set } = getOwnPropertyDescriptor(object, key);
-      reach(value), reach(get), reach(set);
-    }
-    if (object === Error.prototype || (getPrototypeOf(object) === Error.prototype && object.constructor.prototype === object)) {
-      overridable.push([object, ["constructor", "name", "message", "toString"]]);
-    }
-  }
-  for (const [prototype, names] of overridable) {
-    allowOverride(prototype, names);
-    for (const name of names) {
-      const descriptor = getOwnPropertyDescriptor(prototype, name);
-      reach(descriptor?.get), reach(descriptor?.set);
+      let descriptor = getOwnPropertyDescriptor(object, key);
+      reach(descriptor.value);
+      if (descriptor.writable && typeof key === "string" && overridable(key)) descriptor = allowOverride(object, key, descriptor.value);
+      reach(descriptor.get), reach(descriptor.set);
     }
   }
   // Object.freeze on these three costs ordinary code a factor of ten: in `list[i] = x`, and in regular expressions.

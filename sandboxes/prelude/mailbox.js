@@ -17,7 +17,7 @@ function drained() {
 }
 
 function installGlobals() {
-  installClock(() => run.now ?? run.stop(errorOutcome("clock_not_set", "The routine read the clock. Give the case a `now`.")));
+  installClock(() => run.now ?? run.stop(errorOutcome("clock_not_set", "The routine, or a package that it imports, read the clock. Give the case a `now`.")));
   hideCollection();
   Math.random = () => (run.random ??= randomStream(run.seed))();
   for (const name of keys(console)) console[name] = () => {};
@@ -48,7 +48,7 @@ async function runBatch(text) {
       run.answer();
       await drained();
     }
-    const report = run.report();
+    const report = run.report(true);
     reports.push(report);
     run = undefined;
     if (isTainted()) return `![${reports}]`;
@@ -61,7 +61,7 @@ const mailbox = {
   shared,
   set lock(_) {
     installGlobals();
-    isTainted = lockDown([STOPPED, NotJson]);
+    isTainted = lockDown([STOPPED, NotJson, CallPromise]);
   },
   set program(text) {
     let javascript;
@@ -95,7 +95,7 @@ const mailbox = {
   },
   // A report's first character is "!" when the context must not be used again.
   get report() {
-    const report = run.report();
+    const report = run.report(!run.waiting);
     if (run.waiting) return ` ${report}`;
     run = undefined;
     return (isTainted() ? "!" : " ") + report;

@@ -6,7 +6,7 @@ const STOPPED = freeze({ name: "Stopped", message: "The run has ended." });
 
 // What the watchdog reads while V8 is busy: four counters, then the log and the ending as UTF-16.
 const RUN = 0, LOG_END = 1, ENDING_END = 2;
-const shared = new SharedArrayBuffer(1 << 20);
+const shared = new SharedArrayBuffer(1 << 24);
 const counters = new Int32Array(shared, 0, 4);
 const lastWords = new Uint16Array(shared, 16);
 
@@ -45,8 +45,23 @@ function answersFrom(calls, inOrder) {
   };
 }
 
+// V8 does not report unhandled rejections here. But await, then and Promise.all each read `constructor`.
+class CallPromise extends Promise {
+  #observed = false;
+  static isObserved = (promise) => promise.#observed;
+  static {
+    defineProperty(this.prototype, "constructor", {
+      get() {
+        if (#observed in this) this.#observed = true;
+        return Promise;
+      },
+    });
+  }
+}
+
 class Run {
   pending = [];
+  rejected = [];
   answered = 0;
   log = "";
   returned = undefined;
@@ -98,7 +113,10 @@ class Run {
     const answer = this.lookUp?.(name, input);
     // A stack costs more than the call, so only those that may need explaining get one.
     const stack = answer === undefined || answer.error ? new Error().stack : "";
-    return new Promise((resolve, reject) => this.pending.push({ name, input, answer, stack, resolve, reject }));
+    const call = { name, input, answer, stack, resolve: undefined, reject: undefined, promise: undefined };
+    call.promise = new CallPromise((resolve, reject) => ((call.resolve = resolve), (call.reject = reject)));
+    this.pending.push(call);
+    return call.promise;
   }
 
   answer(answers) {
@@ -108,7 +126,10 @@ class Run {
     for (let index = 0; index < calls.length; index++) {
       const { result, error } = answers ? answers[index] : calls[index].answer;
       if (error === undefined) calls[index].resolve(result);
-      else calls[index].reject(capabilityError(error, calls[index]));
+      else {
+        calls[index].reject(capabilityError(error, calls[index]));
+        this.rejected.push({ call: calls[index], message: error.message });
+      }
     }
   }
 
@@ -132,7 +153,7 @@ class Run {
 
   write(values) {
     if (this.ending !== undefined || this.log.length > MAX_LOG) return;
-    const line = values.map(display).join(" ").slice(0, MAX_LOG - this.log.length);
+    const line = logLine(values).slice(0, MAX_LOG - this.log.length);
     let entry = `${this.log ? "," : ""}${quote(line)}`;
     if (this.log.length + entry.length > MAX_LOG) entry += `,"(the log is cut here)"`;
     leaveWords(entry, this.log.length, LOG_END);
@@ -157,14 +178,16 @@ class Run {
   }
 
   // It must not iterate or map over arrays, which a routine can take over until its context is checked.
-  report() {
-    const log = this.log ? `,"log":[${this.log}]` : "";
+  report(withLog) {
+    const log = withLog && this.log ? `,"log":[${this.log}]` : "";
     if (this.waiting) {
       return `{"calls":${stringify(Array.from({ length: this.pending.length }, (_, at) => request(this.pending[at])))},"answered":${this.answered}${log}}`;
     }
     if (this.ending === undefined) {
       const call = this.pending[0];
+      const ignored = this.rejected.find((failure) => !CallPromise.isObserved(failure.call.promise));
       if (call) this.end(errorOutcome("stalled", `The routine returned while ${call.name} was pending. Await every call.`), call.stack);
+      else if (ignored) this.end(errorOutcome("exception", `${ignored.call.name} failed, and nothing awaited it: ${ignored.message}`), ignored.call.stack);
       else if (this.returned === undefined) this.end(errorOutcome("stalled", "The routine waits on a promise that nothing can settle."), "");
       else return `{"outcome":${this.returned},"answered":${this.answered}${log}}`;
     }

@@ -19,7 +19,7 @@ const make = (source, host) => {
     structuredClone([new Map(), new Set(), new Date(0), /a/, new RangeError(), new Uint8Array(1), new DOMException()]),
     thrown(() => atob("*")), thrown(() => structuredClone(make)), thrown(() => new URL("")), thrown(() => new TextDecoder("no")),
     thrown(() => new TextDecoder("utf-8", { fatal: true }).decode(new Uint8Array([255]))), thrown(() => host.call("a.b", NaN)),
-    Temporal.Duration.from("P1D"), new DisposableStack(),
+    Temporal.Duration.from("P1D"), new DisposableStack(), host.call("a.b"),
   ];
 };
 
@@ -31,13 +31,13 @@ function reachable(roots) {
     for (const key of Reflect.ownKeys(object)) {
       const { value, get, set } = Object.getOwnPropertyDescriptor(object, key);
       [value, get, set].forEach(add);
-      if (get && object === Object.prototype) add(get.call(object));
+      if (get && set && key !== "caller" && key !== "arguments") thrown(() => add(get.call(object)));
     }
   }
   return found;
 }
 
-export default (_, host) => {
+export default async (_, host) => {
   const [first, second] = [0, 1].map(() => reachable(make((value) => value, host)));
   const shared = [...first.intersection(second)];
   // Object.isFrozen overlooks an array's length.
@@ -48,5 +48,6 @@ export default (_, host) => {
       return !writable && !configurable;
     });
   const name = (object) => (typeof object === "function" ? object.name : `${object.constructor?.name}.prototype`);
+  await host.call("a.b");
   return { shared: shared.length, changeable: shared.filter((object) => !frozen(object)).map(name).sort() };
 };

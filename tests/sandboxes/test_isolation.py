@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sandboxes.batch import Batch, job
 from sandboxes.live import LiveRun
 from sandboxes.program import Limits, Program
-from tests.building import case, evaluated, live, task
+from tests.building import call, case, evaluated, live, task
 from workbench.values import encode
 
 # Each pair leaves a mark, and looks for it.
@@ -48,7 +48,9 @@ def test_a_mark_does_not_reach_the_next_run(bench, channel):
 
 
 def test_whatever_two_runs_could_share_is_frozen(bench):
-    [result] = evaluated(bench, Path(__file__).with_name("shared_objects.js").read_text(), case())
+    [result] = evaluated(
+        bench, Path(__file__).with_name("shared_objects.js").read_text(), case(calls=[call("a.b", {})] * 3)
+    )
     assert result.outcome.output["shared"] > 900
     assert result.outcome.output["changeable"] == ["Array.prototype", "RegExp.prototype"]
 
@@ -108,8 +110,8 @@ def run_live(pool, program):
             for number in range(len(calls), len(calls) + len(report.calls))
         ]
         calls += [
-            {"name": call.name, "input": call.input} | answer
-            for call, answer in zip(report.calls, answers, strict=True)
+            {"name": made.name, "input": made.input} | answer
+            for made, answer in zip(report.calls, answers, strict=True)
         ]
         report = run.resume([encode(answer) for answer in answers])
     return calls, report

@@ -18,6 +18,7 @@ def outcome(bench, expression, **more):
             "({a: undefined, b: -0, c: new Date(0), d: {toJSON: (key) => key}})",
             {"b": 0, "c": "1970-01-01T00:00:00.000Z", "d": "d"},
         ),
+        ("Object.assign(new Date(0), {toJSON: () => Object.assign(new Uint8Array(), {slice: 1}).slice})", 1),
         ("new (class { x = 1; #y = 2 })()", {"x": 1}),
         ('JSON.parse(\'{"__proto__": {"a": 1}}\')', {"__proto__": {"a": 1}}),
         ("{ const shared = [1]; return [shared, shared] }", [[1], [1]]),
@@ -155,9 +156,9 @@ def as_floats(value):
 def test_the_log_is_kept_and_bounded(bench):
     live(
         bench,
-        "console.log('a', {b: 1n}, new Set([1]), undefined); for (let i = 0; i < 1e5; i++) console.warn(i); return 1",
+        "console.log('%s:', 'a', {b: 1n}, new Set([1]), undefined); for (;input < 1e5;) console.warn(input++); return 1",
     )
     log = bench.run("probe", 1).log
-    assert log[:2] == ('a {"b":"1"} [1] undefined', "0")
+    assert log[:2] == ("a: {b: 1} [1] undefined", "0")
     assert log[-1] == "(the log is cut here)"
     assert sum(map(len, log)) < 66_000

@@ -167,3 +167,10 @@ def test_killing_the_host_leaves_no_worker(bench):
 def test_ten_thousand_cases_and_a_ten_megabyte_input_are_within_the_limits(bench):
     cases = [case("x" * number, number) for number in range(100)] * 100 + [case("é" * 5_000_000, 5_000_000)]
     assert all(result.passed for result in evaluated(bench, "export default (text: string) => text.length", *cases))
+
+
+def test_the_cost_of_a_live_round_is_not_held_against_the_routine(bench):
+    bench.bind("a.b", lambda _: 0)
+    body = "for (let i = 0; i < 3000; i++) await host.call('a.b'); return 0"
+    live(bench, body, capabilities=["a.b"], limits={"cpu_ms": 100, "calls": 3000})
+    assert bench.run("probe", 1).outcome.status == "completed"

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.building import call, case, folder, live, task
+from workbench.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -36,7 +38,20 @@ def test_the_whole_lifecycle_as_json(command):
     assert workbench("run", "--nonsense", status=2)["error"]["code"] == "invalid_input"
 
 
-def test_every_result_has_a_form_for_people(command):
+@pytest.fixture
+def in_process(monkeypatch, capsys):
+    """Runs the command without the half second that a new process costs."""
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["workbench", *shlex.split(line)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, capsys.readouterr().out
+
+    return run
+
+
+def test_every_result_has_a_form_for_people_and_one_as_json(in_process):
     folder("export default () => null")
     for line, words in [
         ("init", "is a project"),
@@ -50,10 +65,25 @@ def test_every_result_has_a_form_for_people(command):
         ("history probe", "completed"),
         ("grant files data .", "may read"),
         ("verify", "3 records"),
+        ("grant http api https://a.test --header-env X-Key=API_KEY", "secret in API_KEY"),
+        ("grants", "https://a.test"),
+        ("search a probe", "capabilities"),
+        ("status", "active"),
+        ("record probe --input 1", "draft's own"),
+        ("pull probe copy", "in copy"),
+        ("types probe", "types.d.ts"),
+        ("share probe", "is shared"),
+        ("unshare probe", "not shared"),
+        ("exclude probe", "excluded"),
+        ("include probe", "available"),
+        ("traces off", "no trace"),
+        ("prune", "erased"),
         ("doctor", "cannot open a file"),
     ]:
-        done = command("workbench", *line.split())
-        assert (done.returncode, words in done.stdout) == (0, True), done
+        status, text = in_process(line)
+        assert (status, words in text) == (0, True), line
+        status, text = in_process(f"{line} --json")
+        assert (status, type(json.loads(text))) == (0, dict), line
 
 
 def test_a_failing_case_is_readable_and_cannot_drive_the_terminal(command):
@@ -113,3 +143,12 @@ def test_the_demo_tells_its_story_and_leaves_the_users_store_alone(command, tmp_
     assert '"message": "database timeout after N ms"' in done.stdout
     assert "version_conflict" in done.stderr
     assert not (tmp_path / "store.db").exists()
+
+
+def test_a_program_can_write_one_line_and_wait_for_its_answer(bench):
+    live(bench, "return input")
+    line = [Path(sys.executable).with_name("workbench"), "run", "probe", "--each", "-"]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as runner:
+        for number in 1, 2:
+            runner.stdin.write(b"%d\n" % number)
+            assert json.loads(runner.stdout.readline())["outcome"]["output"] == number

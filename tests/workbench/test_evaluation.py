@@ -46,7 +46,7 @@ def test_a_mismatch_shows_both_calls_the_log_and_the_line(bench):
     assert [(found.path, found.expected, found.actual) for found in result.differences] == [
         ("call.input.path", '"b"', '"c"')
     ]
-    assert list(result.log) == ['reading ["a","c"]']
+    assert list(result.log) == ['reading ["a", "c"]']
     assert result.place.startswith("routine.ts:5:")
 
 
@@ -136,3 +136,11 @@ def test_testing_folders_stores_nothing_and_reports_each(pool, tmp_path):
         with refused("not_found"):
             bench.test("all/good", "empty")
     assert not (tmp_path / "store.db").exists()
+
+
+@pytest.mark.parametrize(("handling", "passes"), [("", False), (".catch(() => 0)", True)])
+def test_a_failed_call_that_nothing_awaited_is_not_a_success(bench, handling, passes):
+    source = f"export default async (_, host) => {{ host.call('a.write', 1){handling}; return host.call('a.b', 1) }}"
+    [result] = evaluated(bench, source, case(calls=[call("a.write", 1, error="full"), call("a.b", 1)]))
+    assert result.passed == passes
+    assert passes or "a.write failed" in result.outcome.message

@@ -82,6 +82,7 @@ def test_a_bad_task_is_refused_with_its_cause(bench, document, words):
         ("task.yaml", b"", "invalid_task", "object"),
         ("task.yaml", "a: 1".encode("utf-16"), "invalid_task", "UTF-8"),
         ("task.json", b'{"a": 1, "a": 2}', "invalid_task", "twice"),
+        ("task.yaml", b"a: 9.007199254740993e15", "invalid_task", "9007199254740993"),
         ("task.json", b'{"a": NaN}', "invalid_task", "$.a"),
         ("task.json", b'{\n"a": 1,}', "invalid_task", "line 2"),
         pytest.param("task.json", b"[" * 100_000, "too_large", "deep", id="deep json"),

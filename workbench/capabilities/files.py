@@ -49,8 +49,14 @@ def _read(request: Read, path: Path) -> dict[str, str]:
     return {"text": as_text(path.read_bytes(), request.encoding, request.path)}
 
 
-def _list(_: Place, path: Path) -> dict[str, list[str]]:
-    return {"entries": sorted(entry.name + "/" * os.path.isdir(entry) for entry in path.iterdir())}  # noqa: PTH112
+def _list(request: Place, path: Path) -> dict[str, list[str]]:
+    names = [os.fsencode(entry.name) + b"/" * os.path.isdir(entry) for entry in path.iterdir()]  # noqa: PTH112
+    try:
+        return {"entries": sorted(name.decode() for name in names)}
+    except UnicodeDecodeError as error:
+        raise CapabilityError(
+            "not_text", f"The name {error.object!r} in {request.path} is not UTF-8. Rename it."
+        ) from None
 
 
 def _write(request: Write, path: Path) -> dict[str, str]:
@@ -76,7 +82,7 @@ def plan(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
     folder = granted_folder(space, routine, request.root, writes)
     if "\0" in request.path or len(request.path) > 4096:
         raise CapabilityError("invalid_input", "The path is too long, or holds a NUL character.")
-    path = Path(os.path.realpath(folder / request.path))
+    path = Path(os.path.realpath(folder / os.fsdecode(request.path.encode())))
     climbs = os.path.normpath(request.path).partition("/")[0] in ("", "..")
     # realpath stops following links at a loop, so a path that it has not settled could still lead out.
     if climbs or os.path.realpath(path) != str(path) or not path.is_relative_to(folder):

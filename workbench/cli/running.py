@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from typing import IO, TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Option
 
@@ -12,6 +12,8 @@ from workbench.cli.terminal import print_json, say
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
+    from io import BufferedReader
+
     from workbench import Workbench
 
 
@@ -47,19 +49,30 @@ def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) ->
         raise Refusal("not_found", f"{file}: {error.strerror}. Check the path.") from None
     worst = 0
     with lines:
-        for result in bench.run_each(name, _inputs(lines), expect):
-            print_json(result.document() if isinstance(result, Refusal) else result)
-            if flush_each:  # a run with effects must be reported, whatever happens next
-                sys.stdout.flush()
-            worst = max(worst, result.exit_status if isinstance(result, Refusal) else exit_status(result))
+        for inputs in _arrivals(lines):
+            for result in bench.run_each(name, inputs, expect):
+                print_json(result.document() if isinstance(result, Refusal) else result)
+                if flush_each:  # a run with effects must be reported, whatever happens next
+                    sys.stdout.flush()
+                worst = max(worst, result.exit_status if isinstance(result, Refusal) else exit_status(result))
+            sys.stdout.flush()
     return worst
 
 
-def _inputs(lines: IO[bytes]) -> Iterator[Any]:
+def _arrivals(file: IO[bytes]) -> Iterator[Iterator[Any]]:
+    """The lines that have arrived so far, so that a program may write one and wait for its answer."""
+    first = 1
+    while block := cast("BufferedReader", file).read1(1 << 20):
+        lines = (block if block.endswith(b"\n") else block + file.readline()).removesuffix(b"\n").split(b"\n")
+        yield _inputs(lines, first)
+        first += len(lines)
+
+
+def _inputs(lines: list[bytes], first: int) -> Iterator[Any]:
     """A value or a Refusal for each line that is not blank."""
     from workbench.documents import parse_json
 
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first):
         try:
             if text := line.decode("utf-8-sig").strip():
                 yield parse_json(text, "invalid_input", f"Line {number}")

@@ -41,9 +41,12 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
         status = report(error)
     except typer.TyperException as error:
         status = report(Refusal("invalid_input", f"{error.format_message()} See `{name} --help`."))
+    except UnicodeEncodeError as error:
+        at = error.object[max(error.start - 40, 0) : error.end + 40]
+        status = report(Refusal("invalid_input", f"A path or an argument is not UTF-8: {at!a}. Rename it."))
     except (typer.Abort, KeyboardInterrupt):
         status = 130
-    except BrokenPipeError:
+    except (BrokenPipeError, SystemExit):  # typer turns the first into the second, with a misleading status of 1
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 141
     except Exception as error:

@@ -69,10 +69,12 @@ def held_routine(space: Workspace, version: str) -> Routine:
 
 
 def keep_routine(space: Workspace, routine: Routine) -> None:
+    """Store a routine that was built afresh. That mends any damage to its stored records."""
     project = space.ensure_project()
     with space.store.write() as connection:
         for record in routine.task, routine.version:
             records.keep(connection, project.id, routine.name, record)
+        records.forget_damaged_evaluation(connection, routine.version.id)
 
 
 def evaluation_of(space: Workspace, routine: Routine) -> Evaluation:

@@ -64,8 +64,8 @@ def check_expected(connection: Connection, state: State, expect: str | None) -> 
     if is_expected(connection, state, expect):
         return
     if expect is None:
-        cause = f"{state.name} already has the active version {short(state.version)}."
-        advice = f"To replace it, add --expect {short(state.version)}."
+        cause = f"{state.name} has the active version {short(state.version)}."
+        advice = f"To change that, add --expect {short(state.version)}."
     else:
         cause = f"You expected {expect[:12]!r}, but {state.name} has {short(state.version)} active."
         advice = f"Look at `workbench history {state.name}` before you try again."

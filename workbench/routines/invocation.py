@@ -114,7 +114,8 @@ class Invocation:
     def _stop(self, outcome: Outcome) -> None:
         self.outcome, self.ended = outcome, True
         with reporting_lost_workers:
-            self._run.abandon()
+            if last := self._run.abandon():
+                self.log = last.log
 
     def trace(self) -> bytes | None:
         """The finished run's trace, unless it is too large to keep."""

@@ -113,3 +113,10 @@ def latest_task(connection: Connection, project: str, name: str) -> str | None:
     )
     latest: str | None = connection.scalar(held.order_by(holdings.c.at.desc()).limit(1))
     return latest
+
+
+def forget_damaged_evaluation(connection: Connection, version_id: str) -> None:
+    try:
+        load_evaluation(connection, version_id, Verdict)
+    except HostFailure:
+        connection.execute(evaluations.delete().filter_by(version=version_id, engine=engine_identity()))
