@@ -56,3 +56,24 @@ def command():
         return done
 
     return run
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_store(request, project, monkeypatch):
+    """Runs a test on SQLite, and on a new database of the server that WORKBENCH_TEST_POSTGRES names."""
+    if request.param == "sqlite":
+        yield request.param
+        return
+    if not (server := os.environ.get("WORKBENCH_TEST_POSTGRES")):
+        pytest.skip("WORKBENCH_TEST_POSTGRES is not set")
+    import psycopg
+
+    # A schema is as private as a database, and a hundred times quicker to make.
+    schema = f"test_{os.urandom(8).hex()}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE SCHEMA {schema}")
+        monkeypatch.setenv(
+            "WORKBENCH_STORE", f"{server}{'&' if '?' in server else '?'}options=-csearch_path%3D{schema}"
+        )
+        yield request.param
+        admin.execute(f"DROP SCHEMA {schema} CASCADE")

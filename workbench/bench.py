@@ -13,9 +13,12 @@ from workbench.operations import (
     drift,
     granting,
     history,
+    improving,
     lifecycle,
+    porting,
     recording,
     releasing,
+    revising,
     running,
     sharing,
     testing,
@@ -84,5 +87,13 @@ class Workbench(Workspace):
     exclude = sharing.exclude
     include = sharing.include
 
+    revise = revising.revise
+    apply = revising.apply
+    improve = improving.improve
+    improve_all = improving.improve_all
+
+    export = porting.export
+    import_routines = porting.import_routines
+    backup = porting.backup
     verify = verifying.verify
     doctor = doctor.doctor

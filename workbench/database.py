@@ -83,6 +83,8 @@ class Database:
             driver: Any = connection.connection.driver_connection
             try:
                 if self.file:
+                    if "durable" not in connection.info:  # only now, so that a refused database stays untouched
+                        _use_wal(driver)
                     if connection.info.get("durable") != durable:
                         driver.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                         connection.info["durable"] = durable
@@ -149,6 +151,9 @@ def remove(connection: Connection, table: Table, **key: Any) -> int:
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys=ON")
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:

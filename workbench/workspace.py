@@ -20,7 +20,7 @@ from workbench.store import open_store, store_location
 if TYPE_CHECKING:
     from workbench.routines.routine import Routine
 
-Actor = Literal["person", "agent", "improvement", "release"]
+Actor = Literal["person", "agent", "improvement", "recovery", "release"]
 Capability = Callable[[Any], Any]
 
 

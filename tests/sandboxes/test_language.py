@@ -156,9 +156,9 @@ def as_floats(value):
 def test_the_log_is_kept_and_bounded(bench):
     live(
         bench,
-        "console.log('%s:', 'a', {b: 1n}, new Set([1]), undefined); for (;input < 1e5;) console.warn(input++); return 1",
+        "console.log('%s:', 'a', {b: 1n}, new Set([1]), undefined); while (input < 1e5) console.warn(input++)",
     )
     log = bench.run("probe", 1).log
-    assert log[:2] == ("a: {b: 1} [1] undefined", "0")
+    assert log[:2] == ("a: {b: 1} [1] undefined", "1")
     assert log[-1] == "(the log is cut here)"
     assert sum(map(len, log)) < 66_000

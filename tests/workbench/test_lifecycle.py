@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from tests.building import activated, case, folder, refused, submitted, task
 from workbench import Refusal, Workbench
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 
 def passing(bench, number, document=None):
     version = submitted(bench, f"export default (input) => input && {number}", document)

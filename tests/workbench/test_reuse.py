@@ -5,6 +5,8 @@ import pytest
 from tests.building import activated, live, refused, submitted, task
 from workbench import Workbench
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 
 @pytest.fixture
 def receiver(bench, tmp_path, pool):

@@ -14,7 +14,7 @@ from workbench.fixtures.matching import find_mismatch
 from workbench.routines.evaluation import FORMAT, CaseResult, Evaluation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine
-from workbench.routines.task import Expected, Origin
+from workbench.routines.task import Expected, Origin, Task
 from workbench.values import encode, instant_ms, instant_text, real_now_ms, same
 
 # Failing cases keep their outputs, calls and logs up to this much in all. After that they keep their differences.
@@ -41,10 +41,10 @@ class _Cases(Struct):
 
 def judge(pool: Pool, routine: Routine) -> Evaluation:
     """Raises HostFailure when a worker is lost, so that no verdict comes of it."""
-    cases = msgspec.json.decode(routine.task.body, type=_Cases).cases
+    cases = packed_cases(routine.task)
     results, room = [], MAX_EVIDENCE_MB * MB
     with reporting_lost_workers:
-        for case, report in zip(cases, batch_of(pool, routine, cases), strict=True):
+        for case, report in zip(cases, Batch(pool, routine.program, case_jobs(routine, cases)), strict=True):
             result = judge_case(routine, case, report)
             if not result.passed and (room := room - len(encode(result))) < 0:
                 _drop_evidence(result)
@@ -53,12 +53,15 @@ def judge(pool: Pool, routine: Routine) -> Evaluation:
     return Evaluation(FORMAT, routine.version.id, engine_identity(), passed, instant_text(real_now_ms()), results)
 
 
-def batch_of(pool: Pool, routine: Routine, cases: list[PackedCase]) -> Batch:
+def packed_cases(task: Task) -> list[PackedCase]:
+    return msgspec.json.decode(task.body, type=_Cases).cases
+
+
+def case_jobs(routine: Routine, cases: list[PackedCase]) -> list[bytes]:
     in_order = routine.task.mode == "exact_calls"
-    jobs = [
+    return [
         job(case.input, instant_ms(case.now) if case.now else None, case.seed, case.calls, in_order) for case in cases
     ]
-    return Batch(pool, routine.program, jobs)
 
 
 def judge_case(routine: Routine, case: PackedCase, report: Report) -> CaseResult:

@@ -34,8 +34,7 @@ class Replayed(Struct):
 
 
 def replay(pool: Pool, routine: Routine, kept: Sequence[KeptRun], mode: Mode = "exact_calls") -> Iterator[Replayed]:
-    """A trace is matched strictly unless `mode` is loose and its reads would make a valid case under that mode."""
-    modes = [mode if mode == "exact_calls" or _could_be_reordered(run.trace) else "exact_calls" for run in kept]
+    modes = [mode_for(run.trace, mode) for run in kept]
     jobs = [trace_job(run.trace, used) for run, used in zip(kept, modes, strict=True)]
     with reporting_lost_workers:
         for run, used, report in zip(kept, modes, Batch(pool, routine.program, jobs), strict=True):
@@ -58,8 +57,9 @@ def trace_job(trace: Trace, mode: Mode) -> bytes:
     return job(encode(trace.input), instant_ms(trace.now), trace.seed, map(encode, trace.calls), mode == "exact_calls")
 
 
-def _could_be_reordered(trace: Trace) -> bool:
-    return next(problems(trace.calls, "read_only_behavior", READS), None) is None
+def mode_for(trace: Trace, wanted: Mode) -> Mode:
+    """A trace is matched loosely only if its calls would make a valid case under that mode."""
+    return "exact_calls" if wanted == "exact_calls" or next(problems(trace.calls, wanted, READS), None) else wanted
 
 
 def _outcome(routine: Routine, trace: Trace, report: Report, mode: Mode) -> Outcome:

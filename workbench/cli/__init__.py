@@ -3,7 +3,18 @@
 import sys
 from typing import NoReturn
 
-from workbench.cli import authoring, folders, granting, inspecting, recording, running, sharing, testing  # noqa: F401
+from workbench.cli import (  # noqa: F401
+    authoring,
+    folders,
+    granting,
+    inspecting,
+    porting,
+    recording,
+    revising,
+    running,
+    sharing,
+    testing,
+)
 from workbench.cli.app import app
 from workbench.cli.terminal import run_app
 

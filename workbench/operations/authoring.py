@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from workbench.acceptance.judging import judge
 from workbench.operations.drift import remember_folder
-from workbench.routines import records
+from workbench.routines import activation, records
 from workbench.routines.compiling import compile_file, compile_text
 from workbench.routines.evaluation import Evaluation
 from workbench.routines.folders import task_file
 from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.routine import Routine, load_routine
+from workbench.routines.standing import active_state
 from workbench.routines.version import ENTRY
 from workbench.workspace import Workspace
 
@@ -66,6 +67,16 @@ def held_routine(space: Workspace, version: str) -> Routine:
     project = space.project
     with space.store.read() as connection:
         return load_routine(connection, records.resolve(connection, project.id, "version", version))
+
+
+def active_routine(space: Workspace, name: str, expect: str | None = None) -> Routine:
+    """The active version of one of the project's own routines, paused or not."""
+    project = space.project
+    with space.store.read() as connection:
+        state, version = active_state(connection, project.id, name)
+        if expect is not None:
+            activation.check_expected(connection, state, expect)
+        return load_routine(connection, version)
 
 
 def keep_routine(space: Workspace, routine: Routine) -> None:

@@ -9,13 +9,12 @@ from msgspec import Struct
 
 from workbench.documents import parse_document, read_text
 from workbench.errors import Refusal
-from workbench.operations.authoring import held_routine
+from workbench.operations.authoring import active_routine, held_routine
 from workbench.operations.drift import folder_of, remember_folder
 from workbench.routines.compiling import MAX_SOURCE_MB
 from workbench.routines.folders import TASK_FILES, task_file
 from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.reach import MODULE_SUFFIXES
-from workbench.routines.standing import active_state
 from workbench.routines.task import Contract, Task
 from workbench.routines.typings import typings
 from workbench.routines.version import ENTRY
@@ -80,10 +79,7 @@ def pull(
 ) -> Written:
     """Write the active version, or another, to a folder. Files that differ are overwritten only with `force`."""
     project = space.project
-    if version is None:
-        with space.store.read() as connection:
-            _, version = active_state(connection, project.id, name)
-    routine = held_routine(space, version)
+    routine = held_routine(space, version) if version else active_routine(space, name)
     if routine.name != name:
         raise Refusal("invalid_input", f"That is a version of {routine.name}, not of {name}. Check the ID.")
     target = Path(folder or folder_of(space, name) or name)

@@ -7,12 +7,12 @@ from msgspec import Struct
 from workbench.acceptance.comparing import Changes, compare
 from workbench.acceptance.replaying import Replayed, replay
 from workbench.errors import Refusal
-from workbench.operations.authoring import held_routine
+from workbench.operations.authoring import active_routine, held_routine
 from workbench.operations.drift import folder_of
 from workbench.routines import activation, runs
 from workbench.routines.folders import read_folder
 from workbench.routines.routine import Routine, input_text
-from workbench.routines.standing import active_state, sharer_of
+from workbench.routines.standing import sharer_of
 from workbench.routines.version import ENTRY
 from workbench.values import id_range
 from workbench.workspace import Workspace
@@ -63,13 +63,6 @@ def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
             if after is None or not after.same or after.calls != before.calls:
                 changed.append(RunChange(kept.run, before, after))
     return Diff(new.name, old.version.id, new.version.id, compare(old, new), replayed, changed)
-
-
-def active_routine(space: Workspace, name: str) -> Routine:
-    project = space.project
-    with space.store.read() as connection:
-        _, version = active_state(connection, project.id, name)
-    return held_routine(space, version)
 
 
 def find_routine(space: Workspace, reference: str | Path) -> Routine:

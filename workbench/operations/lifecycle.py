@@ -10,13 +10,14 @@ from workbench.errors import Refusal
 from workbench.operations.authoring import evaluation_of, held_routine, keep_routine
 from workbench.operations.drift import remember_folder
 from workbench.routines import activation, records
-from workbench.routines.activation import Active, State
+from workbench.routines.activation import Active
 from workbench.routines.evaluation import CaseResult, Verdict
 from workbench.routines.folders import read_folder
 from workbench.routines.routine import Routine
 from workbench.routines.standing import owned_state, standing_of
+from workbench.routines.task import Task
 from workbench.values import short
-from workbench.workspace import Workspace
+from workbench.workspace import Actor, Workspace
 
 
 class Pushed(Struct):
@@ -37,19 +38,34 @@ def activate(
     space: Workspace, version: str, expect: str | None = None, *, accept_changed_cases: bool = False
 ) -> Active:
     """Make a passing version the active one, if `expect` is what is active now."""
-    routine, project = held_routine(space, version), space.project
+    routine = held_routine(space, version)
     with space.store.write() as connection:
-        verdict = records.load_evaluation(connection, routine.version.id, Verdict)
-        if not (verdict and verdict.passed):
-            cause = "fails its cases" if verdict else "has not been evaluated on this engine"
-            advice = f"Run `workbench evaluate {short(routine.version.id)}`{' to see how' if verdict else ''}."
-            raise Refusal("not_passing", f"Version {short(routine.version.id)} {cause}. {advice}")
-        state = activation.state_of(connection, project.id, routine.name)
-        if state.version == routine.version.id:
-            activation.check_expected(connection, state, state.version if expect is None else expect)
-            return Active(state.name, state.task, state.version)
-        _check_replacement(connection, state, routine, expect, accept_changed_cases)
-        return activation.swap_in(connection, state, routine, space.actor)
+        return activate_in(space, connection, routine, expect, accept_changed_cases=accept_changed_cases)
+
+
+def activate_in(
+    space: Workspace,
+    connection: Connection,
+    routine: Routine,
+    expect: str | None,
+    actor: Actor | None = None,
+    reason: str | None = None,
+    accept_changed_cases: bool = False,
+) -> Active:
+    """The gate that every activation passes, inside the caller's transaction."""
+    version = routine.version.id
+    verdict = records.load_evaluation(connection, version, Verdict)
+    if not (verdict and verdict.passed):
+        cause = "fails its cases" if verdict else "has not been evaluated on this engine"
+        advice = f"Run `workbench evaluate {short(version)}`{' to see how' if verdict else ''}."
+        raise Refusal("not_passing", f"Version {short(version)} {cause}. {advice}")
+    state = activation.state_of(connection, space.project.id, routine.name)
+    activation.check_expected(connection, state, version if expect is None and state.version == version else expect)
+    if state.version == version:
+        return Active(state.name, state.task, version)
+    if not accept_changed_cases and state.task not in (None, routine.task.id):
+        _check_cases_kept(records.load_task(connection, str(state.task)), routine.task)
+    return activation.swap_in(connection, state, routine, actor or space.actor, reason)
 
 
 def push(
@@ -71,30 +87,19 @@ def push(
             state = activation.state_of(connection, project.id, routine.name)
             if changed := state.version != routine.version.id:
                 if not allow_undone:
-                    _check_not_undone(connection, state, routine.version.id)
-                _check_replacement(connection, state, routine, expect, accept_changed_cases)
-                activation.swap_in(connection, state, routine, space.actor)
+                    advice = "Change the routine, or add --allow-undone to bring it back."
+                    activation.check_not_undone(connection, state, routine.version.id, advice)
+                activate_in(space, connection, routine, expect, accept_changed_cases=accept_changed_cases)
     return Pushed(routine.name, routine.task.id, routine.version.id, evaluation.passed, changed, evaluation.cases)
 
 
-def _check_replacement(
-    connection: Connection, state: State, routine: Routine, expect: str | None, accepted: bool
-) -> None:
-    activation.check_expected(connection, state, expect)
-    if accepted or state.task in (None, routine.task.id):
-        return
-    if changes := weakenings(records.load_task(connection, str(state.task)), routine.task):
+def _check_cases_kept(old: Task, new: Task) -> None:
+    if changes := weakenings(old, new):
         listed = "; ".join(changes[:20]) + (f"; and {len(changes) - 20} more" if len(changes) > 20 else "")
         advice = "Repair the source instead, or add --accept-changed-cases if the requirements did change."
         raise Refusal(
-            "cases_changed", f"The new task asks less of {state.name}: {listed}. {advice}", {"changes": changes}
+            "cases_changed", f"The new task asks less of {new.name}: {listed}. {advice}", {"changes": changes}
         )
-
-
-def _check_not_undone(connection: Connection, state: State, version: str) -> None:
-    if activation.was_undone(connection, state, version):
-        advice = "Change the routine, or add --allow-undone to bring it back."
-        raise Refusal("undone", f"Version {short(version)} of {state.name} was undone. {advice}")
 
 
 def undo(space: Workspace, name: str, expect: str | None = None) -> Active:

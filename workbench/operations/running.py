@@ -15,6 +15,7 @@ from workbench.documents import MB
 from workbench.errors import Refusal
 from workbench.fixtures.trace import encode_trace
 from workbench.operations.admission import admit
+from workbench.operations.recovery import recover
 from workbench.routines import runs
 from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
@@ -43,8 +44,9 @@ def run(space: Workspace, name: str, input: Any = None, expect: str | None = Non
     invocation = Invocation(space.pool, routine, input, real_now_ms(), seed)
     with LiveCalls(space, invocation) as calls:
         outcome = invocation.drive(calls.perform)
-        _keep(space, routine, [runs.Finished(run_id, invocation.now_ms, outcome.status, invocation.trace)])
-    return RunResult(run_id, routine.version.id, outcome, invocation.log, calls.writes_to_report())
+        finished = runs.Finished(run_id, invocation.now_ms, outcome, invocation.trace, invocation.let_down)
+        note = _keep(space, routine, [finished])
+    return RunResult(run_id, routine.version.id, outcome, invocation.log, calls.writes_to_report(), note)
 
 
 def run_each(
@@ -92,9 +94,10 @@ def _run_together(space: Workspace, routine: Routine, texts: list[bytes]) -> Ite
             ):
                 assert outcome is not None, "every call is undeclared"
                 trace = partial(encode_trace, text, now, seed, (), outcome, report.log)
-                finished.append(runs.Finished(run_id, now, outcome.status, trace))
+                finished.append(runs.Finished(run_id, now, outcome, trace))
                 results.append(RunResult(run_id, routine.version.id, outcome, report.log))
-            _keep(space, routine, finished)
+            if note := _keep(space, routine, finished):
+                results[-1].note = note
             yield from results
 
 
@@ -104,7 +107,9 @@ def draw() -> tuple[str, int]:
     return random[:16].hex(), int.from_bytes(random[16:])
 
 
-def _keep(space: Workspace, routine: Routine, finished: list[runs.Finished]) -> None:
+def _keep(space: Workspace, routine: Routine, finished: list[runs.Finished]) -> str | None:
+    """Record the runs, and say so if one of them brought a baseline back."""
     project = space.project
     with space.store.write(durable=False) as connection:
         runs.keep(connection, project.id, routine, finished)
+    return recover(space, routine, finished)

@@ -108,6 +108,11 @@ def was_undone(connection: Connection, state: State, version: str) -> bool:
     return bool(connection.scalar(endings.order_by(events.c.id.desc()).limit(1)) == "undo")
 
 
+def check_not_undone(connection: Connection, state: State, version: str, advice: str) -> None:
+    if was_undone(connection, state, version):
+        raise Refusal("undone", f"Version {short(version)} of {state.name} was undone. {advice}")
+
+
 def preceding(connection: Connection, state: State) -> tuple[int, str, str] | None:
     """The activation, task and version that undo would restore."""
     before = select(events.c.preceding).where(events.c.id == state.activation).scalar_subquery()

@@ -40,12 +40,31 @@ def compile_file(task: Task, file: Path, root: Path) -> Version:
 
 
 def compile_text(task: Task, source: str) -> Version:
+    with tempfile.TemporaryDirectory() as empty:
+        return _compile(task, _checked(source), Reach(Path(empty).resolve(), None))
+
+
+def compile_beside(task: Task, source: str, base: Code, packages: Path | None) -> Version:
+    """Compile a new entry among the stored files of `base`. Of the disk, it can reach only `packages`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch).resolve()
+        folder = root.joinpath(*["up"] * max(Path(name).parts.count("..") for name in base.sources), "routine")
+        folder.mkdir(parents=True)
+        for name, text in base.sources.items():
+            if name != ENTRY and (file := (folder / name).resolve()).is_relative_to(root):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(text.encode())
+        if packages:
+            (root / "node_modules").symlink_to(packages.resolve())
+        return _compile(task, _checked(source), Reach(folder, root))
+
+
+def _checked(source: str) -> str:
     try:
         check_size(len(source.encode()), MAX_SOURCE_MB, "The source")
     except UnicodeEncodeError:
         raise Refusal("invalid_source", "The source holds half a surrogate pair. Escape it.") from None
-    with tempfile.TemporaryDirectory() as empty:
-        return _compile(task, unix_lines(source.removeprefix("\ufeff")), Reach(Path(empty).resolve(), None))
+    return unix_lines(source.removeprefix("\ufeff"))
 
 
 def _compile(task: Task, source: str, reach: Reach) -> Version:

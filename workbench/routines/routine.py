@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection
 
 from sandboxes.outcomes import Completed, Errored, Outcome, Report, Request
@@ -29,6 +30,10 @@ class Routine:
         self.place = SourceMap(version.code).place
         self._input_schema = ContractSchema(task.contract, "input")
         self._output_schema = ContractSchema(task.contract, "output")
+
+    def for_task(self, task: Task) -> "Routine":
+        """The same code, as a version of another task."""
+        return Routine(task, Version.of(msgspec.structs.replace(self.version.code, task=task.id)))
 
     def checked_inputs(self, texts: Sequence[bytes | Refusal]) -> list[bytes | Refusal]:
         """Each text from `input_text` as it is, or the refusal of one that breaks the schema."""

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
+from sandboxes.outcomes import Outcome
 from workbench.database import Statement
 from workbench.errors import Refusal
 from workbench.fixtures.trace import Trace
@@ -31,8 +32,9 @@ _FORGET = Statement(runs.delete().where(*_SERIES, runs.c.number <= bindparam("up
 class Finished(NamedTuple):
     id: str
     at: int
-    status: str
-    trace: Callable[[], bytes | None]  # called only if the run is among those kept
+    outcome: Outcome
+    trace: Callable[[], bytes | None]  # called only if it is needed
+    let_down: bool = False  # it ended just after a capability failed
 
 
 class RunSummary(Struct):
@@ -45,7 +47,7 @@ class RunSummary(Struct):
 def keep(connection: Connection, project: str, routine: Routine, finished: Sequence[Finished]) -> None:
     [(keeps_traces,)] = _KEEPS_TRACES.rows(connection, {"owner": project})
     for errored in False, True:
-        if not (series := [run for run in finished if (run.status == "error") == errored]):
+        if not (series := [run for run in finished if (run.outcome.status == "error") == errored]):
             continue
         key = {"owner": project, "routine": routine.name, "bad": errored}
         last = len(series) + sum(number for (number,) in _LAST.rows(connection, key))
@@ -56,7 +58,7 @@ def keep(connection: Connection, project: str, routine: Routine, finished: Seque
                 "number": last - age,
                 "id": run.id,
                 "at": run.at,
-                "status": run.status,
+                "status": run.outcome.status,
                 "trace": run.trace() if keeps_traces else None,
             }
             for age, run in enumerate(reversed(series[-KEPT:]))

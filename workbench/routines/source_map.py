@@ -35,6 +35,14 @@ class SourceMap:
         return {number: segments for number, segments in lines if segments and segments[0][1] in own}
 
 
+def is_readable(code: Code) -> bool:
+    try:
+        files = range(len([name.strip() for name in code.source_map["sources"]]))
+        return all(segment[1] in files for segments in _decode(code.source_map["mappings"]) for segment in segments)
+    except (LookupError, AttributeError, TypeError, ValueError):
+        return False
+
+
 def without_byte_order_marks(mappings: str, marked_files: set[int]) -> str:
     """esbuild counts a byte order mark as a column, which would make a version's ID depend on the editor."""
     if not marked_files:

@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from sandboxes.program import Limits
 from workbench.fixtures.calls import Call, Mode
-from workbench.values import SAFE_INTEGER, digest
+from workbench.values import SAFE_INTEGER, canonical, decode, digest
 
 FORMAT = 1
 DEFAULT_LIMITS = Limits()
@@ -78,6 +78,13 @@ class Task:
     @cached_property
     def cases(self) -> list[Case]:
         return msgspec.json.decode(self.body, type=Requirements).cases
+
+    def visible(self) -> "Task":
+        """The task without its withheld cases: all that an author or an agent may learn from."""
+        if not any(case.withheld for case in self.cases):
+            return self
+        document = decode(self.body)
+        return Task(canonical(document | {"cases": [case for case in document["cases"] if not case.get("withheld")]}))
 
     def document(self) -> dict[str, Any]:
         """A copy to edit or to write out, with its keys in the order in which people write them."""

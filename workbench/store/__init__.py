@@ -9,7 +9,8 @@ from workbench.database import Database
 from workbench.errors import Refusal
 from workbench.store.tables import metadata
 
-REVISION = "0001"
+REVISION = "0001"  # the latest migration, stated here so that an up-to-date store opens without importing Alembic
+MIGRATIONS = Path(__file__).with_name("migrations")
 _stamp = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
@@ -22,29 +23,45 @@ def store_location() -> str:
 
 
 def open_store(location: str | Path) -> Database:
+    """Creates or migrates it as needed. Anything that this release does not know is refused, and left as it is."""
     database = Database(location)
     try:
         with database.read() as connection:
-            found = _revision(connection)
-        if found != REVISION:
+            current = _revision(connection, database.name) == REVISION
+        if not current:
             with database.write() as connection:
-                _bring_up_to_date(connection, database.name)
+                if _revision(connection, database.name) is None:
+                    metadata.create_all(connection, checkfirst=False)
+                    _stamp.create(connection)
+                    connection.execute(_stamp.insert().values(version_num=REVISION))
+                else:
+                    migrate(connection)
     except BaseException:
         database.close()
         raise
     return database
 
 
-def _revision(connection: Connection) -> str | None:
-    return connection.scalar(select(_stamp)) if inspect(connection).has_table(_stamp.name) else None
+def _revision(connection: Connection, name: str) -> str | None:
+    """None for an empty database."""
+    if not (tables := inspect(connection).get_table_names()):
+        return None
+    found: str | None = connection.scalar(select(_stamp)) if _stamp.name in tables else None
+    if found != REVISION and found not in {file.stem.partition("_")[0] for file in MIGRATIONS.glob("versions/*.py")}:
+        cause = f"was written by a newer release (schema {found})" if found else "is a database, but not a store"
+        raise Refusal(
+            "unknown_format", f"{name} {cause}. Upgrade routine-workbench, or set WORKBENCH_STORE to another place."
+        )
+    return found
 
 
-def _bring_up_to_date(connection: Connection, name: str) -> None:
-    found = _revision(connection)
-    if found is None and not inspect(connection).get_table_names():
-        metadata.create_all(connection, checkfirst=False)
-        _stamp.create(connection)
-        connection.execute(_stamp.insert().values(version_num=REVISION))
-    elif found != REVISION:
-        advice = "Upgrade routine-workbench, or set WORKBENCH_STORE to another place."
-        raise Refusal("unknown_format", f"{name} is not a store that this release knows. {advice}")
+def migrate(connection: Connection) -> None:
+    """Bring the schema up to date, inside the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    if not connection.in_transaction():  # or Alembic would commit by itself
+        connection.begin()
+    command.upgrade(config, "head")

@@ -164,3 +164,23 @@ staged = Table(
     Column("version", Text, nullable=False),
     Column("base", Text, nullable=False),
 )
+
+# Tokens for the HTTP API. Only their hashes are kept.
+tokens = Table(
+    "tokens",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("scope", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+)
+
+# The share of a version's mutants that its cases kill, where its contract requires one.
+scores = Table(
+    "scores",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("killed", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+)

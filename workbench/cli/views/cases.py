@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from sandboxes.outcomes import Errored
+from workbench.acceptance.explaining import explanation
 from workbench.cli.views.registry import count, exit_status, view
-from workbench.cli.views.runs import ending
 from workbench.errors import Refusal
-from workbench.fixtures.calls import describe
 from workbench.junit import Check, junit
 from workbench.operations.lifecycle import Pushed
 from workbench.operations.testing import Tested, TestReport
@@ -14,32 +12,15 @@ from workbench.routines.evaluation import CaseResult, Evaluation
 from workbench.values import short
 
 MAX_FAILURES = 10
-MAX_LOG_LINES = 20
 
 
 def failures(cases: Sequence[CaseResult]) -> Iterator[str]:
     failed = [case for case in cases if not case.passed]
     for case in failed[:MAX_FAILURES]:
         yield f"FAIL {case.name}" + ("" if case.origin == "user" else f" ({case.origin})")
-        yield from (f"  {line}" for line in _explanation(case))
+        yield from (f"  {line}" for line in explanation(case))
     if len(failed) > MAX_FAILURES:
         yield f"... and {len(failed) - MAX_FAILURES:,} more; --json shows them all."
-
-
-def _explanation(case: CaseResult) -> Iterator[str]:
-    if case.expected_call or case.made_call:
-        for label, call in ("expected call:", case.expected_call), ("made call:    ", case.made_call):
-            yield f"{label} {describe(call.name, call.input) if call else '(none)'}"
-    elif case.outcome.status != "completed":
-        yield ending(case.outcome)
-    for difference in case.differences:
-        if not (difference.path == "status" and isinstance(case.outcome, Errored) and not case.expected_call):
-            yield difference.worded("expected", "got")
-    if case.place:
-        yield f"at {case.place}"
-    if len(case.log) > MAX_LOG_LINES:
-        yield f"log: ({len(case.log) - MAX_LOG_LINES:,} earlier lines)"
-    yield from (f"log: {line[:300]}" for line in case.log[-MAX_LOG_LINES:])
 
 
 def tally(cases: Sequence[CaseResult]) -> str:
@@ -83,7 +64,7 @@ def junit_of(result: TestReport | Refusal) -> bytes:
 
 def _checks(routine: Tested) -> Iterator[Check]:
     for case in routine.cases:
-        yield Check(case.name, "passed") if case.passed else Check(case.name, "failure", "\n".join(_explanation(case)))
+        yield Check(case.name, "passed") if case.passed else Check(case.name, "failure", "\n".join(explanation(case)))
     if routine.changes:
         yield Check("frozen cases are kept", "failure", "\n".join(routine.changes))
     if routine.error:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from workbench.acceptance.explaining import ending
 from workbench.cli.views.registry import columns, count, view
-from workbench.cli.views.runs import ending
 from workbench.operations.checkout import Written
 from workbench.operations.diffing import Diff, RunChange
 from workbench.operations.drift import Status

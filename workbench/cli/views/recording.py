@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from workbench.acceptance.explaining import ending
 from workbench.acceptance.replaying import Replayed
 from workbench.cli.views.registry import count, exit_status, view
-from workbench.cli.views.runs import ending, explained
+from workbench.cli.views.runs import explained
 from workbench.operations.recording import Frozen, Recorded
 from workbench.operations.traces import Pruned, Tracing
 from workbench.values import preview, short

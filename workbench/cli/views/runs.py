@@ -4,20 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from sandboxes.outcomes import Completed, Errored, Failed, NeedsAgent, Outcome
+from sandboxes.outcomes import Completed, Errored, Outcome
+from workbench.acceptance.explaining import ending
 from workbench.cli.terminal import say
 from workbench.cli.views.registry import exit_status, view
 from workbench.operations.running import RunResult
-from workbench.values import encode, preview
-
-
-def ending(outcome: Outcome) -> str:
-    if isinstance(outcome, Completed):
-        return f"completed: {preview(outcome.output)}"
-    if isinstance(outcome, Errored | Failed):
-        return f"{outcome.status} {outcome.code}: {outcome.message}"
-    context = outcome.context if isinstance(outcome, NeedsAgent) else None
-    return f"{outcome.status}: {outcome.reason}" + ("" if context is None else f" {preview(context, 2000)}")
+from workbench.values import encode
 
 
 def explained(outcome: Outcome) -> Iterator[str]:

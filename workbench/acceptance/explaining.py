@@ -1,0 +1,35 @@
+"""Why a case failed, in lines that a person or a model can act on."""
+
+from collections.abc import Iterator
+
+from sandboxes.outcomes import Completed, Errored, Failed, NeedsAgent, Outcome
+from workbench.fixtures.calls import describe
+from workbench.routines.evaluation import CaseResult
+from workbench.values import preview
+
+MAX_LOG_LINES = 20
+
+
+def ending(outcome: Outcome) -> str:
+    if isinstance(outcome, Completed):
+        return f"completed: {preview(outcome.output)}"
+    if isinstance(outcome, Errored | Failed):
+        return f"{outcome.status} {outcome.code}: {outcome.message}"
+    context = outcome.context if isinstance(outcome, NeedsAgent) else None
+    return f"{outcome.status}: {outcome.reason}" + ("" if context is None else f" {preview(context, 2000)}")
+
+
+def explanation(case: CaseResult) -> Iterator[str]:
+    if case.expected_call or case.made_call:
+        for label, call in ("expected call:", case.expected_call), ("made call:    ", case.made_call):
+            yield f"{label} {describe(call.name, call.input) if call else '(none)'}"
+    elif case.outcome.status != "completed":
+        yield ending(case.outcome)[:2000]
+    for difference in case.differences:
+        if not (difference.path == "status" and isinstance(case.outcome, Errored) and not case.expected_call):
+            yield difference.worded("expected", "got")
+    if case.place:
+        yield f"at {case.place}"
+    if len(case.log) > MAX_LOG_LINES:
+        yield f"log: ({len(case.log) - MAX_LOG_LINES:,} earlier lines)"
+    yield from (f"log: {line[:300]}" for line in case.log[-MAX_LOG_LINES:])

@@ -1,0 +1,111 @@
+"""Moving routines between stores, and copying a whole store."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.documents import check_size, parse_json, read_text
+from workbench.errors import Refusal
+from workbench.operations.authoring import active_routine, evaluation_of, keep_routine
+from workbench.operations.catalog import list_routines
+from workbench.operations.lifecycle import activate_in
+from workbench.routines import activation, bundle
+from workbench.routines.routine import Routine
+from workbench.saving import save, saving
+from workbench.store.copying import copy_store
+from workbench.workspace import Workspace
+
+MAX_EXPORT_MB = 1024
+
+
+class Exported(Struct):
+    file: str
+    routines: list[str]
+
+
+class Arrival(Struct):
+    name: str
+    task: str
+    version: str
+    state: Literal["active", "failing", "stored"]
+    reason: str | None = None  # why a passing version was only stored
+
+
+class Imported(Struct):
+    passed: bool  # every routine is active
+    routines: list[Arrival]
+
+
+class BackedUp(Struct):
+    file: str
+
+
+def _unused(file: str | Path, force: bool) -> Path:
+    if Path(file).exists() and not force:
+        raise Refusal("would_overwrite", f"{file} exists. Name another file, or add --force.")
+    return Path(file)
+
+
+def _check_not_the_store(space: Workspace, file: Path) -> None:
+    if space.store.file and str(file.resolve()).removesuffix("-wal").removesuffix("-shm") == str(
+        space.store.file.resolve()
+    ):
+        raise Refusal("would_overwrite", f"{file} is the store itself. Name another file.")
+
+
+def export(space: Workspace, file: str | Path, *names: str, force: bool = False) -> Exported:
+    """Write the active versions of `names`, or of all the project's own routines, without grants or history."""
+    target = _unused(file, force)
+    _check_not_the_store(space, target)
+    listed = {routine.name: routine for routine in list_routines(space, excluded=True).routines}
+    chosen = list(dict.fromkeys(names)) or [
+        name for name, routine in listed.items() if routine.version and not routine.received
+    ]
+    if not chosen:
+        raise Refusal("not_found", "This project has no active routine to export. Push one first.")
+    data = bundle.pack((active_routine(space, name), listed[name].paused) for name in chosen)
+    check_size(len(data), MAX_EXPORT_MB, "The export")
+    save(target, data, 0o600)
+    return Exported(str(file), chosen)
+
+
+def import_routines(space: Workspace, file: str | Path) -> Imported:
+    """Check the hashes, evaluate each routine here, and activate those that pass and whose names are free."""
+    document = parse_json(read_text(Path(file), "invalid_input", MAX_EXPORT_MB), "invalid_input", str(file))
+    arrivals = [_receive(space, routine, paused) for routine, paused in bundle.unpack(document, str(file))]
+    return Imported(all(arrival.state == "active" for arrival in arrivals), arrivals)
+
+
+def _receive(space: Workspace, routine: Routine, paused: bool) -> Arrival:
+    keep_routine(space, routine)
+    arrival, project = Arrival(routine.name, routine.task.id, routine.version.id, "active"), space.project
+    if not evaluation_of(space, routine).passed:
+        arrival.state = "failing"
+        return arrival
+    try:
+        with space.store.write() as connection:
+            state = activation.state_of(connection, project.id, routine.name)
+            if state.version != routine.version.id:
+                activation.check_not_undone(
+                    connection, state, routine.version.id, "Activate it by its ID if you want it back."
+                )
+                activate_in(space, connection, routine, None, reason="imported")
+                if paused:
+                    activation.set_paused(
+                        connection, activation.state_of(connection, project.id, routine.name), True, space.actor
+                    )
+    except Refusal as refusal:
+        arrival.state, arrival.reason = "stored", refusal.message
+    return arrival
+
+
+def backup(space: Workspace, file: str | Path, *, force: bool = False) -> BackedUp:
+    """Copy the whole store, as of one moment, to an SQLite file that is itself a store. Writers need not stop."""
+    target = _unused(file, force)
+    _check_not_the_store(space, target)
+    if Path(f"{target}-wal").exists():
+        raise Refusal("would_overwrite", f"{target} is in use as a store. Name another file.")
+    with saving(target, 0o600) as draft:
+        copy_store(space.store, draft)
+    return BackedUp(str(file))
