@@ -12,7 +12,7 @@ from workbench.store.tables import shares, words
 EVERYONE = ""
 MAX_QUERY_WORDS = 12
 # A word with more routines than this says little, and only that many of them are looked at.
-COMMON = 25
+COMMON = 10
 IN_NAME, IN_DESCRIPTION = 1, 2  # lower is better, so that the index gives the best first
 
 _POSTINGS = Statement(
@@ -52,11 +52,11 @@ def ranked(connection: Connection, audience: str, query: str, most: int) -> Coun
     common = [word for word in wanted if len(postings[word]) == most]
     if len(common) > 1:
         candidates.update(_with_every_word(connection, audience, common, most))
-    found = select(words.c.name, words.c.word, words.c.weight).filter_by(audience=audience)
+    found = (
+        select(words.c.name, words.c.word, words.c.weight).filter_by(audience=audience).where(words.c.word.in_(wanted))
+    )
     scores: Counter[str] = Counter()
-    for name, word, weight in connection.execute(
-        found.where(words.c.name.in_(candidates), words.c.word.in_(wanted))
-    ).all():
+    for name, word, weight in connection.execute(found.where(words.c.name.in_(candidates))).all():
         scores[name] += 1000 + 30 * (word not in common) + (weight == IN_NAME)
     return scores
 

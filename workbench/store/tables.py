@@ -139,6 +139,7 @@ words = Table(
     Column("word", Text, primary_key=True),
     Column("weight", Integer, nullable=False),
     Index("words_by_word", "audience", "word", "weight", "name"),
+    sqlite_with_rowid=False,  # or the planner prefers to scan the other index
 )
 
 # Digests of what this store recorded, which prove that a case is a real trace.
@@ -163,24 +164,4 @@ staged = Table(
     Column("name", Text, primary_key=True),
     Column("version", Text, nullable=False),
     Column("base", Text, nullable=False),
-)
-
-# Tokens for the HTTP API. Only their hashes are kept.
-tokens = Table(
-    "tokens",
-    metadata,
-    _project(),
-    Column("name", Text, primary_key=True),
-    Column("digest", Text, nullable=False, unique=True),
-    Column("scope", Text, nullable=False),
-    Column("at", BigInteger, nullable=False),
-)
-
-# The share of a version's mutants that its cases kill, where its contract requires one.
-scores = Table(
-    "scores",
-    metadata,
-    Column("version", Text, primary_key=True),
-    Column("killed", Integer, nullable=False),
-    Column("total", Integer, nullable=False),
 )

@@ -26,13 +26,6 @@ def upgrade() -> None:
         sa.UniqueConstraint("folder"),
     )
     op.create_table(
-        "scores",
-        sa.Column("version", sa.Text(), nullable=False),
-        sa.Column("killed", sa.Integer(), nullable=False),
-        sa.Column("total", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("version"),
-    )
-    op.create_table(
         "tasks",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("body", sa.LargeBinary(), nullable=False),
@@ -51,6 +44,7 @@ def upgrade() -> None:
         sa.Column("word", sa.Text(), nullable=False),
         sa.Column("weight", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("audience", "name", "word"),
+        sqlite_with_rowid=False,
     )
     op.create_index("words_by_word", "words", ["audience", "word", "weight", "name"], unique=False)
     op.create_table(
@@ -215,18 +209,4 @@ def upgrade() -> None:
             ["projects.id"],
         ),
         sa.PrimaryKeyConstraint("project", "name"),
-    )
-    op.create_table(
-        "tokens",
-        sa.Column("project", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
-        sa.Column("scope", sa.Text(), nullable=False),
-        sa.Column("at", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["project"],
-            ["projects.id"],
-        ),
-        sa.PrimaryKeyConstraint("project", "name"),
-        sa.UniqueConstraint("digest"),
     )
