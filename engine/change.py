@@ -1,15 +1,21 @@
 """What a rule works with."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from sqlalchemy import Connection
 
-from engine import tables
 from engine.delivery import Actor, Delivery, DeliveryPolicy
 from engine.protocol.events import Event
+from engine.protocol.messages import PAGE, Item, Page, Request, Wire
+from engine.statements import inserting
+from engine.tables import inbox
+from workbench.database import Statement
 
-_ARRIVE = tables.inserting(tables.inbox)
+Rules = dict[type[Request[Any]], Callable[..., Wire]]
+
+_ARRIVE = inserting(inbox)
 
 
 @dataclass
@@ -19,6 +25,18 @@ class View:
     connection: Connection
     now_ms: int
 
+    def rows(self, statement: Statement, /, **values: Any) -> list[Any]:
+        return statement.rows(self.connection, values)
+
+    def first(self, statement: Statement, /, **values: Any) -> Any:
+        """The first row, or None."""
+        return next(iter(statement.rows(self.connection, values)), None)
+
+    def page(self, statement: Statement, item: Callable[[Any], Item], /, after: int, **values: Any) -> Page[Item]:
+        rows = self.rows(statement, after=after, **values)
+        shown = rows[:PAGE]
+        return Page(items=list(map(item, shown)), through=shown[-1][0] if shown else after, more=len(rows) > PAGE)
+
 
 @dataclass
 class Change(View):
@@ -27,6 +45,11 @@ class Change(View):
     policy: DeliveryPolicy
     events: list[Event] = field(default_factory=list)
     arrived: list[Delivery] = field(default_factory=list)
+
+    def write(self, statement: Statement, /, **values: Any) -> Any:
+        """Run a statement with `at` set to now. Returns the ID, if the statement returns one."""
+        rows = statement.rows(self.connection, values | {"at": self.now_ms})
+        return rows[0][0] if rows else None
 
     def send(self, kind: str, message: int, sender: Actor, recipients: Iterable[Actor]) -> list[Actor]:
         """Returns those whom the delivery policy lets the message reach now."""

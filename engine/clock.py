@@ -1,10 +1,21 @@
-"""World time, in milliseconds since the epoch. Nothing in the engine reads any other."""
+"""World time, in milliseconds since the epoch. No rule reads any other."""
 
 from collections.abc import Callable
 
-from workbench.values import instant_text
+from workbench.values import instant_text, real_now_ms
 
 Clock = Callable[[], int]
+
+
+class SystemClock:
+    """Real time, except that it waits while the machine's clock is set back."""
+
+    def __init__(self) -> None:
+        self._now_ms = 0
+
+    def __call__(self) -> int:
+        self._now_ms = max(self._now_ms, real_now_ms())
+        return self._now_ms
 
 
 class ControlledClock:

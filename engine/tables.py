@@ -1,7 +1,11 @@
-"""A town's schema. Every column named `at` holds world time, and none has a default."""
+"""A town's schema. Every column named `at` or `..._at` holds world time, and none has a default."""
+
+import secrets
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    CheckConstraint,
     Column,
     Connection,
     ForeignKey,
@@ -10,87 +14,188 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
-    bindparam,
+    UniqueConstraint,
+    event,
     inspect,
     select,
 )
+from sqlalchemy.schema import SchemaItem
 
-from workbench.database import Database, Statement
+from workbench.database import Database
 from workbench.errors import Refusal
 
 FORMAT = 1
 metadata = MetaData()
 
 
-def _counted(name: str, *parts: Column[int] | Column[str] | Index) -> Table:
-    """A table whose IDs count up and are never used again."""
+def _counted(name: str, *parts: SchemaItem) -> Table:
+    """A table whose IDs count up. Its rows are never deleted."""
+    return Table(name, metadata, Column("id", Integer, primary_key=True), *parts)
+
+
+def _passing(name: str, *parts: SchemaItem) -> Table:
+    """A table whose rows may be deleted, and whose IDs are still never used again."""
     return Table(name, metadata, Column("id", Integer, primary_key=True), *parts, sqlite_autoincrement=True)
 
 
-def _at() -> Column[int]:
-    return Column("at", BigInteger, nullable=False)
+def _keyed(name: str, *parts: SchemaItem) -> Table:
+    return Table(name, metadata, *parts, sqlite_with_rowid=False)
 
 
-def _actor(name: str, primary_key: bool = False, unique: bool = False) -> Column[int]:
-    return Column(name, Integer, ForeignKey("actors.id"), nullable=False, primary_key=primary_key, unique=unique)
+def _text(name: str, target: str | None = None, nullable: bool = False, **options: Any) -> Column[str]:
+    return Column(name, Text, *([ForeignKey(target)] if target else []), nullable=nullable, **options)
 
 
-def _place(name: str, primary_key: bool = False) -> Column[str]:
-    return Column(name, Text, ForeignKey("places.name"), nullable=False, primary_key=primary_key)
+def _number(name: str, target: str | None = None, nullable: bool = False, **options: Any) -> Column[int]:
+    return Column(name, BigInteger, *([ForeignKey(target)] if target else []), nullable=nullable, **options)
 
 
-def _text(name: str, unique: bool = False) -> Column[str]:
-    return Column(name, Text, nullable=False, unique=unique)
+ACTOR_ID, ACTOR, PLACE = "actors.id", "actors.name", "places.name"
 
+# `plan` is the JSON of the plan that was last laid out.
+town = Table("town", metadata, _number("format"), _text("audience"), _text("name"), _text("plan", nullable=True))
+capabilities = _keyed("capabilities", _text("name", primary_key=True))
 
-town = Table("town", metadata, Column("format", Integer, nullable=False))
-places = Table("places", metadata, Column("name", Text, primary_key=True))
-routes = Table("routes", metadata, _place("origin", primary_key=True), _place("destination", primary_key=True))
-actors = _counted("actors", _text("name", unique=True), _text("token_digest", unique=True), _at())
-sessions = _counted("sessions", _actor("actor", unique=True), _place("place"), _at(), Index("by_place", "place"))
-speech = _counted("speech", _actor("speaker"), _place("place"), _text("text"), _at())
-speech_cursors = Table(
-    "speech_cursors", metadata, _actor("actor", primary_key=True), Column("through", Integer, nullable=False)
+# An actor with neither credential cannot call: the plan has named it, or the operator has revoked it.
+actors = _counted(
+    "actors",
+    _text("name", unique=True),
+    _text("token_digest", nullable=True, unique=True),
+    _text("public_key", nullable=True, unique=True),
+    _number("generation"),
+    _number("at"),
 )
-# `message` is an ID in the table that `kind` names. A row's own ID is its position for cursors.
-inbox = _counted(
-    "inbox",
-    _actor("recipient"),
-    _text("kind"),
-    Column("message", Integer, nullable=False),
-    _at(),
-    Index("by_recipient", "recipient", "kind", "id"),
+# `created` is real time, and comes first so that old rows are dropped from one end.
+nonces = _keyed(
+    "nonces", _number("created", primary_key=True), _number("actor", primary_key=True), _text("nonce", primary_key=True)
 )
-events = _counted("events", _text("tag"), _text("body"), _at())
-receipts = Table(
+events = _counted("events", _text("tag"), _text("body"), _number("at"))
+receipts = _counted(
     "receipts",
-    metadata,
-    _actor("actor", primary_key=True),
-    Column("key", Text, primary_key=True),
+    _number("actor", ACTOR_ID),
+    _text("key"),
     _text("request_digest"),
     _text("body"),
-    _at(),
+    _number("at"),
+    UniqueConstraint("actor", "key"),
+)
+
+places = _passing(
+    "places",
+    _text("name", unique=True),
+    _text("parent", PLACE, nullable=True, index=True),
+    _number("expires", nullable=True, index=True),
+    _text("access"),
+    _text("controller", ACTOR, nullable=True, index=True),
+    _number("at"),
+)
+routes = _keyed("routes", _text("origin", PLACE, primary_key=True), _text("destination", PLACE, primary_key=True))
+admissions = _passing(
+    "admissions",
+    _text("place", PLACE),
+    _text("actor", ACTOR, index=True),
+    _text("status"),
+    _number("at"),
+    UniqueConstraint("place", "actor"),
+)
+sessions = _passing(
+    "sessions", _number("actor", ACTOR_ID, unique=True), _text("place", PLACE, index=True), _number("at")
+)
+
+# `message` is an ID in the table that `kind` names. A row's own ID is its position for cursors.
+inbox = _passing(
+    "inbox",
+    _number("recipient", ACTOR_ID),
+    _text("kind"),
+    _number("message"),
+    _number("at"),
+    Index("by_recipient", "recipient", "kind", "id"),
+)
+speech = _counted("speech", _number("speaker", ACTOR_ID), _text("place"), _text("text"), _number("at"))
+speech_cursors = _keyed("speech_cursors", _number("actor", ACTOR_ID, primary_key=True), _number("through"))
+letters = _counted(
+    "letters",
+    _text("sender", ACTOR),
+    _text("recipient", ACTOR),
+    _text("text"),
+    _number("at"),
+    _number("acknowledged_at", nullable=True),
+)
+
+recipes = _keyed("recipes", _text("name", primary_key=True), _text("material", primary_key=True), _number("amount"))
+# `amount` was right at `since`, the start of a period. `supplied` is all that the pool has ever been given.
+pools = _keyed(
+    "pools",
+    _text("place", PLACE, primary_key=True),
+    _text("material", primary_key=True),
+    *map(_number, ["capacity", "refill", "every_s", "amount", "supplied", "since", "at"]),
+    CheckConstraint("amount BETWEEN 0 AND capacity"),
+)
+stoops = _keyed("stoops", _text("name", primary_key=True), _text("place", PLACE, index=True), _number("capacity"))
+objects = _counted(
+    "objects",
+    _text("name"),
+    _text("recipe"),
+    _text("maker", ACTOR),
+    _text("custodian", ACTOR, nullable=True, index=True),
+    _text("place", PLACE, nullable=True, index=True),
+    _text("stoop", "stoops.name", nullable=True),
+    _number("revision"),
+    _number("made_at"),
+    _number("at"),
+    CheckConstraint(
+        "CAST(custodian IS NULL AS INTEGER) + CAST(place IS NULL AS INTEGER) + CAST(stoop IS NULL AS INTEGER) = 2",
+        name="one_attachment",
+    ),
+)
+exchanges = _counted(
+    "exchanges",
+    _text("proposer", ACTOR),
+    _text("recipient", ACTOR),
+    _number("offered", "objects.id"),
+    _number("wanted", "objects.id"),
+    _text("status"),
+    _number("at"),
+    Index("by_proposer", "proposer", "status"),
+    Index("by_offeree", "recipient", "status"),
+)
+stoop_entries = _counted(
+    "stoop_entries",
+    _text("stoop", "stoops.name"),
+    _text("left_by", ACTOR),
+    _text("status"),
+    _number("object", "objects.id"),
+    _number("at"),
+    Index("by_stoop", "stoop", "status"),
 )
 
 
-def inserting(table: Table, returning_id: bool = False) -> Statement:
-    """An insert of every column but the counted ID."""
-    insert = table.insert().values({name: bindparam(name) for name in table.c.keys() if name != "id"})  # noqa: SIM118
-    return Statement(insert.returning(table.c.id) if returning_id else insert.inline())
+def tune(driver: Any, _: object = None) -> None:
+    """Speech touches an index page for each hearer. Keep those in memory, and let a checkpoint write each one once."""
+    driver.execute("PRAGMA cache_size=-32000")
+    driver.execute("PRAGMA wal_autocheckpoint=10000")
 
 
-def set_up(database: Database) -> None:
-    """Create the tables in an empty database. Raises Refusal for one that holds anything but a town of this format."""
+def set_up(database: Database) -> str:
+    """Create the tables in an empty database, and return the town's audience.
+
+    Raises Refusal for a database that holds anything but a town of this format.
+    """
+    if database.file:
+        event.listen(database.engine, "connect", tune)
     with database.write(durable=False) as connection:
         found = inspect(connection).get_table_names()
         if not found:
             metadata.create_all(connection, checkfirst=False)
-            connection.execute(town.insert().values(format=FORMAT))
-        elif town.name not in found or connection.scalar(select(town)) != FORMAT:
+            # Random, so that a proof for one town is void in another that is made from the same plan.
+            connection.execute(town.insert().values(format=FORMAT, audience=f"town:{secrets.token_hex(16)}", name=""))
+        elif town.name not in found or connection.scalar(select(town.c.format)) != FORMAT:
             advice = "Name another file, or upgrade routine-workbench."
             raise Refusal("unknown_format", f"{database.name} is not a town that this release knows. {advice}")
+        return str(connection.scalar(select(town.c.audience)))
 
 
 def stamps(connection: Connection) -> list[int]:
-    """The world time of every row that has one."""
-    return [at for table in metadata.sorted_tables if "at" in table.c for at in connection.scalars(select(table.c.at))]
+    """Every world time that a row was stamped with."""
+    columns = [one for table in metadata.sorted_tables for one in table.c if one.name.split("_")[-1] == "at"]
+    return [at for column in columns for at in connection.scalars(select(column).where(column.is_not(None)))]

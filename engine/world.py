@@ -5,35 +5,31 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, select
-
 from engine import tables
 from engine.change import Change, View
 from engine.clock import Clock
-from engine.delivery import Actor, DeliveryPolicy
-from engine.protocol.messages import Command, TownRefusal, Wire
-from engine.tables import receipts
-from workbench.database import Database, Statement
+from engine.delivery import DeliveryPolicy, at_once
+from engine.protocol.messages import Command, Query, Request, TownRefusal, Wire
+from engine.rules import RULES, layout, sub_places
+from engine.statements import inserting, selecting
+from engine.verification import Caller
+from workbench.database import Database
 from workbench.values import digest, encode, instant_text
 
 Observer = Callable[[Change], None]
 
-_RECEIPT = Statement(
-    select(receipts.c.request_digest, receipts.c.body).where(
-        receipts.c.actor == bindparam("actor"), receipts.c.key == bindparam("key")
-    )
-)
-_KEEP_RECEIPT = tables.inserting(receipts)
-_KEEP_EVENT = tables.inserting(tables.events)
+_RECEIPT = selecting(tables.receipts, "request_digest body", by="actor key")
+_KEEP_RECEIPT = inserting(tables.receipts)
+_KEEP_EVENT = inserting(tables.events)
 
 
 @dataclass(frozen=True)
 class World:
     database: Database
     clock: Clock
-    delivery: DeliveryPolicy
-    observer: Observer | None
-    durable: bool
+    delivery: DeliveryPolicy = at_once
+    observer: Observer | None = None
+    durable: bool = True
 
     @contextmanager
     def view(self) -> Iterator[View]:
@@ -45,24 +41,39 @@ class World:
         """The operator uses this directly. An actor's change comes through `perform`."""
         with self.database.write(self.durable) as connection:
             change = Change(connection, self.clock(), self.delivery)
+            sub_places.clear_expired(change)
             yield change
-            rows = [{"tag": one.tag, "body": one.model_dump_json(), "at": change.now_ms} for one in change.events]
-            _KEEP_EVENT.for_each(connection, rows)
+            for event in change.events:
+                change.write(_KEEP_EVENT, tag=event.tag, body=event.model_dump_json())
         if self.observer:
             self.observer(change)
 
-    def perform(self, actor: Actor, key: str, command: Command[Any], rule: Callable[[Change, Actor, Any], Wire]) -> str:
-        """The receipt, as JSON. A repeated request gets the first receipt and changes nothing. Raises TownRefusal."""
-        request = digest(f"{command.path} {command.model_dump_json()}".encode())
-        identity = {"actor": actor.id, "key": key}
+    def answer(self, caller: Caller, query: Query[Any]) -> str:
+        """The answer, as JSON. Raises TownRefusal."""
+        with self.view() as view:
+            if not sub_places.any_expired(view):
+                return _apply(view, caller, query).model_dump_json()
         with self.change() as change:
-            for earlier_request, earlier_receipt in _RECEIPT.rows(change.connection, identity):
+            return _apply(change, caller, query).model_dump_json()
+
+    def perform(self, caller: Caller, key: str, command: Command[Any]) -> str:
+        """The receipt, as JSON. A repeated request gets the first receipt and changes nothing. Raises TownRefusal."""
+        generation = caller.certificate.generation if caller.certificate else 0
+        request = digest(f"{generation} {command.path} {command.model_dump_json()}".encode())
+        with self.change() as change:
+            for earlier_request, earlier_receipt in change.rows(_RECEIPT, actor=caller.actor.id, key=key):
                 if earlier_request != request:
                     raise TownRefusal("key_reused", f"The key {key!r} belongs to another request. Use a new key.")
                 return str(earlier_receipt)
-            result = rule(change, actor, command).model_dump()
+            result = _apply(change, caller, command).model_dump()
             receipt = encode({"key": key, "at": instant_text(change.now_ms), "result": result}).decode()
-            _KEEP_RECEIPT.rows(
-                change.connection, identity | {"request_digest": request, "body": receipt, "at": change.now_ms}
-            )
+            change.write(_KEEP_RECEIPT, actor=caller.actor.id, key=key, request_digest=request, body=receipt)
         return receipt
+
+
+def _apply(view: View, caller: Caller, request: Request[Any]) -> Wire:
+    # The session is checked after the key, so that a retirement can be retried with the session that it ended.
+    if request.session_bound:
+        caller.check_session(view)
+    layout.check_offered(view, request.capability)
+    return RULES[type(request)](view, caller.actor, request)

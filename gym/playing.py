@@ -53,6 +53,7 @@ async def play_async(
         digest=ledger.completion.digest,
         routines=ledger.manifest.routines,
         replaced=pinned.replaced,
+        notes=pinned.notes,
         fidelity=measure(ledger),
         log=invocation.log,
         ledger=str(folder),

@@ -1,12 +1,17 @@
 """One actor's side of the wire protocol."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any, Self
 
 import httpx2
 
-from engine.protocol.messages import KEY_HEADER, Answer, Command, Query, TownRefusal
+from engine.protocol.messages import KEY_HEADER, Answer, Command, Query, Request, TownRefusal
+from engine.protocol.presence import Enter, Identify, Leave
+from engine.protocol.town import Describe, Register
+from resident.credentials import Bearer, Signer
+from resident.identity import Identity
 from workbench.errors import HostFailure
-from workbench.values import encode
+from workbench.values import decode, encode
 
 
 @dataclass(frozen=True)
@@ -14,28 +19,59 @@ class TownClient:
     """A call raises TownRefusal when the town refuses, and HostFailure when the town or the way to it fails."""
 
     http: httpx2.AsyncClient
-    token: str = field(repr=False)
+    credential: Bearer | Signer | None = None
 
-    async def ask(self, query: Query[Answer]) -> Answer:
-        request = self.http.build_request(query.method, query.path, params=query.model_dump(exclude_defaults=True))
-        return query.answer_type().model_validate_json((await self._send(request)).content)
+    @classmethod
+    async def signed(
+        cls,
+        http: httpx2.AsyncClient,
+        identity: Identity,
+        *,
+        audience: str | None = None,
+        register_as: str | None = None,
+    ) -> Self:
+        """A resident's client, in the session that it has, if any. Without `audience`, the town is asked for it."""
+        anonymous = cls(http)
+        signer = Signer(identity, audience or (await anonymous.ask(Describe())).audience)
+        if register_as:
+            await anonymous.ask(Register(name=register_as, certificate=signer.certificate()))
+        client = cls(http, signer)
+        await client._follow_session()
+        return client
+
+    async def ask(self, query: Request[Answer]) -> Answer:
+        answer: Answer = await self._send(query, {})
+        return answer
 
     async def do(self, command: Command[Answer], key: str) -> Answer:
         """However often it is sent under one key, a command changes the world once."""
-        headers = {KEY_HEADER: key, "Content-Type": "application/json"}
-        request = self.http.build_request(
-            command.method, command.path, content=command.model_dump_json(), headers=headers
-        )
-        receipt = (await self._send(request)).json()
-        return command.answer_type().model_validate_json(encode(receipt["result"]))
+        answer: Answer = await self._send(command, {KEY_HEADER: key})
+        if isinstance(command, Enter | Leave):
+            await self._follow_session()  # the receipt may be an old one, so it does not say what holds now
+        return answer
 
-    async def _send(self, request: httpx2.Request) -> httpx2.Response:
-        request.headers["Authorization"] = f"Bearer {self.token}"
+    async def _follow_session(self) -> None:
+        if isinstance(self.credential, Signer):
+            self.credential.session = (await self.ask(Identify())).session
+
+    async def _send(self, asked: Request[Any], headers: dict[str, str]) -> Any:
+        if isinstance(asked, Query):
+            params = asked.model_dump(exclude_defaults=True) or None
+            request = self.http.build_request(asked.method, asked.path, params=params)
+        else:
+            headers = headers | {"Content-Type": "application/json"}
+            request = self.http.build_request(
+                asked.method, asked.path, content=asked.model_dump_json(), headers=headers
+            )
+        if self.credential:
+            self.credential.prove(request)
         try:
             response = await self.http.send(request)
             if response.is_client_error:
-                raise TownRefusal(**response.json()["error"], status=response.status_code)
-            return response.raise_for_status()
-        except httpx2.HTTPError as error:
-            message = f"The town did not answer {request.method} {request.url.path} ({type(error).__name__})."
-            raise HostFailure("town_failed", f"{message} Check that it is running, then try again.") from error
+                raise TownRefusal(**decode(response.content)["error"], status=response.status_code)
+            content = response.raise_for_status().content
+            answer = encode(decode(content)["result"]) if isinstance(asked, Command) else content
+            return asked.answer_type().model_validate_json(answer)
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:  # the last three: it is not a town
+            message = f"The town did not answer {asked.method} {asked.path} ({type(error).__name__})."
+            raise HostFailure("town_failed", f"{message} Check its address and that it is running.") from error

@@ -1,12 +1,17 @@
 """The shapes of every request, answer and refusal."""
 
-from typing import Annotated, ClassVar, Generic, TypeVar
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+PROTOCOL = 1
 KEY_HEADER = "Idempotency-Key"
 MAX_KEY = 200
 MAX_BODY_KB = 64
+PAGE = 100
+
+Capability = Literal["letters", "sub-places", "objects", "making", "exchanges", "stoops", "access"]
 
 
 def _plain(name: str) -> str:
@@ -15,7 +20,16 @@ def _plain(name: str) -> str:
     return name
 
 
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("the text cannot be blank")
+    return text
+
+
 Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_plain)]
+NotBlank = AfterValidator(_not_blank)
+Position = Annotated[int, Field(ge=0, lt=2**53)]
+Seconds = Annotated[int, Field(ge=1, le=366 * 86_400)]
 
 
 class Wire(BaseModel):
@@ -25,11 +39,15 @@ class Wire(BaseModel):
 
 
 Answer = TypeVar("Answer", bound=Wire)
+Value = TypeVar("Value")
+Item = TypeVar("Item", bound=Wire)
 
 
 class Request(Wire, Generic[Answer]):
     method: ClassVar[str]
     path: ClassVar[str]
+    capability: ClassVar[Capability | None] = None  # what a town must offer, to take this request
+    session_bound: ClassVar[bool] = True  # whether a resident's certificate must name its present session
 
     @classmethod
     def answer_type(cls) -> type[Answer]:
@@ -45,15 +63,17 @@ class Query(Request[Answer], Generic[Answer]):
 
 
 class Command(Request[Answer], Generic[Answer]):
-    """Asks for a change, under an idempotency key. Its answer comes in a Receipt."""
+    """Asks for a change, under an idempotency key. Its answer is the `result` of a receipt."""
 
     method = "POST"
 
 
-class Receipt(Wire, Generic[Answer]):
-    key: str
-    at: str
-    result: Answer
+class Page(Wire, Generic[Item]):
+    """While `more`, send `through` as the next request's `after`."""
+
+    items: list[Item]
+    through: int
+    more: bool
 
 
 class TownRefusal(Exception):
@@ -64,6 +84,13 @@ class TownRefusal(Exception):
         self.code = code
         self.message = message
         self.status = status
+
+
+def validated(validate: Callable[[Any], Value], given: object) -> Value:
+    try:
+        return validate(given)
+    except ValidationError as error:
+        raise TownRefusal("invalid_input", f"{describe(error)}. Correct the request.", 422) from None
 
 
 def describe(error: ValidationError) -> str:

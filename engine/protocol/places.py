@@ -1,32 +1,52 @@
-"""A town's places and routes."""
+"""The map, and sub-places: corners of a place that last for a time."""
 
-from typing import Annotated, Self
+from engine.protocol.access import Mode
+from engine.protocol.events import Story
+from engine.protocol.messages import Command, Name, Page, Position, Query, Seconds, Wire
 
-from pydantic import Field, model_validator
-
-from engine.protocol.events import Story, listed
-from engine.protocol.messages import Name, Wire
-
-
-class Plan(Wire):
-    """A route joins two places both ways. `places` is needed only for those on no route."""
-
-    routes: list[Annotated[list[Name], Field(min_length=2, max_length=2)]] = Field(default_factory=list)
-    places: list[Name] = Field(default_factory=list)
-
-    @model_validator(mode="after")
-    def _is_a_town(self) -> Self:
-        if not (self.routes or self.places):
-            raise ValueError("a town needs a place: give `routes` or `places`")
-        if any(start == end for start, end in self.routes):
-            raise ValueError("a route joins two different places")
-        return self
+MAX_SUB_PLACES = 20  # of one place, at one time
 
 
-class LaidOut(Story):
-    tag = "town.laid-out/v1"
-    places: list[str]
-    routes: list[list[str]]
+class Place(Wire):
+    name: str
+    parent: str | None
+    expires: str | None
+    access: Mode
+    controller: str | None
+    routes: list[str]
+
+
+class ListPlaces(Query[Page[Place]]):
+    path = "/places"
+    after: Position = 0
+
+
+class OpenSubPlace(Command[Place]):
+    """Open a sub-place one hop from here. Its maker controls it."""
+
+    path = "/places"
+    capability = "sub-places"
+    name: Name
+    lifetime_s: Seconds
+
+
+class SubPlaceOpened(Story):
+    tag = "town.sub-place-opened/v1"
+    actor: str
+    place: str
+    parent: str
+    expires: str
 
     def sentence(self) -> str:
-        return f"The town is laid out: {listed(self.places)}."
+        return f"{self.actor} opens {self.place} at {self.parent}, until {self.expires}."
+
+
+class SubPlaceExpired(Story):
+    tag = "town.sub-place-expired/v1"
+    place: str
+    parent: str
+    expired: str
+    returned: list[str]  # those who were inside
+
+    def sentence(self) -> str:
+        return f"{self.place} is gone from {self.parent}."

@@ -1,12 +1,25 @@
 """Sessions, movement and the scene."""
 
 from engine.protocol.events import Story
-from engine.protocol.messages import Command, Name, Query, Wire
+from engine.protocol.messages import Command, Name, Position, Query, Wire
 
 
 class Session(Wire):
     session: int
     place: str
+
+
+class Me(Wire):
+    name: str
+    session: int | None
+    place: str | None
+
+
+class Identify(Query[Me]):
+    """Who the caller is, and which session it holds."""
+
+    path = "/me"
+    session_bound = False
 
 
 class Enter(Command[Session]):
@@ -17,9 +30,10 @@ class Enter(Command[Session]):
 
 
 class Leave(Command[Session]):
-    """End the session."""
+    """Retire the session. It is named, so that a late request cannot end the next one."""
 
     path = "/session/leave"
+    session: Position
 
 
 class Move(Command[Session]):

@@ -2,23 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from engine.protocol.events import Story, listed
-from engine.protocol.messages import Command, Query, Wire
+from engine.protocol.messages import Command, NotBlank, Position, Query, Wire
 
 MAX_SPEECH = 2000
-PAGE = 100
 
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("speech cannot be blank")
-    return text
-
-
-Words = Annotated[str, Field(max_length=MAX_SPEECH), AfterValidator(_not_blank)]
-Position = Annotated[int, Field(ge=0, lt=2**53)]
+Words = Annotated[str, Field(max_length=MAX_SPEECH), NotBlank]
 
 
 class Said(Wire):

@@ -3,10 +3,15 @@
 A query's rule takes a View, and a command's a Change; then come the verified actor and the request.
 """
 
-from collections.abc import Callable
-from typing import Any
+from engine.change import Rules
+from engine.protocol.events import Event, Story
+from engine.rules import access, exchanges, layout, letters, making, objects, presence, speech, stoops, sub_places
 
-from engine.protocol.messages import Request, Wire
-from engine.rules import presence, speech
+__all__ = ["EVENTS", "RULES", "layout"]
 
-RULES: dict[type[Request[Any]], Callable[..., Wire]] = {**presence.RULES, **speech.RULES}
+RULES: Rules = {
+    kind: rule
+    for module in (presence, speech, sub_places, access, letters, objects, making, exchanges, stoops)
+    for kind, rule in module.RULES.items()
+}
+EVENTS: list[type[Event]] = [kind for kind in Story.__subclasses__() if kind.__module__.startswith("engine.protocol.")]

@@ -1,33 +1,56 @@
-"""Places, and the routes between them."""
+"""Places, the routes between them, and who may enter."""
 
-from sqlalchemy import bindparam, select
+from typing import NamedTuple
 
-from engine.change import Change, View
+from engine.change import View
+from engine.delivery import Actor
+from engine.protocol.access import Mode
 from engine.protocol.messages import TownRefusal
-from engine.protocol.places import LaidOut, Plan
-from engine.tables import inserting, places, routes
-from workbench.database import Statement
-
-_PLACE = Statement(select(places).where(places.c.name == bindparam("name")))
-_NEIGHBOURS = Statement(select(routes.c.destination).where(routes.c.origin == bindparam("origin")))
-_ADD_PLACE = inserting(places)
-_ADD_ROUTE = inserting(routes)
+from engine.statements import selecting
+from engine.tables import admissions, places, routes
 
 
-def lay_out(change: Change, plan: Plan) -> None:
-    if change.connection.scalar(select(places).limit(1)):
-        raise TownRefusal("laid_out", "The town is already laid out. Give all its places in one plan.")
-    names = list(dict.fromkeys([*(name for route in plan.routes for name in route), *plan.places]))
-    hops = sorted({hop for start, end in plan.routes for hop in [(start, end), (end, start)]})
-    _ADD_PLACE.for_each(change.connection, ({"name": name} for name in names))
-    _ADD_ROUTE.for_each(change.connection, ({"origin": start, "destination": end} for start, end in hops))
-    change.events.append(LaidOut(places=names, routes=plan.routes))
+class Site(NamedTuple):
+    id: int
+    name: str
+    parent: str | None
+    expires: int | None
+    access: Mode
+    controller: str | None
 
 
-def check_exists(view: View, name: str) -> None:
-    if not _PLACE.rows(view.connection, {"name": name}):
-        raise TownRefusal("unknown_place", f"The town has no place named {name!r}. Check its spelling.", 404)
+FIELDS = " ".join(Site._fields)
+_PLACE = selecting(places, FIELDS, by="name")
+_NEIGHBOURS = selecting(routes, "destination", by="origin")
+_STANDING = selecting(admissions, "status", by="place actor")
+
+
+def find(view: View, name: str) -> Site:
+    if row := view.first(_PLACE, name=name):
+        return Site(*row)
+    raise TownRefusal("unknown_place", f"The town has no place named {name!r}. Check its spelling.", 404)
+
+
+def check_free(view: View, name: str) -> None:
+    if view.rows(_PLACE, name=name):
+        raise TownRefusal("name_taken", f"The town already has a place named {name!r}. Choose another name.")
 
 
 def neighbours(view: View, place: str) -> list[str]:
-    return sorted(name for (name,) in _NEIGHBOURS.rows(view.connection, {"origin": place}))
+    return [name for (name,) in view.rows(_NEIGHBOURS, origin=place)]
+
+
+def standing(view: View, place: str, actor: str) -> str | None:
+    return next((status for (status,) in view.rows(_STANDING, place=place, actor=actor)), None)
+
+
+def check_may_enter(view: View, actor: Actor, site: Site) -> None:
+    if site.access == "closed":
+        raise TownRefusal("place_closed", f"{site.name} is closed. Only {site.controller} can open it.", 403)
+    if (
+        site.access != "public"
+        and site.controller != actor.name
+        and standing(view, site.name, actor.name) != "admitted"
+    ):
+        advice = "Request entry first." if site.access == "requestable" else f"Only {site.controller} can admit anyone."
+        raise TownRefusal("space_access_required", f"{actor.name} is not admitted to {site.name}. {advice}", 403)

@@ -1,16 +1,14 @@
 """Who hears speech is decided when it is committed, by who is present. It is offered until it is acknowledged."""
 
-from collections.abc import Callable
-from typing import Any
-
 from sqlalchemy import bindparam, func, select
 
-from engine.change import Change, View
+from engine.change import Change, Rules, View
 from engine.delivery import Actor
-from engine.protocol.messages import Request, TownRefusal, Wire
-from engine.protocol.speech import PAGE, Acknowledge, Cursor, Hear, Heard, Said, Speak, Speech, Spoke
+from engine.protocol.messages import PAGE, TownRefusal
+from engine.protocol.speech import Acknowledge, Cursor, Hear, Heard, Said, Speak, Speech, Spoke
 from engine.rules.presence import others_at, session_of
-from engine.tables import actors, inbox, inserting, speech, speech_cursors
+from engine.statements import inserting
+from engine.tables import actors, inbox, speech, speech_cursors
 from workbench.database import Statement
 from workbench.values import instant_text
 
@@ -33,8 +31,7 @@ _UNREAD = Statement(
 
 def speak(change: Change, actor: Actor, command: Speak) -> Said:
     place = session_of(change, actor).place
-    row = {"speaker": actor.id, "place": place, "text": command.text, "at": change.now_ms}
-    [(message,)] = _SAY.rows(change.connection, row)
+    message = change.write(_SAY, speaker=actor.id, place=place, text=command.text)
     reached = change.send(speech.name, message, actor, others_at(change, place, actor))
     change.events.append(Spoke(actor=actor.name, place=place, text=command.text, heard_by=[a.name for a in reached]))
     return Said(place=place)
@@ -67,4 +64,4 @@ def _cursor(view: View, actor: Actor) -> int:
     return next((through for (through,) in _CURSOR.rows(view.connection, {"own": actor.id})), 0)
 
 
-RULES: dict[type[Request[Any]], Callable[..., Wire]] = {Speak: speak, Hear: hear, Acknowledge: acknowledge}
+RULES: Rules = {Speak: speak, Hear: hear, Acknowledge: acknowledge}

@@ -19,6 +19,7 @@ class Result(Struct):
     digest: str
     routines: dict[str, str]
     replaced: list[str]  # bundled names under which a user's own version ran
+    notes: list[str]  # about edited folders that are not what ran; they hold paths, so no public file has them
     fidelity: Fidelity
     log: Sequence[str]
     ledger: str

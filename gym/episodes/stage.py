@@ -34,10 +34,10 @@ class Stage:
         self._activations = 0
         run.watchers.append(self._note_heard)
 
-    async def admit(self, name: str, place: str) -> TownClient:
+    async def admit(self, name: str, place: str, signed: bool = False) -> TownClient:
         if not self.town:
             raise CapabilityError("no_town", "There is no town yet. Call gym.town first.")
-        return await self.town.admit(name, place)
+        return await self.town.admit(name, place, signed)
 
     def actor(self, name: str) -> TownClient:
         if name not in self.actors:

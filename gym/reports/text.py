@@ -33,6 +33,7 @@ def _summary(result: Result) -> Iterator[str]:
             yield f"        {saw}"
     yield from (f"  log: {line}" for line in result.log)
     yield from replacements(result)
+    yield from result.notes
     report, here = Path(result.report), Path.cwd()
     yield f"Routines: {', '.join(f'{name} {short(version)}' for name, version in result.routines.items())}"
     yield f"Digest:   {short(result.digest)} (seed {result.seed})"

@@ -1,7 +1,7 @@
 """The engine's events, and the evidence of how its town was run."""
 
-from engine.protocol import places, presence, speech
 from engine.protocol.events import Event, Operational
+from engine.rules import EVENTS as TOWN_EVENTS
 
 
 class RequestServed(Operational):
@@ -20,12 +20,4 @@ class TownClosed(Operational):
     off_clock_rows: int
 
 
-EVENTS: list[type[Event]] = [
-    places.LaidOut,
-    presence.Entered,
-    presence.Left,
-    presence.Moved,
-    speech.Spoke,
-    RequestServed,
-    TownClosed,
-]
+EVENTS: list[type[Event]] = [*TOWN_EVENTS, RequestServed, TownClosed]

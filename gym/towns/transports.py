@@ -7,6 +7,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from engine.protocol.events import Event
+from engine.protocol.proofs import CERTIFICATE_HEADER
 from gym.towns.events import RequestServed
 
 
@@ -15,10 +16,15 @@ def in_process(app: ASGIApp, emit: Callable[[Event], None]) -> httpx2.AsyncClien
     return httpx2.AsyncClient(transport=transport, base_url="http://town.invalid", trust_env=False)
 
 
+def _credential(headers: Headers) -> str:
+    if CERTIFICATE_HEADER in headers:
+        return "signature"
+    return "bearer" if headers.get("authorization", "").lower().startswith("bearer ") else "none"
+
+
 def _witnessed(app: ASGIApp, transport: str, emit: Callable[[Event], None]) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        bearer = Headers(scope=scope).get("authorization", "").lower().startswith("bearer ")
-        request = {"method": scope["method"], "path": scope["path"], "credential": "bearer" if bearer else "none"}
+        request = {"method": scope["method"], "path": scope["path"], "credential": _credential(Headers(scope=scope))}
 
         async def record(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -53,7 +53,9 @@ def test_versions_stay_pinned_while_the_episode_plays(bench):
 def test_fidelity_counts_what_ran(bench):
     fidelity = play(bench).fidelity
     assert (fidelity.decisions, fidelity.effectors) == ({"routine:listener": 3}, {"speak": 2, "move": 1})
-    assert fidelity.transports["inprocess"] == fidelity.credentials["bearer"] == fidelity.requests > 0
+    assert fidelity.transports["inprocess"] == fidelity.credentials.total() == fidelity.requests
+    assert fidelity.credentials["signature"] > fidelity.credentials["none"] == 1  # the resident asks for the audience
+    assert fidelity.credentials["bearer"] > fidelity.refused_requests == 0
     assert fidelity.stamped_rows > fidelity.off_clock_rows == 0
 
 

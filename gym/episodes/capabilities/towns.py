@@ -1,7 +1,7 @@
 """Laying out the town, and looking at it."""
 
 from engine.protocol.messages import Name, Wire
-from engine.protocol.places import Plan
+from engine.protocol.plan import Plan
 from engine.protocol.presence import Look, Scene
 from gym.episodes.capabilities.registry import capability
 from gym.episodes.stage import Stage

@@ -1,0 +1,79 @@
+"""Who may enter a place."""
+
+from typing import ClassVar, Literal
+
+from engine.protocol.events import Story
+from engine.protocol.messages import Capability, Command, Name, Page, Position, Query, Wire
+
+Mode = Literal["public", "requestable", "private", "closed"]
+Standing = Literal["requested", "admitted", "denied", "revoked"]
+
+
+class Admission(Wire):
+    place: str
+    actor: str
+    status: Standing
+
+
+class _AtPlace(Wire):
+    capability: ClassVar[Capability | None] = "access"
+    place: Name
+
+
+class RequestAccess(_AtPlace, Command[Admission]):
+    path = "/access/request"
+
+
+class Admit(_AtPlace, Command[Admission]):
+    """Let an actor in, whether or not it has asked."""
+
+    path = "/access/admit"
+    actor: Name
+
+
+class Deny(_AtPlace, Command[Admission]):
+    path = "/access/deny"
+    actor: Name
+
+
+class Revoke(_AtPlace, Command[Admission]):
+    path = "/access/revoke"
+    actor: Name
+
+
+class Door(Wire):
+    place: str
+    mode: Mode
+
+
+class SetAccess(_AtPlace, Command[Door]):
+    path = "/access/mode"
+    mode: Mode
+
+
+class ListAdmissions(Query[Page[Admission]]):
+    """The actor's own, and those to the places that it controls."""
+
+    path = "/access"
+    capability = "access"
+    after: Position = 0
+
+
+class AdmissionChanged(Story):
+    tag = "town.admission-changed/v1"
+    place: str
+    actor: str
+    status: Standing
+
+    def sentence(self) -> str:
+        return f"{self.actor}'s entry to {self.place} is {'granted' if self.status == 'admitted' else self.status}."
+
+
+class AccessSet(Story):
+    tag = "town.access-set/v1"
+    actor: str
+    place: str
+    mode: Mode
+
+    def sentence(self) -> str:
+        return f"{self.actor} makes {self.place} {self.mode}."

@@ -1,0 +1,44 @@
+"""Making objects from the materials of a place."""
+
+from engine.protocol.events import Story
+from engine.protocol.messages import Command, Name, Query, Wire
+from engine.protocol.objects import Object
+
+
+class Pool(Wire):
+    material: str
+    amount: int
+    capacity: int
+    refill: int
+    every_s: int
+
+
+class Workshop(Wire):
+    pools: list[Pool]
+    recipes: dict[str, dict[str, int]]
+
+
+class ViewWorkshop(Query[Workshop]):
+    """The pools here, and the town's recipes."""
+
+    path = "/making"
+    capability = "making"
+
+
+class Make(Command[Object]):
+    """Without a name, the object takes its recipe's."""
+
+    path = "/making"
+    capability = "making"
+    recipe: Name
+    name: Name | None = None
+
+
+class Made(Story):
+    tag = "town.made/v1"
+    object: Object
+    place: str
+    used: dict[str, int]
+
+    def sentence(self) -> str:
+        return f"{self.object.maker} makes {self.object.name} at {self.place}."

@@ -1,0 +1,69 @@
+"""Actors and their credentials, which the operator gives and revokes. The town keeps only the digest of a token."""
+
+import secrets
+
+from pydantic import TypeAdapter
+
+from engine.change import Change, View
+from engine.delivery import Actor
+from engine.protocol.messages import Name, TownRefusal, validated
+from engine.protocol.proofs import PublicKey
+from engine.statements import inserting, selecting, updating
+from engine.tables import actors
+from workbench.values import digest
+
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+_PUBLIC_KEY: TypeAdapter[str] = TypeAdapter(PublicKey)
+_NAMED = selecting(actors, "id token_digest public_key", by="name")
+_KEY_HOLDER = selecting(actors, "id", by="public_key")
+_ADD = inserting(actors)
+_SET_CREDENTIAL = updating(actors, "token_digest public_key generation at", by="name")
+
+
+def named(view: View, name: str) -> Actor:
+    if row := view.first(_NAMED, name=name):
+        return Actor(row[0], name)
+    raise TownRefusal("unknown_actor", f"The town has no actor named {name!r}. Check its spelling.", 404)
+
+
+def other(view: View, actor: Actor, name: str) -> Actor:
+    if name == actor.name:
+        raise TownRefusal("same_actor", f"{name} cannot be both sides of this. Name another actor.")
+    return named(view, name)
+
+
+def reserve(change: Change, name: str) -> bool:
+    """Make an actor without a credential, unless the name is known. Returns whether it was new."""
+    if new := not change.rows(_NAMED, name=validated(_NAME.validate_python, name)):
+        change.write(_ADD, name=name, token_digest=None, public_key=None, generation=0)
+    return new
+
+
+def register(change: Change, name: str) -> str:
+    """Give a person a bearer token, and return it."""
+    token = secrets.token_urlsafe(32)
+    _give(change, name, digest(token.encode()), None)
+    return token
+
+
+def admit(change: Change, name: str, public_key: str) -> None:
+    """Let a resident sign as `name`."""
+    if change.rows(_KEY_HOLDER, public_key=validated(_PUBLIC_KEY.validate_python, public_key)):
+        raise TownRefusal("key_taken", "An actor of this town already has that key. Give each resident its own.")
+    _give(change, name, None, public_key)
+
+
+def revoke(change: Change, name: str) -> None:
+    """Void an actor's credential. All else that it has waits for the next one."""
+    change.write(_SET_CREDENTIAL, name=named(change, name).name, token_digest=None, public_key=None, generation=0)
+
+
+def name_taken(name: str) -> TownRefusal:
+    return TownRefusal("name_taken", f"The town already has an actor named {name!r}. Choose another name.")
+
+
+def _give(change: Change, name: str, token_digest: str | None, public_key: str | None) -> None:
+    reserve(change, name)
+    if any(change.first(_NAMED, name=name)[1:]):
+        raise name_taken(name)
+    change.write(_SET_CREDENTIAL, name=name, token_digest=token_digest, public_key=public_key, generation=0)

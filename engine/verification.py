@@ -1,0 +1,96 @@
+"""Who is calling. Proofs expire on real time, whatever the world's clock says."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqlalchemy import bindparam
+
+from engine.change import View
+from engine.clock import Clock
+from engine.delivery import Actor
+from engine.protocol import proofs
+from engine.protocol.messages import TownRefusal
+from engine.protocol.proofs import CERTIFICATE_HEADER, MAX_CERTIFICATE_S, WINDOW_S, Certificate, Message
+from engine.rules.presence import find_session
+from engine.statements import inserting, selecting, updating
+from engine.tables import actors, nonces
+from workbench.database import Database, Statement
+from workbench.values import digest
+
+_BEARER = selecting(actors, "id name", by="token_digest")
+_SIGNER = selecting(actors, "id name generation", by="public_key")
+_SUCCEED = updating(actors, "generation", by="id")
+_SEEN = selecting(nonces, "actor", by="created actor nonce")
+_REMEMBER = inserting(nonces)
+_FORGET = Statement(nonces.delete().where(nonces.c.created < bindparam("before")))
+
+
+@dataclass(frozen=True)
+class Caller:
+    actor: Actor
+    certificate: Certificate | None = None
+
+    def check_session(self, view: View) -> None:
+        if self.certificate:
+            current = find_session(view, self.actor)
+            if self.certificate.session != (current.session if current else None):
+                cause = f"The certificate is for a session that {self.actor.name} does not hold."
+                raise TownRefusal("wrong_session", f"{cause} Issue one for the session that GET /me gives.", 403)
+
+
+class Verifier:
+    """Its methods raise TownRefusal."""
+
+    def __init__(self, database: Database, audience: str, real_clock: Clock) -> None:
+        self._database = database
+        self._audience = audience
+        self._real_clock = real_clock
+        self._verified = lru_cache(maxsize=8192)(Certificate.verified)
+
+    def caller(self, message: Message) -> Caller:
+        authorization, certificate = message.headers.get("authorization"), message.headers.get(CERTIFICATE_HEADER)
+        if certificate is not None and authorization is None:
+            return self._resident(message, self.certificate(certificate))
+        scheme, _, token = (authorization or "").partition(" ")
+        if scheme.lower() == "bearer" and certificate is None:
+            with self._database.read() as connection:
+                for row in _BEARER.rows(connection, {"token_digest": digest(token.encode())}):
+                    return Caller(Actor(*row))
+        advice = "Either send `Authorization: Bearer TOKEN` with a token of this town, or sign the request."
+        raise TownRefusal("unauthorized", f"The caller is not known. {advice}", 401)
+
+    def certificate(self, text: str) -> Certificate:
+        certificate = self._verified(text)
+        if certificate.audience != self._audience:
+            message = "The certificate is for another town. Issue one for the audience that GET /town gives."
+            raise TownRefusal("wrong_audience", message, 401)
+        left_s = certificate.expires - self._real_clock() // 1000
+        if left_s <= 0:
+            raise TownRefusal("expired", "The certificate has expired. Check your clock, and issue a new one.", 401)
+        if left_s > MAX_CERTIFICATE_S:
+            message = f"The certificate has more than {MAX_CERTIFICATE_S} seconds to run. Issue a shorter one."
+            raise TownRefusal("invalid_certificate", message, 401)
+        return certificate
+
+    def _resident(self, message: Message, certificate: Certificate) -> Caller:
+        stamp = proofs.verify(message, certificate.runtime)
+        # A transaction of its own: a request that a rule refuses now must not be replayed when it would succeed.
+        with self._database.write(durable=False) as connection:
+            now_s = self._real_clock() // 1000
+            if abs(now_s - stamp.created) > WINDOW_S:
+                cause = f"The request was not signed within {WINDOW_S} seconds of the town's time."
+                raise TownRefusal("expired", f"{cause} Check your clock, and sign it again.", 401)
+            if not (rows := _SIGNER.rows(connection, {"public_key": certificate.identity})):
+                raise TownRefusal("unauthorized", "This identity is not known. Ask the operator to admit it.", 401)
+            [(number, name, generation)] = rows
+            if certificate.generation < generation:
+                cause = f"Generation {generation} of {name} has taken over from {certificate.generation}."
+                raise TownRefusal("stale_generation", f"{cause} Stop this host.", 401)
+            nonce = {"created": stamp.created, "actor": number, "nonce": stamp.nonce}
+            if _SEEN.rows(connection, nonce):
+                raise TownRefusal("replayed", "This signature has been used. Sign again with a new nonce.", 401)
+            _REMEMBER.rows(connection, nonce)
+            _FORGET.rows(connection, {"before": now_s - 2 * WINDOW_S})
+            if certificate.generation > generation:
+                _SUCCEED.rows(connection, {"id": number, "generation": certificate.generation})
+        return Caller(Actor(number, name), certificate)
