@@ -19,13 +19,37 @@ def test_speech_is_offered_until_acknowledged_across_sessions_and_restarts(town)
     town.post("Mara", "/speech", text="two")
     assert town.unheard("Ivo") == ["one", "two"]
     town.post("Ivo", "/speech/cursor", through=page["through"])
-    town.post("Ivo", "/session/leave")
+    town.do("Ivo", "/session/leave", session=2)
     town.post("Mara", "/speech", text="while away")
     with SmallTown("town.db") as again:
         again.tokens = town.tokens
         assert again.post("Ivo", "/session", "return", place="Court").json()["result"]["session"] == 4
         assert again.post("Ivo", "/speech/cursor", "back", through=0).json()["result"] == {"through": page["through"]}
         assert again.unheard("Ivo") == ["two"]
+
+
+def test_speech_between_arrival_and_the_first_poll_is_heard_and_none_from_a_time_of_absence(town):
+    town.do("Mara", "/speech", text="before")
+    session = town.do("Una", "/session", place="Court")["session"]
+    town.do("Mara", "/speech", text="just arrived")
+    town.do("Una", "/session/move", to="Bridge")
+    town.do("Mara", "/speech", text="elsewhere")
+    town.do("Una", "/session/leave", session=session)
+    town.do("Tam", "/speech", text="gone")
+    town.do("Una", "/session", place="Court")
+    assert town.unheard("Una") == ["just arrived"]
+
+
+def test_speech_at_one_instant_arrives_in_the_order_it_was_said(town):
+    town.do("Una", "/session", place="Court")
+    for name, text in ("Ivo", "c"), ("Mara", "a"), ("Ivo", "b"):
+        town.do(name, "/speech", text=text)
+    assert town.unheard("Una") == ["c", "a", "b"]
+
+
+def test_an_actor_never_holds_two_sessions(town):
+    assert town.refuses("Mara", "/session", place="Court") == "session_open"
+    assert town.get("Ivo", "/scene")["present"] == ["Mara"]
 
 
 def test_speech_comes_in_pages(town):
@@ -83,7 +107,7 @@ def test_each_actor_hears_exactly_what_was_said_in_its_presence_in_order(steps):
                 town.post(name, "/session", place=place)
                 where[name] = here or place
             elif verb == "leave":
-                town.post(name, "/session/leave")
+                town.post(name, "/session/leave", session=town.get(name, "/me")["session"] or 0)
                 where[name] = None
             else:
                 town.post(name, "/speech/cursor", through=town.get(name, "/speech")["through"])

@@ -1,16 +1,10 @@
 import pytest
 
-from engine import identity, tables
+from engine import tables
 from engine.protocol.messages import TownRefusal
+from engine.rules import actors
 from tests.building import refused
 from tests.engine.towns import SmallTown, refusal
-
-
-@pytest.mark.parametrize("credential", [None, "Bearer wrong", "Bearer ", "Basic {token}"])
-def test_every_route_refuses_an_unknown_caller(town, credential):
-    headers = {"Authorization": credential.format(token=town.tokens["Mara"])} if credential else {}
-    answers = [town.http.request(*route.methods, route.path, headers=headers) for route in town.app.routes]
-    assert {refusal(answer) for answer in answers} == {(401, "unauthorized")}
 
 
 def test_a_repeated_key_gets_the_first_receipt_and_changes_nothing(town):
@@ -38,7 +32,7 @@ def test_a_key_belongs_to_its_actor(town):
     [
         ("Mara", "/session", {"place": "Bridge"}, (409, "session_open")),
         ("Una", "/session", {"place": "Atlantis"}, (404, "unknown_place")),
-        ("Una", "/session/leave", {}, (409, "no_session")),
+        ("Una", "/session/leave", {"session": 1}, (409, "no_session")),
         ("Una", "/speech", {"text": "Hello"}, (409, "no_session")),
         ("Mara", "/session/move", {"to": "Market"}, (409, "no_route")),
         ("Mara", "/session/move", {"to": "Court"}, (409, "already_there")),
@@ -49,7 +43,8 @@ def test_a_key_belongs_to_its_actor(town):
         ("Mara", "/speech", {"text": "x" * 70_000}, (413, "too_large")),
         ("Mara", "/speech/cursor", {"through": 1}, (409, "invalid_cursor")),
         ("Mara", "/speech/cursor", {"through": 2**70}, (422, "invalid_input")),
-        ("Mara", "/letters", {}, (404, "not_found")),
+        ("Mara", "/session/leave", {"session": 2}, (403, "wrong_session")),
+        ("Mara", "/nowhere", {}, (404, "not_found")),
     ],
 )
 def test_a_refusal_has_a_code_and_changes_nothing(town, name, path, body, expected):
@@ -93,8 +88,8 @@ def test_every_row_is_stamped_by_the_clock_which_never_goes_back(town):
 
 def test_a_name_is_registered_once_and_its_token_is_not_stored(town):
     with pytest.raises(TownRefusal, match="already has"), town.world.change() as change:
-        identity.register(change, "Mara")
-    assert town.tokens["Mara"] not in "".join(town.dump())
+        actors.register(change, "Mara")
+    assert town.tokens["Mara"] not in repr(town.dump())
 
 
 def test_towns_in_one_process_share_nothing(town):

@@ -39,6 +39,18 @@ def test_a_users_own_effector_is_named_with_the_command_that_goes_back(bench, co
     assert play(bench).verdict == "passed"
 
 
+def test_an_edited_folder_that_does_not_run_is_noted_but_not_in_public_files(bench, capsys):
+    push_shy_speak(bench)
+    with Path("own/speak/routine.ts").open("a") as source:
+        source.write("// edited\n")
+    result = play(bench)
+    print_summary(result)
+    [note] = result.document()["notes"]
+    assert "own/speak" in note
+    assert note in capsys.readouterr().out
+    assert not any("own/speak" in file.read_text() for file in Path(result.ledger).iterdir())
+
+
 def test_an_error_a_refusal_and_a_host_failure_have_their_statuses(bench, command):
     done = command("gym", "--json", "--episode", staged(bench, ""))
     assert (done.returncode, done.document["verdict"], done.document["problem"]["code"]) == (1, "error", "no_checks")

@@ -8,6 +8,7 @@ import resident
 from resident.client import TownClient
 from resident.events import ActionFailed, MindFailed, RoutineRan
 from resident.host import Resident
+from resident.identity import Identity
 from resident.minds.routine import RoutineMind
 from resident.repertoire import Repertoire
 from tests.building import live, refused
@@ -38,11 +39,14 @@ def activate(bench, town):
     def once(mind="listener", transport=httpx2.ASGITransport):
         events = []
         repertoire = Repertoire(bench.pool, bench.pin(mind, "speak", "move").routines, events.append)
-        client = TownClient(httpx2.AsyncClient(transport=transport(town.app), base_url="http://town.invalid"), token)
+        http = httpx2.AsyncClient(transport=transport(town.app), base_url="http://town.invalid")
+        client = asyncio.run(TownClient.signed(http, identity))
         asyncio.run(Resident("Ivo", client, RoutineMind(repertoire, mind), repertoire, town.clock, 0).activate())
         return events
 
-    token = town.tokens["Ivo"]
+    identity = Identity()
+    with town.world.change() as change:  # Ivo keeps his token too, so that the tests can look through it
+        change.connection.exec_driver_sql(f"UPDATE actors SET public_key = '{identity.public_key}' WHERE name = 'Ivo'")
     return once
 
 
