@@ -25,7 +25,10 @@ def fill(bench: Workbench, routines: int) -> None:
         for number in range(routines):
             document = sample.task.document()
             words = " ".join(chance.sample(VOCABULARY, 6))
-            document["contract"] |= {"name": f"report-{number}", "description": f"Summarize the weekly {words}."}
+            document["contract"] |= {
+                "name": f"report-{number}",
+                "description": f"Summarize the {('weekly', 'monthly')[number % 2]} {words}.",
+            }
             routine = sample.for_task(freeze_task(document))
             for record in routine.task, routine.version:
                 records.keep(connection, project, routine.name, record)
@@ -39,7 +42,8 @@ def measure() -> Iterator[Figure]:
     work: dict[str, Callable[[Workbench], object]] = {
         "`run`": lambda bench: bench.run("report-7", value),
         "`show`": lambda bench: bench.show("report-7"),
-        "`search`, words that every routine has": lambda bench: bench.search("summarize weekly report"),
+        "`search`, words that every routine has": lambda bench: bench.search("summarize the report"),
+        "`search`, common words that never meet": lambda bench: bench.search("weekly monthly"),
         "`search`, one routine's name": lambda bench: bench.search("report-7"),
     }
     with Workbench.open("small.db", ".") as small, Workbench.open("large.db", ".") as large:

@@ -31,7 +31,10 @@ def checker_for(schema: bytes) -> Callable[[Any], Problem | None]:
             json.loads(schema), validate_formats=True, retriever=_refuse_reference, mask="the value"
         )
     except (ValueError, jsonschema_rs.ReferencingError) as error:
-        raise BadSchema(getattr(error, "instance_path", []), str(error).splitlines()[0][:500]) from None
+        path, message = getattr(error, "instance_path", []), str(error).splitlines()[0][:500]
+        if path[-1:] == ["type"]:
+            message = "a type is one of array, boolean, integer, null, number, object and string"
+        raise BadSchema(path, message) from None
 
     def check(value: Any) -> Problem | None:
         try:

@@ -78,9 +78,7 @@ def command_author(command: str) -> Author:
             if process.returncode:
                 complaints.seek(max(complaints.seek(0, os.SEEK_END) - 1000, 0))
                 cause = complaints.read().decode(errors="replace").strip()
-                raise HostFailure(
-                    "author_failed", f"The author ended with status {process.returncode}: {cause} Nothing changed."
-                )
+                raise HostFailure("author_failed", f"The author ended with status {process.returncode}: {cause}")
             said.seek(0)
             written = Path(folder, "routine.ts")
             with written.open("rb") if written.is_file() else said as reply:

@@ -1,6 +1,7 @@
 """Writing YAML that reads back the same under 1.2, and adding to a list without disturbing the rest of its file."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -31,8 +32,8 @@ def dump_yaml(value: Any) -> str:
     return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=116)
 
 
-def append_item(text: str, key: str, item: dict[str, Any]) -> str:
-    """Add `item` to the list under the top-level `key` of a valid document with \\n line ends."""
+def append_items(text: str, key: str, items: Sequence[dict[str, Any]]) -> str:
+    """Add `items` to the list under the top-level `key` of a valid document with \\n line ends."""
     # Positions come as lines and columns, and YAML has more kinds of line end than \n.
     starts = [0, *(found.end() for found in re.finditer("[\n\x85\u2028\u2029]", text)), len(text)]
 
@@ -46,7 +47,9 @@ def append_item(text: str, key: str, item: dict[str, Any]) -> str:
     leaves = [event for event in events if at(event.end_mark) > at(event.start_mark) or type(event) is yaml.ScalarEvent]
     start, end, filled = at(events[0].start_mark), at(leaves[-1].end_mark), len(events) > 2
     if top[0].flow_style or (found and filled and found[0].flow_style):
-        inline = yaml.dump(item, Dumper=_Dumper, sort_keys=False, default_flow_style=True, width=10**9).strip()
+        inline = yaml.dump(list(items), Dumper=_Dumper, sort_keys=False, default_flow_style=True, width=10**9).strip()[
+            1:-1
+        ]
         if found and not filled:
             return f"{text[:start]} [{inline}]{text[end:]}"
         end = at(leaves[-2].end_mark) if found else end
@@ -60,7 +63,7 @@ def append_item(text: str, key: str, item: dict[str, Any]) -> str:
         text, end, indent = before + text[end:], len(before), indent + 2
     text += "" if text.endswith("\n") else "\n"
     end = text.index("\n", end - 1) + 1
-    lines = dump_yaml([item] if found else {key: [item]}).split("\n")[:-1]
+    lines = dump_yaml(list(items) if found else {key: list(items)}).split("\n")[:-1]
     return text[:end] + "".join(f"{' ' * indent * bool(line)}{line}\n" for line in lines) + text[end:]
 
 

@@ -7,7 +7,8 @@ export default async function ({ path, separator = ",", encoding }: Input, host:
     if (error.code === "not_text") host.needsAgent(error.message);
     throw error;
   });
-  const parsed = parse(text, separator);
+  const stated = /^sep=([,;\t])\r?\n/.exec(text); // Excel's way to say it
+  const parsed = stated ? parse(text.replace(/.*/, ""), stated[1]) : parse(text, separator);
   if (typeof parsed === "number") return host.fail("bad_quote", `A quote on line ${parsed} is not closed.`);
   const [header, ...rows] = parsed.map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));
   if (!header) return host.notApplicable("The file is empty.");

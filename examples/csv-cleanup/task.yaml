@@ -33,6 +33,10 @@ cases:
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "a;b\n1;2\n"}}]
     expected: {status: needs_agent, context: {header: a;b}}
+  - name: a stated separator
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "sep=;\r\na;b\r\n1;2\r\n"}}]
+    expected: {output: {csv: "a,b\n1,2\n", rows: 1, duplicates: 0}}
   - name: an uneven row
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "a,b\n1,2,3\n"}}]

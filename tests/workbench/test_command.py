@@ -6,6 +6,7 @@ import pty
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -152,3 +153,15 @@ def test_a_program_can_write_one_line_and_wait_for_its_answer(bench):
         for number in 1, 2:
             runner.stdin.write(b"%d\n" % number)
             assert json.loads(runner.stdout.readline())["outcome"]["output"] == number
+
+
+def test_a_terminated_run_lists_its_writes(bench):
+    bench.grant_files("data", ".", write=True)
+    body = "for (const path of 'ab') await host.call('files.write', {root: 'data', path, text: ''}); for (;;);"
+    live(bench, body, capabilities=["files.write"], limits={"cpu_ms": 60_000})
+    line = [Path(sys.executable).with_name("workbench"), "run", "probe", "--input", "1"]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as runner:
+        while not Path("b").exists() and runner.poll() is None:
+            time.sleep(0.01)
+        runner.terminate()
+        assert "made: files.write data:a" in runner.stderr.read()

@@ -223,3 +223,11 @@ def test_reads_made_together_overlap_and_are_answered_in_order(bench, api):
     )
     live(bench, body, capabilities=["http.request"])
     assert bench.run("probe", list("abcd")).outcome.output == [f"/v1/{path}" for path in "abcd"]
+
+
+@pytest.mark.parametrize(("login", "secret"), [("sk_live_ABCDEF:", "sk_live_ABCDEF"), ("bob:hunter2", "hunter2")])
+def test_the_secret_half_of_a_login_is_hidden(bench, api, monkeypatch, login, secret):
+    monkeypatch.setenv("API_TOKEN", login)
+    bench.grant_http("api", api.url, basic_env="API_TOKEN")
+    api.respond = lambda _: (401, {}, f"bob gave {secret}".encode())
+    assert send(bench).outcome.message.endswith("bob gave [secret]")

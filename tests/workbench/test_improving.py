@@ -94,3 +94,13 @@ def test_a_version_that_a_person_activated_is_never_taken_back(bench, baseline):
     own = activated(bench, reader(1, "if (input === 'trap') null.x"), bench.admit("probe").task.document())
     assert bench.run("probe", "trap").outcome.code == "exception"
     assert bench.show("probe").version == own
+
+
+def test_bad_input_is_not_blamed_on_an_improvement_that_reads_less(bench):
+    Path("a").write_text("A")
+    bench.grant_files("data", ".")
+    recorded = [call("files.read", {"root": "data", "path": "a"}, {"text": "A"})]
+    source = f"export default async (input, host) => {{ {READ}; return input.trim() }}"
+    activated(bench, source, task(case("x", "x", calls=recorded), evaluation="read_only_behavior"))
+    improved = bench.improve("probe", lambda _: source.replace(READ, "")).version
+    assert (bench.run("probe", 5).outcome.code, bench.show("probe").version) == ("exception", improved)

@@ -1,6 +1,7 @@
 """Traces, and turning runs into cases."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from tests.strategies import json_values
 from workbench import Workbench
 from workbench.values import canonical
 from workbench.yaml12 import parse_yaml
-from workbench.yaml_writing import append_item, dump_yaml
+from workbench.yaml_writing import append_items, dump_yaml
 
 TASK = """\
 # Totals, for the monthly report.
@@ -157,7 +158,14 @@ LAYOUTS = [
 @given(st.sampled_from(LAYOUTS), json_values | st.text(" \n-#:a1e'\t", max_size=8))
 def test_adding_to_any_layout_adds_that_item_and_keeps_the_comments(text, value):
     item, before = {"name": "new", "input": value}, parse_yaml(text, 10**6)
-    edited = append_item(text, "cases", item)
+    edited = append_items(text, "cases", [item])
     assert canonical(parse_yaml(edited, 10**6)) == canonical(before | {"cases": [*(before.get("cases") or []), item]})
     assert all(line[line.index("#") :] in edited for line in text.splitlines() if "#" in line)
     assert canonical(parse_yaml(dump_yaml(item), 10**6)) == canonical(item)
+
+
+def test_cases_frozen_at_once_are_all_kept(bench, total):
+    runs = [bench.run("total", "excel.csv").run for _ in range(6)]
+    with ThreadPoolExecutor(6) as threads:
+        list(threads.map(bench.freeze, runs))
+    assert bench.prepare("total").cases == 7

@@ -126,3 +126,19 @@ def test_a_model_is_asked_through_its_endpoint(bench, base, monkeypatch):
             bench.revise("probe", EXAMPLES, author=model_author("small"))
     assert {json.loads(request.body)["model"] for request in server.seen} == {"small"}
     assert not any(b"SECRET" in request.body for request in server.seen)
+
+
+def test_a_withheld_example_given_again_stays_withheld_and_the_folder_catches_up(bench, base):
+    bench.pull("probe")
+    Path("probe/task.yaml").write_text("# Mine.\n" + Path("probe/task.yaml").read_text())
+    bench.revise("probe", EXAMPLES, author=scripted(RIGHT))
+    applied = bench.apply("probe", base)
+    assert "workbench pull probe" in bench.drift("probe")
+    bench.pull("probe")
+    assert bench.push("probe").version == applied.version
+    assert Path("probe/task.yaml").read_text().startswith("# Mine.")
+    author = scripted(RIGHT)
+    bench.revise(
+        "probe", [*EXAMPLES, {"input": "1", "output": "one"}, {"input": "2", "output": "two"}], author=author, tries=1
+    )
+    assert "SECRET" not in author.prompts[0]

@@ -28,7 +28,8 @@ class Benefit(Struct):
     cpu_ratio: float  # the median of the pairs
 
     def __str__(self) -> str:
-        return f"{self.calls_after:,} calls in place of {self.calls_before:,}, and {self.cpu_ratio:.0%} of the CPU time"
+        calls = f"; calls went from {self.calls_before:,} to {self.calls_after:,}"
+        return f"{self.cpu_ratio:.0%} of the CPU time{calls * (self.calls_before != self.calls_after)}"
 
 
 def measure(pool: Pool, baseline: Routine, candidate: Routine, jobs: Sequence[bytes]) -> Benefit:

@@ -1,5 +1,6 @@
 """A new task from an old one: every old case stays, and examples or schemas are added."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -23,9 +24,14 @@ def extended(task: Task, examples: Sequence[Any], contract: Mapping[str, Any]) -
     names = (name for number in range(1, len(taken) + len(examples) + 1) if (name := f"example {number}") not in taken)
     old = document["cases"]
     document["cases"] = [*old, *(_as_case(example, next(names)) for example in examples)]
-    whole = freeze_task(document, "The revised task")
-    # A withheld case is passed over, or this would tell a caller what it holds.
-    seen, fresh = {_stimulus(case): case for case in task.cases if not case.withheld}, []
+    try:
+        whole = freeze_task(document, "The revised task")
+    except Refusal as refusal:
+        refusal.message = re.sub(
+            r"\$\.cases\[(\d+)\]", lambda at: f"$.examples[{int(at[1]) - len(old)}]", refusal.message
+        )
+        raise
+    seen, fresh = {_stimulus(case): case for case in task.cases}, []
     for case, written in zip(whole.cases[len(old) :], document["cases"][len(old) :], strict=True):
         if (earlier := seen.setdefault(_stimulus(case), case)) is case:
             fresh.append(written)

@@ -130,6 +130,6 @@ def _wait_asked(response: httpx2.Response, retries: int) -> float | None:
         return None
     with suppress(ValueError):
         return max(float(asked), 0)
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         return max(parsedate_to_datetime(asked).timestamp() - time.time(), 0)
     return 0.5 * 2.0**retries

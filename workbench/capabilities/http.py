@@ -16,7 +16,7 @@ from workbench.capabilities.network import Network
 from workbench.capabilities.plan import Plan, as_text, shaped
 from workbench.capabilities.secrets import Secrets
 from workbench.errors import CapabilityError, Denied
-from workbench.values import decode, encode
+from workbench.values import NotJson, canonical, decode, encode
 from workbench.workspace import Workspace
 
 Scalar = str | int | float | bool
@@ -106,18 +106,33 @@ def _result(request: Request, response: httpx2.Response, data: bytes, secrets: S
         excerpt = " ".join(data[:300].decode(errors="replace").split())
         message = f"{request.service} answered {status} for {request.path[:200]}: {excerpt}"
         raise CapabilityError(f"http_{status}", message)
-    body = secrets.scrub(as_text(data, request.encoding or response.charset_encoding or "utf-8", "The response"))
+    try:
+        body = secrets.scrub(as_text(data, request.encoding or response.charset_encoding or "utf-8", "The response"))
+    except CapabilityError as error:
+        if error.code == "invalid_input" and not request.encoding:
+            raise CapabilityError("not_text", f"The response's charset {error.message} Give the real one.") from None
+        raise
     kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     if request.response == "json" or (request.response is None and kind.endswith(("/json", "+json"))):
         try:
             body = secrets.scrub(decode(body)) if body else None
+            canonical(body)
+        except NotJson as error:
+            cause = error.describe("body").partition(": write it")[0]
+            raise CapabilityError("invalid_result", f'{cause}. Ask for response: "text".') from None
         except (msgspec.DecodeError, RecursionError) as error:
-            raise CapabilityError(
-                "invalid_json", f'The response is not JSON: {error}. Ask for response: "text".'
-            ) from None
+            if response.is_success or request.response:  # an error page is often HTML, whatever its label
+                raise CapabilityError(
+                    "invalid_json", f'The response is not JSON: {error}. Ask for response: "text".'
+                ) from None
     headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
     if "link" in headers:  # made absolute, so that each can be given back as a `path`
-        headers["link"] = re.sub(
-            r"(?<=<)[^<>]*(?=>)", lambda link: urljoin(str(response.url), link[0]), headers["link"]
-        )
+        headers["link"] = re.sub(r"(?<=<)[^<>]*(?=>)", lambda link: _absolute(response, link[0]), headers["link"])
     return {"status": status, "headers": secrets.scrub(headers), "body": body}
+
+
+def _absolute(response: httpx2.Response, link: str) -> str:
+    try:
+        return urljoin(str(response.url), link)
+    except ValueError:
+        return link

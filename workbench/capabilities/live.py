@@ -12,7 +12,7 @@ from msgspec import Struct
 from sandboxes.outcomes import Request
 from workbench.capabilities import files
 from workbench.capabilities.plan import NothingDone, Plan
-from workbench.errors import CapabilityError, Denied, HostFailure
+from workbench.errors import CapabilityError, Denied, WorkbenchError
 from workbench.routines.invocation import Invocation
 from workbench.values import preview
 from workbench.workspace import Workspace
@@ -43,7 +43,7 @@ class LiveCalls:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         """Whatever cuts the run short lists its writes."""
         listed = "".join(f"\n  {write}" for write in self._writes) if error else ""
-        if listed and isinstance(error, HostFailure):
+        if listed and isinstance(error, WorkbenchError):
             error.message += listed
             error.details["writes"] = self._writes
         elif listed and error:

@@ -44,9 +44,18 @@ class Secrets:
 
 
 def _forms(value: str) -> Iterator[str]:
-    """The value, what follows a scheme or a user's name in it, and its base64 at each alignment."""
-    tails = [value.partition(separator)[2] for separator in " :"]
-    for text in [value, *(tail for tail in tails if len(tail) >= 2 * MIN_LENGTH)]:
+    """The value, the parts of a login or of a header's value, and their base64 at each alignment."""
+    user, _, password = value.partition(":")
+    # Many services take a key as the user's name. A short name is only a name.
+    parts = [
+        password,
+        *(
+            part
+            for part in (user, value.partition(" ")[2])
+            if len(part) >= 4 * MIN_LENGTH or (part and len(password) < MIN_LENGTH)
+        ),
+    ]
+    for text in [value, *(part for part in parts if len(part) >= MIN_LENGTH)]:
         yield text
         data = text.encode(errors="replace")
         for shift in range(3):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from typing import Annotated, Any, NoReturn
 
@@ -34,6 +35,9 @@ def print_json(document: Any) -> None:
 def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
     """A command returns its exit status, or raises WorkbenchError."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for ending in signal.SIGTERM, signal.SIGHUP:  # as CI, timeout and systemd stop a command
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, _interrupt)
     try:
         status = app(arguments, name, standalone_mode=False)
         sys.stdout.flush()
@@ -55,6 +59,12 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
         traceback.print_exc()
         status = report(HostFailure("host_failed", f"{type(error).__name__}: {error}"))
     sys.exit(status)
+
+
+def _interrupt(*_: object) -> None:
+    """Act as Ctrl-C would, even in a background job that ignores it."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
 
 
 def report(error: WorkbenchError) -> int:

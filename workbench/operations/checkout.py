@@ -4,22 +4,24 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
 from workbench.documents import parse_document, read_text
 from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, held_routine
-from workbench.operations.drift import folder_of, remember_folder
+from workbench.operations.drift import folder_of, is_behind, remember_folder
 from workbench.routines.compiling import MAX_SOURCE_MB
 from workbench.routines.folders import TASK_FILES, task_file
 from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.reach import MODULE_SUFFIXES
 from workbench.routines.task import Contract, Task
+from workbench.routines.task_files import add_cases
 from workbench.routines.typings import typings
 from workbench.routines.version import ENTRY
 from workbench.saving import save
-from workbench.values import encode
+from workbench.values import canonical, encode
 from workbench.workspace import Workspace
 from workbench.yaml_writing import dump_yaml
 
@@ -84,39 +86,55 @@ def pull(
         raise Refusal("invalid_input", f"That is a version of {routine.name}, not of {name}. Check the ID.")
     target = Path(folder or folder_of(space, name) or name)
     sources = routine.version.code.sources
-    for file in sources:
-        path = (target / file).resolve()
+    for source in sources:
+        path = (target / source).resolve()
         inside = path.is_relative_to(target.resolve()) or path.is_relative_to(project.folder)
         if not inside or path.suffix not in {*MODULE_SUFFIXES, ".json"}:
             raise Refusal(
                 "invalid_input",
-                f"{name} imports {file}, which would fall outside the project. Pull it into a deeper folder.",
+                f"{name} imports {source}, which would fall outside the project. Pull it into a deeper folder.",
             )
     files = {
         file: text
         for file, text in sources.items()
         if not (target / file).exists() or _text_at(target / file, "") != text
     }
-    files |= _task_if_different(target, routine.task)
-    if not force and (edited := [os.path.normpath(target / file) for file in files if (target / file).exists()]):
-        raise Refusal(
-            "would_overwrite", f"{', '.join(edited)} would be overwritten. Name another folder, or add --force."
-        )
+    file = target / next((one for one in TASK_FILES if (target / one).exists()), "task.yaml")
+    there = _task_in(file)
+    # A task file is rewritten, and so loses its comments, only if adding cases to it is not enough.
+    added = _cases_added(there, routine.task) if there else None
+    if added is None:
+        files[file.name] = _task_text(file, routine.task)
+    safe = set(sources) if there and is_behind(space, target, name, there.id) else set()
+    edited = [os.path.normpath(target / one) for one in files if (target / one).exists() and one not in safe]
+    if edited and not force:
+        advice = "Name another folder, or add --force, which drops your edits and a task file's comments."
+        raise Refusal("would_overwrite", f"{', '.join(edited)} would be overwritten. {advice}")
     written = _write(name, target, _editor_files(target, routine.contract) | files)
+    if added:
+        add_cases(file, *added)
+        written.files.append(file.name)
     remember_folder(space, target, name)
     written.packages = routine.version.code.packages()
     return written
 
 
-def _task_if_different(folder: Path, task: Task) -> dict[str, str]:
-    """A task file that already gives this task keeps its comments."""
-    name = next((name for name in TASK_FILES if (folder / name).exists()), "task.yaml")
+def _task_in(file: Path) -> Task | None:
     with suppress(Refusal):
-        if read_task(folder / name).id == task.id:
-            return {}
-    document = task.document()
-    return {
-        name: json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-        if name.endswith(".json")
-        else dump_yaml(document)
-    }
+        return read_task(file)
+    return None
+
+
+def _cases_added(old: Task, new: Task) -> list[Any] | None:
+    """The cases that `new` has after those of `old`, if it differs in nothing else."""
+    document, count = new.document(), len(old.cases)
+    same = canonical(document | {"cases": document["cases"][:count]}) == canonical(old.document())
+    return list(document["cases"][count:]) if same else None
+
+
+def _task_text(file: Path, task: Task) -> str:
+    return (
+        json.dumps(task.document(), indent=2, ensure_ascii=False) + "\n"
+        if file.suffix == ".json"
+        else dump_yaml(task.document())
+    )

@@ -3,7 +3,7 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from sqlalchemy import select
@@ -13,19 +13,20 @@ from workbench.documents import read_text
 from workbench.errors import Refusal
 from workbench.projects import stored_path
 from workbench.routines import activation, records
-from workbench.routines.activation import State
 from workbench.routines.compiling import MAX_SOURCE_MB
 from workbench.routines.folders import routine_folders, task_file
 from workbench.routines.freezing import read_task
-from workbench.store.tables import folders
+from workbench.store.tables import events, folders
 from workbench.values import digest, short
 from workbench.workspace import Workspace
+
+LOOK_BACK = 10
 
 
 class FolderStatus(Struct):
     folder: str
     name: str | None
-    state: Literal["active", "edited", "not_active", "invalid"]
+    state: Literal["active", "behind", "edited", "not_active", "invalid"]
     version: str | None
     details: list[str]  # the files that differ, or why the folder is invalid
 
@@ -62,8 +63,11 @@ def status(space: Workspace) -> Status:
         with space.store.read() as connection:
             state = activation.find_state(connection, project.id, task.name)
         if state and state.version:
-            edits = _edits(space, folder, state, task.id)
-            found.append(FolderStatus(str(folder), task.name, "edited" if edits else "active", state.version, edits))
+            edits = _edits(space, folder, state.version, task.id)
+            word: Any = (
+                "active" if not edits else "behind" if is_behind(space, folder, task.name, task.id) else "edited"
+            )
+            found.append(FolderStatus(str(folder), task.name, word, state.version, edits))
         else:
             found.append(FolderStatus(str(folder), task.name, "not_active", None, []))
     return Status(found)
@@ -87,16 +91,26 @@ def drift(space: Workspace, name: str) -> str | None:
             remember_folder(space, folder, name, file_digest, task)
     except (Refusal, OSError):
         task = ""
-    if not (edits := _edits(space, folder, state, task)):
+    if not (edits := _edits(space, folder, state.version, task)):
         return None
+    if is_behind(space, folder, name, task):
+        return f"Note: {folder} is behind the active {name}. To update it: workbench pull {name}"
     advice = f"To put it live: workbench push {shlex.quote(str(folder))} --expect {short(state.version)}"
     return f"Note: {folder} differs from the active {name} in {', '.join(edits)}, so it is not what runs. {advice}"
 
 
-def _edits(space: Workspace, folder: Path, state: State, task: str) -> list[str]:
+def is_behind(space: Workspace, folder: Path, name: str, task: str) -> bool:
+    """Whether the folder holds, unedited, a version that a later one has replaced."""
+    earlier = select(events.c.replaced).filter_by(project=space.project.id, name=name, action="activate")
     with space.store.read() as connection:
-        sources = records.load_version(connection, str(state.version)).code.sources
-    edits = [] if task == state.task else ["the task"]
+        versions = connection.scalars(earlier.order_by(events.c.id.desc()).limit(LOOK_BACK)).all()
+    return any(version and not _edits(space, folder, version, task) for version in versions)
+
+
+def _edits(space: Workspace, folder: Path, version: str, task: str) -> list[str]:
+    with space.store.read() as connection:
+        code = records.load_version(connection, version).code
+    edits, sources = [] if task == code.task else ["the task"], code.sources
     for name, text in sources.items():
         try:
             same = read_text(folder / name, "invalid_source", MAX_SOURCE_MB) == text

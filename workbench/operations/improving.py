@@ -8,7 +8,7 @@ from workbench.acceptance.drafting import drafts
 from workbench.acceptance.judging import case_jobs, packed_cases
 from workbench.acceptance.replaying import mode_for, trace_job
 from workbench.authors import Author
-from workbench.errors import Refusal
+from workbench.errors import WorkbenchError
 from workbench.operations.authoring import active_routine, evaluation_of, keep_routine
 from workbench.operations.catalog import list_routines
 from workbench.operations.diffing import diff_routines
@@ -33,6 +33,7 @@ class Improved(Struct):
     version: str | None
     reason: str
     benefit: Benefit | None = None
+    error: str | None = None  # among several routines, the code of what stopped this one
 
 
 class Improvements(Struct):
@@ -79,10 +80,10 @@ def improve_all(space: Workspace, author: Author, *, tries: int = 3) -> Improvem
         if routine.name in used and routine.version and not (routine.paused or routine.received):
             try:
                 results.append(improve(space, routine.name, author, tries=tries))
-            except Refusal as refusal:
-                if refusal.code == "invalid_input":  # about the request, and so about every routine
+            except WorkbenchError as error:
+                if error.code == "invalid_input" and not results:  # about the request, and so about every routine
                     raise
-                results.append(Improved(routine.name, routine.version, None, refusal.message))
+                results.append(Improved(routine.name, routine.version, None, error.message, error=error.code))
     return Improvements(results)
 
 

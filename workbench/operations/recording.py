@@ -1,6 +1,7 @@
 """Turning a real run into a case, so that nobody types fixtures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,11 @@ from workbench.operations.running import draw
 from workbench.operations.traces import trace
 from workbench.routines import provenance
 from workbench.routines.folders import read_folder, task_file
-from workbench.routines.freezing import read_task
+from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.invocation import MAX_TRACE_MB, Invocation
 from workbench.routines.routine import Routine
 from workbench.routines.task import Case, Expected, Task
-from workbench.routines.task_files import add_case
+from workbench.routines.task_files import add_cases
 from workbench.values import encode, real_now_ms, short
 from workbench.workspace import Workspace
 
@@ -88,23 +89,26 @@ def record(
     if name in names:
         raise Refusal("invalid_input", f"A case is already named {name!r}. Give another --name.")
     name = name or next(f"recorded {n}" for n in range(1, len(names) + 2) if f"recorded {n}" not in names)
-    made, writes = run_draft(space, routine, input, allow_effects)
-    if isinstance(made.outcome, Errored) and (expected is None or made.outcome.code == "denied"):
-        return Recorded(made.outcome, made.log, writes, None)
-    case = case_from(made, routine.task, name, expected) | ({"expected_by": "draft"} if expected is None else {})
-    return Recorded(made.outcome, made.log, writes, _add(space, task_file(Path(folder)), routine.task, made, case))
+    if expected is not None:  # before anything is done that cannot be undone
+        trial = {"name": name, "input": input, "expected": dict(expected)}
+        freeze_task(routine.task.document() | {"cases": [trial]}, "The new case")
+    with drafted(space, routine, input, allow_effects) as (made, writes):
+        if isinstance(made.outcome, Errored) and (expected is None or made.outcome.code == "denied"):
+            return Recorded(made.outcome, made.log, writes, None)
+        case = case_from(made, routine.task, name, expected) | ({"expected_by": "draft"} if expected is None else {})
+        return Recorded(made.outcome, made.log, writes, _add(space, task_file(Path(folder)), routine.task, made, case))
 
 
-def run_draft(space: Workspace, routine: Routine, value: Any, allow_effects: bool) -> tuple[Trace, Sequence[Write]]:
+@contextmanager
+def drafted(space: Workspace, routine: Routine, value: Any, effects: bool) -> Iterator[tuple[Trace, Sequence[Write]]]:
+    """Run a draft live. Any error inside the block lists the writes that it made."""
     space.ensure_project()
     invocation = Invocation(space.pool, routine, value, real_now_ms(), draw()[1])
-    with LiveCalls(space, invocation, allow_effects) as calls:
+    with LiveCalls(space, invocation, effects) as calls:
         invocation.drive(calls.perform)
-    if (made := invocation.trace()) is None:
-        raise Refusal(
-            "too_large", f"The run's input and calls are larger than {MAX_TRACE_MB} MB. Record a smaller one."
-        )
-    return msgspec.json.decode(made, type=Trace), calls.writes_to_report()
+        if (made := invocation.trace()) is None:
+            raise Refusal("too_large", f"The run's input and calls pass {MAX_TRACE_MB} MB. Record a smaller one.")
+        yield msgspec.json.decode(made, type=Trace), calls.writes_to_report()
 
 
 def case_from(made: Trace, task: Task, name: str, expected: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -131,7 +135,7 @@ def attest(space: Workspace, routine: str, case: Case, made: Trace) -> None:
 
 
 def _add(space: Workspace, file: Path, old: Task, made: Trace, document: dict[str, Any]) -> Frozen:
-    task = add_case(file, document)
+    task = add_cases(file, document)
     case = task.cases[-1]
     attest(space, old.name, case, made)
     with space.store.read() as connection:

@@ -44,7 +44,7 @@ def run(space: Workspace, name: str, input: Any = None, expect: str | None = Non
     invocation = Invocation(space.pool, routine, input, real_now_ms(), seed)
     with LiveCalls(space, invocation) as calls:
         outcome = invocation.drive(calls.perform)
-        finished = runs.Finished(run_id, invocation.now_ms, outcome, invocation.trace, invocation.let_down)
+        finished = runs.Finished(run_id, invocation.now_ms, outcome, invocation.trace)
         note = _keep(space, routine, [finished])
     return RunResult(run_id, routine.version.id, outcome, invocation.log, calls.writes_to_report(), note)
 

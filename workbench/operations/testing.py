@@ -22,6 +22,7 @@ class Tested(Struct, omit_defaults=True):
     passed: bool
     cases: list[CaseResult]
     changes: list[str] = []  # how it asks less than it did at the commit
+    note: str | None = None
     error: dict[str, Any] | None = None  # the refusal, for a folder that could not be evaluated
 
 
@@ -44,7 +45,7 @@ def evaluate_folders(space: Workspace, *folders: str | Path, against: str | None
             )
         found |= {folder.resolve(): folder for folder in under}
     earlier = {folder: task for top in tops for folder, task in tasks_at(top, against)} if against is not None else {}
-    moved = {folder: task for folder, task in earlier.items() if folder not in found}
+    moved = {folder: task for folder, task in earlier.items() if folder not in found and isinstance(task, Task)}
     results = []
     for real, folder in found.items():
         try:
@@ -64,12 +65,19 @@ def evaluate_folders(space: Workspace, *folders: str | Path, against: str | None
     return TestReport(all(result.passed for result in results), results)
 
 
-def _test_folder(space: Workspace, folder: Path, earlier: Task | None, moved: dict[Path, Task]) -> Tested:
+def _test_folder(space: Workspace, folder: Path, earlier: Task | str | None, moved: dict[Path, Task]) -> Tested:
     routine = read_folder(folder, space.source_root())
     if earlier is None and (
         origin := next((place for place, task in moved.items() if task.name == routine.name), None)
     ):
         earlier = moved.pop(origin)
-    changes = weakenings(earlier, routine.task) if earlier else []
+    changes = weakenings(earlier, routine.task) if isinstance(earlier, Task) else []
     evaluation = judge(space.pool, routine)
-    return Tested(routine.name, str(folder), evaluation.passed and not changes, evaluation.cases, changes)
+    return Tested(
+        routine.name,
+        str(folder),
+        evaluation.passed and not changes,
+        evaluation.cases,
+        changes,
+        note=earlier if isinstance(earlier, str) else None,
+    )

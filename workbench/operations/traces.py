@@ -9,6 +9,7 @@ from workbench.operations.authoring import held_routine
 from workbench.routines import runs
 from workbench.routines.routine import load_routine
 from workbench.routines.runs import KeptRun
+from workbench.routines.standing import standing_of
 from workbench.store import tables
 from workbench.values import real_now_ms
 from workbench.workspace import Workspace
@@ -56,6 +57,8 @@ def prune(space: Workspace, name: str | None = None, *, older_than_days: float =
     project, table = space.project, tables.runs
     old = table.update().where(table.c.trace.is_not(None), table.c.at <= real_now_ms() - older_than_days * DAY_MS)
     with space.store.write() as connection:
+        if name is not None and not runs.latest(connection, project.id, name):
+            standing_of(connection, project.id, name)  # a mistyped name must not look like success
         chosen = old.filter_by(project=project.id) if name is None else old.filter_by(project=project.id, name=name)
         pruned = connection.execute(chosen, {"trace": None}).rowcount
     if space.store.file:

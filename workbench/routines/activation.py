@@ -8,7 +8,8 @@ from sqlalchemy import Connection, bindparam, select
 from workbench.database import Statement, remove
 from workbench.errors import Refusal
 from workbench.routines import index, records
-from workbench.routines.routine import Routine
+from workbench.routines.evaluation import Verdict
+from workbench.routines.routine import Routine, load_routine
 from workbench.store.tables import events, routines, staged
 from workbench.values import real_now_ms, short
 
@@ -88,7 +89,10 @@ def undo(connection: Connection, state: State, expect: str | None, actor: str, r
         raise Refusal("not_active", f"{state.name} has no active version, so there is nothing to undo.")
     check_expected(connection, state, expect)
     restored, task, version = preceding(connection, state) or (None, None, None)
-    description = records.load_task(connection, task).contract.description if task else state.description
+    description = state.description
+    if version:  # loaded, so that a working version never makes way for a damaged one
+        description = load_routine(connection, version).contract.description
+        records.load_evaluation(connection, version, Verdict)
     record(connection, state, "undo", actor, reason, {"replaced": state.version, "task": task, "version": version})
     _update(connection, state, activation=restored, task=task, version=version, description=description)
     index.update(connection, state.project, state.name, description if version else None)

@@ -3,7 +3,6 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from workbench.documents import parse_document, unix_lines
@@ -14,8 +13,8 @@ from workbench.routines.task import Task
 from workbench.routines.version import ENTRY
 
 
-def tasks_at(inside: Path, ref: str) -> Iterator[tuple[Path, Task]]:
-    """Each routine folder of the repository around `inside`, with its task as of `ref`."""
+def tasks_at(inside: Path, ref: str) -> Iterator[tuple[Path, Task | str]]:
+    """Each routine folder of the repository around `inside`, with its task as of `ref`, or why that is none."""
 
     def git(folder: Path, *words: str) -> bytes:
         try:
@@ -35,6 +34,8 @@ def tasks_at(inside: Path, ref: str) -> Iterator[tuple[Path, Task]]:
     for file in sorted(files):
         if file.name in TASK_FILES and file.with_name(ENTRY) in files:
             data = git(top, "cat-file", "blob", f"{commit}:{file}")
-            with suppress(Refusal, UnicodeDecodeError):  # what was no valid task froze nothing
-                document = parse_document(unix_lines(data.decode("utf-8-sig")), top / file, "invalid_task", MAX_TASK_MB)
-                yield top / file.parent, freeze_task(document)
+            try:
+                text = unix_lines(data.decode("utf-8-sig"))
+                yield top / file.parent, freeze_task(parse_document(text, Path(file), "invalid_task", MAX_TASK_MB))
+            except (Refusal, UnicodeDecodeError) as error:
+                yield top / file.parent, f"It was not compared with {ref}, where its task is not valid. {error}"

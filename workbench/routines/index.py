@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
 
-from sqlalchemy import Connection, bindparam, exists, select
+from sqlalchemy import Connection, bindparam, intersect, select
 
 from workbench.database import Statement, remove
 from workbench.store.tables import shares, words
@@ -51,7 +54,11 @@ def ranked(connection: Connection, audience: str, query: str, most: int) -> Coun
     candidates = {name for names in postings.values() for name in names}
     common = [word for word in wanted if len(postings[word]) == most]
     if len(common) > 1:
-        candidates.update(_with_every_word(connection, audience, common, most))
+        pairs = combinations(common[:4], 2) if len(common) > 2 else []
+        with_all = _with_every_word(connection, audience, common, most)
+        candidates.update(
+            with_all or (name for pair in pairs for name in _with_every_word(connection, audience, pair, most))
+        )
     found = (
         select(words.c.name, words.c.word, words.c.weight).filter_by(audience=audience).where(words.c.word.in_(wanted))
     )
@@ -61,11 +68,16 @@ def ranked(connection: Connection, audience: str, query: str, most: int) -> Coun
     return scores
 
 
-def _with_every_word(connection: Connection, audience: str, wanted: list[str], most: int) -> list[str]:
-    found = select(words.c.name).filter_by(audience=audience, word=wanted[0])
-    for word in wanted[1:]:
-        other = words.alias()
-        found = found.where(
-            exists().where(other.c.audience == audience, other.c.name == words.c.name, other.c.word == word)
-        )
-    return list(connection.scalars(found.limit(most)))
+def _with_every_word(connection: Connection, audience: str, wanted: Sequence[str], most: int) -> list[str]:
+    given = {f"word{number}": word for number, word in enumerate(wanted)}
+    return [
+        name for (name,) in _intersection(len(wanted)).rows(connection, given | {"audience": audience, "most": most})
+    ]
+
+
+@cache
+def _intersection(count: int) -> Statement:
+    """In order, so that the database merges the lists as they lie in the index."""
+    names = select(words.c.name).filter_by(audience=bindparam("audience"))
+    lists = (names.filter_by(word=bindparam(f"word{number}")) for number in range(count))
+    return Statement(intersect(*lists).order_by("name").limit(bindparam("most")))

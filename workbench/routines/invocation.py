@@ -33,7 +33,6 @@ class Invocation:
         self.seed = seed
         self.log: Sequence[str] = ()
         self.ended = False
-        self.let_down = False  # whether a call of the latest round failed
         [text] = routine.checked_inputs([input_text(value)])
         if isinstance(text, Refusal):
             raise text
@@ -85,7 +84,6 @@ class Invocation:
         [outcome] = self.routine.outcomes([report])
         if outcome is None:
             self.round.extend(report.calls)
-            self.let_down = False
         else:
             self._stop(outcome)
 
@@ -96,7 +94,6 @@ class Invocation:
             self.reject(CapabilityError("invalid_result", f"{error.describe('result')}."))
 
     def reject(self, error: CapabilityError) -> None:
-        self.let_down = True
         message = error.message.encode(errors="replace").decode()
         if isinstance(error, Denied):
             self._stop(Errored("denied", message, self.routine.place(self.round[0].stack)))

@@ -11,7 +11,7 @@ from workbench.values import canonical, decode, digest, encode
 def _digests(routine: str, case: Case, expected: Expected) -> tuple[str, str]:
     """Of what the run was given, and of that with its outcome."""
     given = digest(canonical(decode(encode([routine, case.input, case.calls, case.now, case.seed]))))
-    return given, digest(canonical([given, decode(encode(expected)), case.expected_by]))
+    return given, digest(canonical([given, decode(encode(expected))]))
 
 
 def attest(connection: Connection, project: str, routine: str, case: Case, observed: Expected | None) -> None:
@@ -28,12 +28,9 @@ def labels(connection: Connection, project: str, task: Task) -> list[str]:
         if case.origin != "recorded":
             return "interpretation" if case.origin == "interpretation" else "written by a user"
         given, whole = _digests(task.name, case, case.expected)
-        if not proven(given):
-            source = "said to be recorded, but not by this store"
-        elif proven(whole) or case.expected_by:
-            source = "authenticated trace"
-        else:
-            source = "authenticated trace, with an expectation from a user"
+        if proven(given) and not proven(whole):
+            return "authenticated trace, with an expectation from a user"
+        source = "authenticated trace" if proven(given) else "said to be recorded, but not by this store"
         return f"{source}, with the draft's own expectation" if case.expected_by else source
 
     return [label(case) for case in task.cases]

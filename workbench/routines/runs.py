@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from sandboxes.outcomes import Outcome
 from workbench.database import Statement
-from workbench.errors import Refusal
+from workbench.errors import HostFailure, Refusal
 from workbench.fixtures.trace import Trace
 from workbench.routines.routine import Routine
 from workbench.store.tables import projects, runs
@@ -34,7 +34,6 @@ class Finished(NamedTuple):
     at: int
     outcome: Outcome
     trace: Callable[[], bytes | None]  # called only if it is needed
-    let_down: bool = False  # it ended just after a capability failed
 
 
 class RunSummary(Struct):
@@ -96,11 +95,16 @@ def load(connection: Connection, project: str, prefix: str) -> KeptRun:
     if trace is None:
         cause = "traces were switched off or pruned, or it was too large"
         raise Refusal("not_found", f"Run {short(run)} has no trace: {cause}. See `workbench traces --help`.")
-    return KeptRun(run, name, version, msgspec.json.decode(trace, type=Trace))
+    try:
+        return KeptRun(run, name, version, msgspec.json.decode(trace, type=Trace))
+    except (ValueError, TypeError):
+        raise HostFailure(
+            "corrupt", f"The trace of run {short(run)} is damaged. `workbench prune {name}` erases it."
+        ) from None
 
 
 def traced(connection: Connection, project: str, name: str) -> Iterator[KeptRun]:
     """A routine's kept traces, newest first, read one at a time."""
     for summary in latest(connection, project, name):
-        with suppress(Refusal):
+        with suppress(Refusal, HostFailure):
             yield load(connection, project, summary.run)

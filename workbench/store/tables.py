@@ -138,7 +138,8 @@ words = Table(
     Column("name", Text, primary_key=True),
     Column("word", Text, primary_key=True),
     Column("weight", Integer, nullable=False),
-    Index("words_by_word", "audience", "word", "weight", "name"),
+    Index("words_by_weight", "audience", "word", "weight", "name"),
+    Index("words_by_word", "audience", "word", "name"),
     sqlite_with_rowid=False,  # or the planner prefers to scan the other index
 )
 

@@ -45,6 +45,8 @@ def _(result: TestReport) -> Iterator[str]:
     for routine in result.routines:
         yield from failures(routine.cases)
         yield from (f"FAIL {routine.name}: {change}" for change in routine.changes)
+        if routine.note:
+            yield f"{routine.name}: {routine.note}"
         if routine.error:
             yield f"{routine.folder}: {routine.error['code']}: {routine.error['message']}"
         elif routine.cases:
@@ -65,6 +67,8 @@ def junit_of(result: TestReport | Refusal) -> bytes:
 def _checks(routine: Tested) -> Iterator[Check]:
     for case in routine.cases:
         yield Check(case.name, "passed") if case.passed else Check(case.name, "failure", "\n".join(explanation(case)))
+    if routine.note:
+        yield Check("frozen cases are kept", "skipped", routine.note)
     if routine.changes:
         yield Check("frozen cases are kept", "failure", "\n".join(routine.changes))
     if routine.error:

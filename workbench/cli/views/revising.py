@@ -42,3 +42,8 @@ def _(result: Improvements) -> Iterator[str]:
         yield from view(routine)
     if not result.routines:
         yield "No routine of this project has run lately, so none was tried."
+
+
+@exit_status.register
+def _(result: Improvements) -> int:
+    return int(any(routine.error for routine in result.routines))

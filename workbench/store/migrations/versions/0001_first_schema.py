@@ -46,7 +46,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("audience", "name", "word"),
         sqlite_with_rowid=False,
     )
-    op.create_index("words_by_word", "words", ["audience", "word", "weight", "name"], unique=False)
+    op.create_index("words_by_weight", "words", ["audience", "word", "weight", "name"], unique=False)
+    op.create_index("words_by_word", "words", ["audience", "word", "name"], unique=False)
     op.create_table(
         "events",
         sa.Column("id", sa.Integer(), nullable=False),
