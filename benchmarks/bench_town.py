@@ -1,16 +1,16 @@
 """A signed request through the real client and routes, beside the least that such a request can cost."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing
-from functools import partial
 from itertools import count, cycle
 from typing import Any
 
 import httpx2
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from fastapi import FastAPI, Request, Response
-from figures import Figure, in_turn
+from figures import Figure
 
 from engine import tables
 from engine.app import create_app
@@ -23,7 +23,7 @@ from resident.client import TownClient
 from resident.identity import Identity
 from workbench.database import Database
 
-EACH, ROUNDS = 1000, 7  # a round is long enough to hold its share of WAL checkpoints, so the median cannot hide them
+EACH, WARM_UP, ROUNDS = 50, 20, 120
 TEXT = "Is anyone here? I have a clay cup to spare."
 Step = Callable[[], Awaitable[object]]
 
@@ -103,12 +103,16 @@ async def town(database: Database, residents: int, places: int, events: int, dur
     }
 
 
-def one_round(runner: asyncio.Runner, step: Step) -> None:
-    async def repeat() -> None:
-        for _ in range(EACH):
-            await step()
-
-    runner.run(repeat())
+async def mean_in_turn(*steps: Step) -> list[float]:
+    """Seconds a request, from alternating rounds. It is the mean, because a median would hide WAL checkpoints."""
+    totals = [0.0 for _ in steps]
+    for turn in range(-WARM_UP, ROUNDS):
+        for number, step in enumerate(steps):
+            start = time.perf_counter()
+            for _ in range(EACH):
+                await step()
+            totals[number] += (time.perf_counter() - start) * (turn >= 0)
+    return [total / ROUNDS / EACH for total in totals]
 
 
 def measure() -> Iterator[Figure]:
@@ -126,7 +130,6 @@ def measure() -> Iterator[Figure]:
             bare.read() as connection,
         ):
             steps = runner.run(town(database, residents, places, events, durable))
-            work = [partial(one_round, runner, one) for one in [*steps.values(), floor(driver_of(connection), durable)]]
-            *ours, theirs = in_turn(*work, rounds=ROUNDS, each=EACH)
+            *ours, theirs = runner.run(mean_in_turn(*steps.values(), floor(driver_of(connection), durable)))
         for name, seconds in zip(steps, ours, strict=True):
             yield Figure(f"Signed {name}: {label}", seconds, "the floor", theirs, within=2.5)

@@ -45,7 +45,12 @@ def create_app(
     def protected(kind: type[messages.Request[Any]], request: Request, message: Message) -> str:
         caller = verifier.caller(message)
         if issubclass(kind, Command):
-            return world.perform(caller, _key(message), validated(kind.model_validate_json, message.body or b"{}"))
+            try:
+                return world.perform(caller, _key(message), validated(kind.model_validate_json, message.body or b"{}"))
+            except TownRefusal:
+                world.spend_proof(caller)  # or what is refused now could be replayed when it would succeed
+                raise
+        world.spend_proof(caller)
         query: Any = validated(kind.model_validate_strings, dict(request.query_params))
         return world.answer(caller, query)
 
@@ -66,7 +71,7 @@ def create_app(
         given, token = validated(Register.model_validate_json, message.body), None
         with world.change() as change:
             if not actors.reserve(change, given.name):  # a name that has no credential is the operator's to give
-                raise actors.name_taken(given.name)
+                raise TownRefusal("name_taken", f"The town already has an actor named {given.name!r}. Choose another.")
             if given.certificate is None:
                 token = actors.register(change, given.name)
             else:
@@ -87,7 +92,8 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         try:
             path, query = (request.scope[part].decode("latin-1") for part in ("raw_path", "query_string"))
-            message = Message(request.method, path, query, request.headers, await _body(request))
+            headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in request.scope["headers"]}
+            message = Message(request.method, path, query, headers, await _body(request))
             return Response(handler(request, message), media_type="application/json")
         except TownRefusal as refusal:
             return _refused(refusal)
@@ -104,7 +110,7 @@ def _key(message: Message) -> str:
     key = message.headers.get(KEY_HEADER, "")
     if not (0 < len(key) <= MAX_KEY and key.isascii()):
         advice = f"Send one of up to {MAX_KEY} ASCII characters, and the same one when you retry."
-        raise TownRefusal("invalid_key", f"A change needs an {KEY_HEADER} header. {advice}", 400)
+        raise TownRefusal("invalid_key", f"A change needs an {KEY_HEADER.title()} header. {advice}", 400)
     return key
 
 

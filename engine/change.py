@@ -48,7 +48,8 @@ class Change(View):
 
     def write(self, statement: Statement, /, **values: Any) -> Any:
         """Run a statement with `at` set to now. Returns the ID, if the statement returns one."""
-        rows = statement.rows(self.connection, values | {"at": self.now_ms})
+        values["at"] = self.now_ms
+        rows = statement.rows(self.connection, values)
         return rows[0][0] if rows else None
 
     def send(self, kind: str, message: int, sender: Actor, recipients: Iterable[Actor]) -> list[Actor]:

@@ -103,9 +103,10 @@ sessions = _passing(
 )
 
 # `message` is an ID in the table that `kind` names. A row's own ID is its position for cursors.
-inbox = _passing(
+# The busiest table: it does without foreign keys, which would be looked up for every hearer.
+inbox = _counted(
     "inbox",
-    _number("recipient", ACTOR_ID),
+    _number("recipient"),
     _text("kind"),
     _number("message"),
     _number("at"),
@@ -171,9 +172,10 @@ stoop_entries = _counted(
 
 
 def tune(driver: Any, _: object = None) -> None:
-    """Speech touches an index page for each hearer. Keep those in memory, and let a checkpoint write each one once."""
+    """Speech touches an index page for each hearer. Keep pages small and in memory, and checkpoint them seldom."""
+    driver.execute("PRAGMA page_size=1024")
     driver.execute("PRAGMA cache_size=-32000")
-    driver.execute("PRAGMA wal_autocheckpoint=10000")
+    driver.execute("PRAGMA wal_autocheckpoint=20000")
 
 
 def set_up(database: Database) -> str:
@@ -182,7 +184,7 @@ def set_up(database: Database) -> str:
     Raises Refusal for a database that holds anything but a town of this format.
     """
     if database.file:
-        event.listen(database.engine, "connect", tune)
+        event.listen(database.engine, "connect", tune, insert=True)  # a page size is fixed before WAL mode is
     with database.write(durable=False) as connection:
         found = inspect(connection).get_table_names()
         if not found:

@@ -3,23 +3,27 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sqlalchemy import bindparam
+from sqlalchemy import Connection, bindparam
 
 from engine.change import View
 from engine.clock import Clock
 from engine.delivery import Actor
 from engine.protocol import proofs
 from engine.protocol.messages import TownRefusal
-from engine.protocol.proofs import CERTIFICATE_HEADER, MAX_CERTIFICATE_S, WINDOW_S, Certificate, Message
-from engine.rules.presence import find_session
-from engine.statements import inserting, selecting, updating
+from engine.protocol.proofs import CERTIFICATE_HEADER, MAX_CERTIFICATE_S, WINDOW_S, Certificate, Message, Stamp
+from engine.rules.presence import session_id
+from engine.statements import inserting, selecting
 from engine.tables import actors, nonces
 from workbench.database import Database, Statement
 from workbench.values import digest
 
 _BEARER = selecting(actors, "id name", by="token_digest")
 _SIGNER = selecting(actors, "id name generation", by="public_key")
-_SUCCEED = updating(actors, "generation", by="id")
+_SUCCEED = Statement(
+    actors.update()
+    .where(actors.c.id == bindparam("id"), actors.c.generation < bindparam("newer"))
+    .values(generation=bindparam("newer"))
+)
 _SEEN = selecting(nonces, "actor", by="created actor nonce")
 _REMEMBER = inserting(nonces)
 _FORGET = Statement(nonces.delete().where(nonces.c.created < bindparam("before")))
@@ -29,22 +33,33 @@ _FORGET = Statement(nonces.delete().where(nonces.c.created < bindparam("before")
 class Caller:
     actor: Actor
     certificate: Certificate | None = None
+    stamp: Stamp | None = None
+    new_generation: bool = False
+
+    def spend_proof(self, connection: Connection) -> None:
+        """Use the signature up, within a transaction. Raises TownRefusal for one that has been used."""
+        if self.certificate and self.stamp:
+            nonce = {"created": self.stamp.created, "actor": self.actor.id, "nonce": self.stamp.nonce}
+            if _SEEN.rows(connection, nonce):
+                raise TownRefusal("replayed", "This signature has been used. Sign again with a new nonce.", 401)
+            _REMEMBER.rows(connection, nonce)
+            if self.new_generation:
+                _SUCCEED.rows(connection, {"id": self.actor.id, "newer": self.certificate.generation})
 
     def check_session(self, view: View) -> None:
-        if self.certificate:
-            current = find_session(view, self.actor)
-            if self.certificate.session != (current.session if current else None):
-                cause = f"The certificate is for a session that {self.actor.name} does not hold."
-                raise TownRefusal("wrong_session", f"{cause} Issue one for the session that GET /me gives.", 403)
+        if self.certificate and self.certificate.session != session_id(view, self.actor):
+            cause = f"The certificate is for a session that {self.actor.name} does not hold."
+            raise TownRefusal("wrong_session", f"{cause} Issue one for the session that GET /me gives.", 403)
 
 
 class Verifier:
-    """Its methods raise TownRefusal."""
+    """Its methods raise TownRefusal. A caller's proof must still be spent."""
 
     def __init__(self, database: Database, audience: str, real_clock: Clock) -> None:
         self._database = database
         self._audience = audience
         self._real_clock = real_clock
+        self._swept_s = 0
         self._verified = lru_cache(maxsize=8192)(Certificate.verified)
 
     def caller(self, message: Message) -> Caller:
@@ -73,24 +88,20 @@ class Verifier:
         return certificate
 
     def _resident(self, message: Message, certificate: Certificate) -> Caller:
-        stamp = proofs.verify(message, certificate.runtime)
-        # A transaction of its own: a request that a rule refuses now must not be replayed when it would succeed.
-        with self._database.write(durable=False) as connection:
-            now_s = self._real_clock() // 1000
-            if abs(now_s - stamp.created) > WINDOW_S:
-                cause = f"The request was not signed within {WINDOW_S} seconds of the town's time."
-                raise TownRefusal("expired", f"{cause} Check your clock, and sign it again.", 401)
+        stamp, now_s = proofs.verify(message, certificate.runtime), self._real_clock() // 1000
+        if abs(now_s - stamp.created) > WINDOW_S:
+            cause = f"The request was not signed within {WINDOW_S} seconds of the town's time."
+            raise TownRefusal("expired", f"{cause} Check your clock, and sign it again.", 401)
+        with self._database.read() as connection:
             if not (rows := _SIGNER.rows(connection, {"public_key": certificate.identity})):
                 raise TownRefusal("unauthorized", "This identity is not known. Ask the operator to admit it.", 401)
-            [(number, name, generation)] = rows
-            if certificate.generation < generation:
-                cause = f"Generation {generation} of {name} has taken over from {certificate.generation}."
-                raise TownRefusal("stale_generation", f"{cause} Stop this host.", 401)
-            nonce = {"created": stamp.created, "actor": number, "nonce": stamp.nonce}
-            if _SEEN.rows(connection, nonce):
-                raise TownRefusal("replayed", "This signature has been used. Sign again with a new nonce.", 401)
-            _REMEMBER.rows(connection, nonce)
-            _FORGET.rows(connection, {"before": now_s - 2 * WINDOW_S})
-            if certificate.generation > generation:
-                _SUCCEED.rows(connection, {"id": number, "generation": certificate.generation})
-        return Caller(Actor(number, name), certificate)
+        [(number, name, generation)] = rows
+        if certificate.generation < generation:
+            cause = f"Generation {generation} of {name} has taken over from {certificate.generation}."
+            raise TownRefusal("stale_generation", f"{cause} Stop this host.", 401)
+        if now_s != self._swept_s:
+            self._swept_s = now_s
+            with self._database.write(durable=False) as connection:
+                # Well past the window, because a verified request may still be waiting for its turn to write.
+                _FORGET.rows(connection, {"before": now_s - 3 * WINDOW_S})
+        return Caller(Actor(number, name), certificate, stamp, certificate.generation > generation)

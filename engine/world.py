@@ -48,6 +48,12 @@ class World:
         if self.observer:
             self.observer(change)
 
+    def spend_proof(self, caller: Caller) -> None:
+        """For a request that commits nothing else."""
+        if caller.stamp:
+            with self.database.write(durable=False) as connection:
+                caller.spend_proof(connection)
+
     def answer(self, caller: Caller, query: Query[Any]) -> str:
         """The answer, as JSON. Raises TownRefusal."""
         with self.view() as view:
@@ -61,6 +67,7 @@ class World:
         generation = caller.certificate.generation if caller.certificate else 0
         request = digest(f"{generation} {command.path} {command.model_dump_json()}".encode())
         with self.change() as change:
+            caller.spend_proof(change.connection)
             for earlier_request, earlier_receipt in change.rows(_RECEIPT, actor=caller.actor.id, key=key):
                 if earlier_request != request:
                     raise TownRefusal("key_reused", f"The key {key!r} belongs to another request. Use a new key.")

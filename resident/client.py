@@ -1,17 +1,25 @@
 """One actor's side of the wire protocol."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import httpx2
 
 from engine.protocol.messages import KEY_HEADER, Answer, Command, Query, Request, TownRefusal
 from engine.protocol.presence import Enter, Identify, Leave
+from engine.protocol.proofs import Message
 from engine.protocol.town import Describe, Register
 from resident.credentials import Bearer, Signer
 from resident.identity import Identity
 from workbench.errors import HostFailure
 from workbench.values import decode, encode
+
+
+@lru_cache(maxsize=1024)
+def _url(base: httpx2.URL, path: str) -> httpx2.URL:
+    # Parsing and joining it for each request would cost more than the signature.
+    return base.join(path.lstrip("/"))
 
 
 @dataclass(frozen=True)
@@ -55,16 +63,15 @@ class TownClient:
             self.credential.session = (await self.ask(Identify())).session
 
     async def _send(self, asked: Request[Any], headers: dict[str, str]) -> Any:
-        if isinstance(asked, Query):
-            params = asked.model_dump(exclude_defaults=True) or None
-            request = self.http.build_request(asked.method, asked.path, params=params)
-        else:
-            headers = headers | {"Content-Type": "application/json"}
-            request = self.http.build_request(
-                asked.method, asked.path, content=asked.model_dump_json(), headers=headers
-            )
+        url, body = _url(self.http.base_url, asked.path), b""
+        if not isinstance(asked, Query):
+            body, headers["content-type"] = asked.model_dump_json().encode(), "application/json"
+        elif params := asked.model_dump(exclude_defaults=True):
+            url = url.copy_with(params=params)
         if self.credential:
-            self.credential.prove(request)
+            path, _, query = url.raw_path.decode().partition("?")
+            headers |= self.credential.prove(Message(asked.method, path, query, headers, body))
+        request = self.http.build_request(asked.method, url, content=body, headers=headers)
         try:
             response = await self.http.send(request)
             if response.is_client_error:

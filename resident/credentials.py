@@ -1,9 +1,8 @@
-"""How a client proves who it is: a person's token, or a resident's signature."""
+"""How a client proves who it is: a person's token, or a resident's signature. `prove` gives the headers to add."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import httpx2
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from engine.protocol import proofs
@@ -17,8 +16,8 @@ CERTIFICATE_S = 300
 class Bearer:
     token: str = field(repr=False)
 
-    def prove(self, request: httpx2.Request) -> None:
-        request.headers["Authorization"] = f"Bearer {self.token}"
+    def prove(self, message: proofs.Message) -> dict[str, str]:
+        return {"authorization": f"Bearer {self.token}"}
 
 
 @dataclass
@@ -49,8 +48,5 @@ class Signer:
             self._issued = terms, claims.signed(self.identity.key)
         return self._issued[1]
 
-    def prove(self, request: httpx2.Request) -> None:
-        path, _, query = request.url.raw_path.decode().partition("?")
-        message = proofs.Message(request.method, path, query, request.headers, request.content)
-        for name, value in proofs.sign(message, self.runtime, self.certificate(), self.real_clock() // 1000).items():
-            request.headers[name] = value
+    def prove(self, message: proofs.Message) -> dict[str, str]:
+        return proofs.sign(message, self.runtime, self.certificate(), self.real_clock() // 1000)

@@ -1,12 +1,13 @@
 """The shapes of every request, answer and refusal."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 PROTOCOL = 1
-KEY_HEADER = "Idempotency-Key"
+KEY_HEADER = "idempotency-key"
 MAX_KEY = 200
 MAX_BODY_KB = 64
 PAGE = 100
@@ -50,6 +51,7 @@ class Request(Wire, Generic[Answer]):
     session_bound: ClassVar[bool] = True  # whether a resident's certificate must name its present session
 
     @classmethod
+    @cache
     def answer_type(cls) -> type[Answer]:
         kind = next(base for base in cls.__bases__ if issubclass(base, Request))
         answer: type[Answer] = kind.__pydantic_generic_metadata__["args"][0]

@@ -61,7 +61,7 @@ class Certificate(Wire):
 
 
 class Message(NamedTuple):
-    """A request as it travels. `path` and `query` are still percent-encoded."""
+    """A request as it travels. `path` and `query` are still percent-encoded, and header names are in lower case."""
 
     method: str
     path: str
@@ -121,7 +121,7 @@ def _covered(message: Message, certificate: str) -> dict[str, str]:
         CERTIFICATE_HEADER: certificate,
     }
     if (key := message.headers.get(KEY_HEADER)) is not None:
-        covered[KEY_HEADER.lower()] = key
+        covered[KEY_HEADER] = key
     return covered
 
 

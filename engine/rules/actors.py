@@ -58,12 +58,9 @@ def revoke(change: Change, name: str) -> None:
     change.write(_SET_CREDENTIAL, name=named(change, name).name, token_digest=None, public_key=None, generation=0)
 
 
-def name_taken(name: str) -> TownRefusal:
-    return TownRefusal("name_taken", f"The town already has an actor named {name!r}. Choose another name.")
-
-
 def _give(change: Change, name: str, token_digest: str | None, public_key: str | None) -> None:
     reserve(change, name)
     if any(change.first(_NAMED, name=name)[1:]):
-        raise name_taken(name)
+        advice = "Choose another name, or revoke that one first."
+        raise TownRefusal("name_taken", f"{name} already has a token or a key in this town. {advice}")
     change.write(_SET_CREDENTIAL, name=name, token_digest=token_digest, public_key=public_key, generation=0)

@@ -28,7 +28,13 @@ _PENDING = paging(
     .where(*matching(inbox, "recipient kind")),
     inbox.c.id,
 )
-_COLLECT = Statement(inbox.delete().where(*matching(inbox, "recipient kind message")).returning(inbox.c.id))
+# Another kind takes it out of the pending range of the index.
+_COLLECT = Statement(
+    inbox.update()
+    .where(*matching(inbox, "recipient message"), inbox.c.kind == letters.name)
+    .values(kind="acknowledged letters")
+    .returning(inbox.c.id)
+)
 _ACKNOWLEDGED = selecting(letters, "acknowledged_at", by="id recipient")
 _ACKNOWLEDGE = updating(letters, "acknowledged_at", by="id")
 
@@ -51,7 +57,7 @@ def read(view: View, actor: Actor, query: ReadLetters) -> Page[Letter]:
 
 def acknowledge(change: Change, actor: Actor, command: AcknowledgeLetters) -> Acknowledged:
     for letter in command.letters:
-        if change.write(_COLLECT, recipient=actor.id, kind=letters.name, message=letter):
+        if change.write(_COLLECT, recipient=actor.id, message=letter):
             change.write(_ACKNOWLEDGE, id=letter, acknowledged_at=change.now_ms)
             change.events.append(LetterAcknowledged(letter=letter, actor=actor.name))
         elif change.first(_ACKNOWLEDGED, id=letter, recipient=actor.name) in (None, (None,)):

@@ -17,7 +17,6 @@ _PRESENT = Statement(
     select(actor_rows.c.id, actor_rows.c.name)
     .join_from(sessions, actor_rows)
     .where(sessions.c.place == bindparam("place"))
-    .order_by(actor_rows.c.id)
 )
 _BEGIN = inserting(sessions, returning_id=True)
 _END = deleting(sessions, by="actor")
@@ -29,6 +28,10 @@ def find_session(view: View, actor: Actor) -> Session | None:
     return Session(session=row[0], place=row[1]) if row else None
 
 
+def session_id(view: View, actor: Actor) -> int | None:
+    return next((number for number, _ in view.rows(_SESSION, actor=actor.id)), None)
+
+
 def session_of(view: View, actor: Actor) -> Session:
     if session := find_session(view, actor):
         return session
@@ -36,7 +39,7 @@ def session_of(view: View, actor: Actor) -> Session:
 
 
 def present_at(view: View, place: str) -> list[Actor]:
-    return list(map(Actor._make, view.rows(_PRESENT, place=place)))
+    return sorted(map(Actor._make, view.rows(_PRESENT, place=place)))
 
 
 def others_at(view: View, place: str, actor: Actor) -> list[Actor]:

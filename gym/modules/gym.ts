@@ -30,9 +30,20 @@ export interface Resident extends Participant {
   heard(): Promise<Speech[]>;
 }
 
+/** A route joins two places both ways; `places` adds those on no route. docs/town.md describes the rest. */
+export interface Plan {
+  name?: string;
+  capabilities?: ("letters" | "sub-places" | "objects" | "making" | "exchanges" | "stoops" | "access")[];
+  routes?: [string, string][];
+  places?: string[];
+  access?: Record<string, { mode: "public" | "requestable" | "private" | "closed"; controller: string }>;
+  pools?: { place: string; material: string; capacity: number; refill?: number; every_s?: number }[];
+  recipes?: Record<string, Record<string, number>>;
+  stoops?: { name: string; place: string; capacity: number }[];
+}
+
 export interface Gym {
-  /** Lay out the town. A route joins two places both ways; `places` adds those on no route. */
-  town(plan: { routes?: [string, string][]; places?: string[] }): Promise<void>;
+  town(plan: Plan): Promise<void>;
   actor(name: string, options: { at: string }): Promise<Actor>;
   /** The mind must be in the contract's `uses`. */
   resident(name: string, options: { at: string; mind: `routine:${string}` }): Promise<Resident>;

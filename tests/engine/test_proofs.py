@@ -5,7 +5,7 @@ import httpx2
 import pytest
 from http_message_signatures import HTTPMessageSigner, HTTPMessageVerifier, HTTPSignatureKeyResolver, algorithms
 
-from engine.protocol.proofs import Certificate, public_text
+from engine.protocol.proofs import Certificate, Message, public_text
 from engine.rules import actors, presence
 from resident.credentials import Bearer, Signer
 from resident.identity import Identity
@@ -19,7 +19,8 @@ def build(credential, method, path, key="key", **body):
     posted = {"json": body, "headers": {"Idempotency-Key": key}} if method == "POST" else {}
     request = httpx2.Request(method, f"http://town.invalid{path}", **posted)
     if credential:
-        credential.prove(request)
+        raw_path, _, query = path.partition("?")
+        request.headers.update(credential.prove(Message(method, raw_path, query, request.headers, request.content)))
     return request
 
 
@@ -114,8 +115,10 @@ def test_a_refused_request_cannot_be_replayed_when_it_would_succeed_even_after_a
     request = build(wren, "POST", "/session/move", "far", to="Market")
     assert refusal(town.http.send(request)) == (409, "no_route")
     send(town, wren, "POST", "/session/move", to="Bridge").raise_for_status()
+    done = build(wren, "POST", "/speech", "said", text="Hi")
+    town.http.send(done).raise_for_status()
     with SmallTown("town.db") as again:
-        assert refusal(again.http.send(request)) == (401, "replayed")
+        assert refusal(again.http.send(request)) == refusal(again.http.send(done)) == (401, "replayed")
 
 
 def test_proofs_follow_real_time_and_old_nonces_are_dropped(town, wren):

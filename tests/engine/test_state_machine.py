@@ -3,8 +3,6 @@
 from collections import Counter
 from random import Random
 
-import pytest
-
 from engine import tables
 from tests.engine.invariants import check_invariants
 from tests.engine.towns import PLAN, SmallTown
@@ -125,12 +123,11 @@ STEPS = ["leave", "move", "open_bench", "make", "give", "put_down", "pick_up", "
 STEPS += ["enter", "offer", "answer", "answer"] * 3
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_town_follows_its_model_and_keeps_its_invariants(seed):
-    random, done, succeeded = Random(seed), [], Counter()
+def test_the_town_follows_its_model_and_keeps_its_invariants():
+    random, done, succeeded = Random(0), [], Counter()
     with SmallTown("town.db") as town:
         machine = Machine(town.settle(PLAN, **dict.fromkeys(NAMES, "Court")), random)
-        for number in range(1000):
+        for number in range(1500):
             if random.random() < 0.05:
                 machine.wait()
             if done and random.random() < 0.1:

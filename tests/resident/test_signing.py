@@ -4,6 +4,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from engine.protocol.objects import ListCarried
 from engine.protocol.presence import Enter, Leave, Look
 from engine.protocol.proofs import Certificate
 from resident.client import TownClient
@@ -40,6 +41,7 @@ def test_a_client_follows_its_session_through_old_receipts_and_restarts():
         await client.do(Leave(session=first.session), "home")
         await client.do(Enter(place="Market"), "second")
         assert await client.do(Leave(session=first.session), "home") == first
+        assert (await client.ask(ListCarried(by="Wren", after=7))).through == 7  # the query is signed too
         return [(await one.ask(Look())).place for one in (client, await TownClient.signed(http, identity))]
 
     with SmallTown("town.db", open_registration=True) as town:
