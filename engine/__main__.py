@@ -1,5 +1,6 @@
 """python -m engine: the operator's commands. All of them work while the town is being served."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,6 +49,7 @@ def serve(
     """Serve the town on the real clock, until Ctrl-C."""
     from engine import live
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the database is closed, and is one file again
     with live.listen(host, port) as listener, live.open_town(file, database, open_registration) as town:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         stored, door = town.state.world.database.name, "open" if open_registration else "closed"

@@ -20,7 +20,8 @@ from engine.protocol.messages import KEY_HEADER, Position, TownRefusal, Wire
 CERTIFICATE_HEADER = "resident-certificate"
 MAX_CERTIFICATE_S = 900
 WINDOW_S = 60  # how far a signature's `created` may lie from the town's real time
-PublicKey = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+PUBLIC_KEY = "^[0-9a-f]{64}$"
+PublicKey = Annotated[str, Field(pattern=PUBLIC_KEY)]
 
 _CONTEXT = b"routine-workbench runtime certificate\n"
 _INPUT = re.compile(r'([a-z*][a-z0-9_.*-]*)=((\([^)]*\))((?:;[a-z]+=(?:[0-9]{1,15}|"[\w+/=:.-]{1,100}")){1,6}))', re.A)

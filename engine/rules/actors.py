@@ -1,5 +1,6 @@
 """Actors and their credentials, which the operator gives and revokes. The town keeps only the digest of a token."""
 
+import re
 import secrets
 
 from pydantic import TypeAdapter
@@ -7,13 +8,12 @@ from pydantic import TypeAdapter
 from engine.change import Change, View
 from engine.delivery import Actor
 from engine.protocol.messages import Name, TownRefusal, validated
-from engine.protocol.proofs import PublicKey
+from engine.protocol.proofs import PUBLIC_KEY
 from engine.statements import inserting, selecting, updating
 from engine.tables import actors
 from workbench.values import digest
 
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
-_PUBLIC_KEY: TypeAdapter[str] = TypeAdapter(PublicKey)
 _NAMED = selecting(actors, "id token_digest public_key", by="name")
 _KEY_HOLDER = selecting(actors, "id", by="public_key")
 _ADD = inserting(actors)
@@ -48,7 +48,10 @@ def register(change: Change, name: str) -> str:
 
 def admit(change: Change, name: str, public_key: str) -> None:
     """Let a resident sign as `name`."""
-    if change.rows(_KEY_HOLDER, public_key=validated(_PUBLIC_KEY.validate_python, public_key)):
+    if not re.fullmatch(PUBLIC_KEY, public_key):
+        advice = "Give the `public_key` in the resident's identity file."
+        raise TownRefusal("invalid_input", f"A public key is 64 lower-case hexadecimal digits. {advice}", 422)
+    if change.rows(_KEY_HOLDER, public_key=public_key):
         raise TownRefusal("key_taken", "An actor of this town already has that key. Give each resident its own.")
     _give(change, name, None, public_key)
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -43,7 +42,7 @@ def served(*options):
         try:
             yield json.loads(process.stdout.readline())["url"]
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
             assert process.communicate(timeout=30) == (b"", b"")
 
 
@@ -75,6 +74,7 @@ def test_the_operator_lets_a_person_and_a_resident_into_a_closed_town(command):
     with served() as url:
         assert url.startswith("http://127.0.0.1:")
         asyncio.run(visit(url))
+    assert [file.name for file in Path().glob("town.db*")] == ["town.db"]
 
 
 async def race(*attempts):

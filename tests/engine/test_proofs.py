@@ -5,6 +5,7 @@ import httpx2
 import pytest
 from http_message_signatures import HTTPMessageSigner, HTTPMessageVerifier, HTTPSignatureKeyResolver, algorithms
 
+from engine.protocol.messages import TownRefusal
 from engine.protocol.proofs import Certificate, Message, public_text
 from engine.rules import actors, presence
 from resident.credentials import Bearer, Signer
@@ -142,6 +143,12 @@ def test_a_retirement_is_repeated_only_for_its_own_actor_generation_session_and_
     assert refusal(retire(replace(wren, identity=replace(wren.identity, generation=2)))) == (409, "key_reused")
     assert refusal(retire()) == (401, "stale_generation")
     assert town.sql("SELECT count(*) FROM events WHERE tag = 'town.left/v1'") == [(1,)]
+
+
+def test_a_key_is_admitted_once_and_only_if_it_is_one(town, wren):
+    for key, cause in (wren.identity.public_key, "already has that key"), ("zz", "64 lower-case"):
+        with pytest.raises(TownRefusal, match=cause), town.world.change() as change:
+            actors.admit(change, "Finch", key)
 
 
 def test_a_revoked_actor_is_shut_out_until_it_gets_a_new_credential(town, wren):
