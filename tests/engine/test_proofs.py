@@ -5,7 +5,8 @@ import httpx2
 import pytest
 from http_message_signatures import HTTPMessageSigner, HTTPMessageVerifier, HTTPSignatureKeyResolver, algorithms
 
-from engine.protocol.proofs import Certificate, public_text
+from engine.protocol.messages import TownRefusal
+from engine.protocol.proofs import Certificate, Message, public_text
 from engine.rules import actors, presence
 from resident.credentials import Bearer, Signer
 from resident.identity import Identity
@@ -19,7 +20,8 @@ def build(credential, method, path, key="key", **body):
     posted = {"json": body, "headers": {"Idempotency-Key": key}} if method == "POST" else {}
     request = httpx2.Request(method, f"http://town.invalid{path}", **posted)
     if credential:
-        credential.prove(request)
+        raw_path, _, query = path.partition("?")
+        request.headers.update(credential.prove(Message(method, raw_path, query, request.headers, request.content)))
     return request
 
 
@@ -114,8 +116,10 @@ def test_a_refused_request_cannot_be_replayed_when_it_would_succeed_even_after_a
     request = build(wren, "POST", "/session/move", "far", to="Market")
     assert refusal(town.http.send(request)) == (409, "no_route")
     send(town, wren, "POST", "/session/move", to="Bridge").raise_for_status()
+    done = build(wren, "POST", "/speech", "said", text="Hi")
+    town.http.send(done).raise_for_status()
     with SmallTown("town.db") as again:
-        assert refusal(again.http.send(request)) == (401, "replayed")
+        assert refusal(again.http.send(request)) == refusal(again.http.send(done)) == (401, "replayed")
 
 
 def test_proofs_follow_real_time_and_old_nonces_are_dropped(town, wren):
@@ -139,6 +143,12 @@ def test_a_retirement_is_repeated_only_for_its_own_actor_generation_session_and_
     assert refusal(retire(replace(wren, identity=replace(wren.identity, generation=2)))) == (409, "key_reused")
     assert refusal(retire()) == (401, "stale_generation")
     assert town.sql("SELECT count(*) FROM events WHERE tag = 'town.left/v1'") == [(1,)]
+
+
+def test_a_key_is_admitted_once_and_only_if_it_is_one(town, wren):
+    for key, cause in (wren.identity.public_key, "already has that key"), ("zz", "64 lower-case"):
+        with pytest.raises(TownRefusal, match=cause), town.world.change() as change:
+            actors.admit(change, "Finch", key)
 
 
 def test_a_revoked_actor_is_shut_out_until_it_gets_a_new_credential(town, wren):
