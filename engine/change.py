@@ -44,6 +44,7 @@ class Change(View):
 
     policy: DeliveryPolicy
     events: list[Event] = field(default_factory=list)
+    kept_back: list[Delivery] = field(default_factory=list)
     arrived: list[Delivery] = field(default_factory=list)
 
     def write(self, statement: Statement, /, **values: Any) -> Any:
@@ -52,9 +53,12 @@ class Change(View):
         rows = statement.rows(self.connection, values)
         return rows[0][0] if rows else None
 
-    def send(self, kind: str, message: int, sender: Actor, recipients: Iterable[Actor]) -> list[Actor]:
+    def send(self, kind: str, message: int, sender: Actor, recipients: Iterable[Actor], content: object) -> list[Actor]:
         """Returns those whom the delivery policy lets the message reach now."""
-        admitted = list(filter(self.policy, (Delivery(kind, message, sender, recipient) for recipient in recipients)))
+        admitted: list[Delivery] = []
+        for recipient in recipients:
+            delivery = Delivery(kind, message, sender, recipient, content)
+            (admitted if self.policy(delivery) else self.kept_back).append(delivery)
         self.hand_over(admitted)
         return [delivery.recipient for delivery in admitted]
 

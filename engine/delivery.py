@@ -14,6 +14,7 @@ class Delivery(NamedTuple):
     message: int
     sender: Actor
     recipient: Actor
+    content: object = None  # for a policy to look at
 
 
 # Says whether a delivery arrives now. One that is kept back can be handed over later, with Change.hand_over.

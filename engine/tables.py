@@ -122,6 +122,15 @@ letters = _counted(
     _number("at"),
     _number("acknowledged_at", nullable=True),
 )
+conversations = _counted("conversations", _text("opener", ACTOR), _number("at"))
+members = _keyed(
+    "members",
+    _number("conversation", "conversations.id", primary_key=True),
+    _number("actor", ACTOR_ID, primary_key=True),
+)
+messages = _counted(
+    "messages", _number("conversation", "conversations.id"), _text("sender", ACTOR), _text("parts"), _number("at")
+)
 
 recipes = _keyed("recipes", _text("name", primary_key=True), _text("material", primary_key=True), _number("amount"))
 # `amount` was right at `since`, the start of a period. `supplied` is all that the pool has ever been given.

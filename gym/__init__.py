@@ -1,17 +1,15 @@
-"""The gym: episodes played in a real town, on a controlled clock, by active routines."""
+"""The gym: episodes and Python experiments in a real town, on a controlled clock."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gym.playing import play, play_async
-
-__all__ = ["play", "play_async"]
+    from gym.api import *  # noqa: F403
 
 
 def __getattr__(name: str) -> Any:
-    # The command's --help should not pay for the town's imports.
-    if name in __all__:
-        import gym.playing
-
-        return getattr(gym.playing, name)
-    raise AttributeError(name)
+    # The command's --help should not pay for the town's imports, and `from gym import SUBMODULE` asks here first.
+    if name.startswith("_") or find_spec(f"gym.{name}"):
+        raise AttributeError(name)
+    return getattr(import_module("gym.api"), name)

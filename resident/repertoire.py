@@ -23,7 +23,7 @@ Perform = Callable[[str, Any], Awaitable[Any]]
 class Repertoire:
     pool: Pool
     routines: Mapping[str, Routine]
-    emit: Callable[[Event], None]
+    emit: Callable[[Event], object]
 
     def find(self, name: str) -> Routine:
         if name not in self.routines:

@@ -37,12 +37,12 @@ class NotJson(ValueError):
         return f"{json_path(root, self.path[:12])} {self.problem}"
 
 
-def canonical(value: Any) -> bytes:
+def canonical(value: Any, max_depth: int = MAX_DEPTH) -> bytes:
     """The RFC 8785 form. Raises NotJson.
 
     The rfc8785 package spells the hard numbers, and the tests hold the rest to it: by itself it is ten times slower.
     """
-    return encode(_ordered(value, 0))
+    return encode(_ordered(value, MAX_DEPTH - max_depth))
 
 
 def _ordered(value: Any, depth: int) -> Any:
@@ -59,7 +59,7 @@ def _ordered(value: Any, depth: int) -> Any:
 
 def _container(value: dict[Any, Any] | list[Any] | tuple[Any, ...], depth: int) -> Any:
     if depth > MAX_DEPTH:
-        raise NotJson(f"is nested more than {MAX_DEPTH} deep")
+        raise NotJson("is nested too deep")
     keys: Iterable[Any] = _sorted_keys(value) if isinstance(value, dict) else range(len(value))
     copy: Any = {} if isinstance(value, dict) else [None] * len(value)
     try:

@@ -12,7 +12,7 @@ MAX_KEY = 200
 MAX_BODY_KB = 64
 PAGE = 100
 
-Capability = Literal["letters", "sub-places", "objects", "making", "exchanges", "stoops", "access"]
+Capability = Literal["letters", "conversations", "sub-places", "objects", "making", "exchanges", "stoops", "access"]
 
 
 def _plain(name: str) -> str:

@@ -5,13 +5,25 @@ A query's rule takes a View, and a command's a Change; then come the verified ac
 
 from engine.change import Rules
 from engine.protocol.events import Event, Story
-from engine.rules import access, exchanges, layout, letters, making, objects, presence, speech, stoops, sub_places
+from engine.rules import (
+    access,
+    conversations,
+    exchanges,
+    layout,
+    letters,
+    making,
+    objects,
+    presence,
+    speech,
+    stoops,
+    sub_places,
+)
 
 __all__ = ["EVENTS", "RULES", "layout"]
 
 RULES: Rules = {
     kind: rule
-    for module in (presence, speech, sub_places, access, letters, objects, making, exchanges, stoops)
+    for module in (presence, speech, sub_places, access, letters, conversations, objects, making, exchanges, stoops)
     for kind, rule in module.RULES.items()
 }
 EVENTS: list[type[Event]] = [kind for kind in Story.__subclasses__() if kind.__module__.startswith("engine.protocol.")]

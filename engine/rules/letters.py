@@ -42,7 +42,7 @@ _ACKNOWLEDGE = updating(letters, "acknowledged_at", by="id")
 def send(change: Change, actor: Actor, command: SendLetter) -> Sent:
     recipient = actors.named(change, command.to)
     letter = change.write(_WRITE, sender=actor.name, recipient=command.to, text=command.text, acknowledged_at=None)
-    change.send(letters.name, letter, actor, [recipient])
+    change.send(letters.name, letter, actor, [recipient], command.text)
     change.events.append(LetterSent(letter=letter, actor=actor.name, to=command.to))
     return Sent(letter=letter)
 

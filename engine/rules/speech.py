@@ -32,7 +32,7 @@ _UNREAD = Statement(
 def speak(change: Change, actor: Actor, command: Speak) -> Said:
     place = session_of(change, actor).place
     message = change.write(_SAY, speaker=actor.id, place=place, text=command.text)
-    reached = change.send(speech.name, message, actor, others_at(change, place, actor))
+    reached = change.send(speech.name, message, actor, others_at(change, place, actor), command.text)
     change.events.append(Spoke(actor=actor.name, place=place, text=command.text, heard_by=[a.name for a in reached]))
     return Said(place=place)
 

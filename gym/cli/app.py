@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json
 
@@ -28,13 +28,16 @@ def opened(project: str | None) -> Iterator["Workbench"]:
             yield bench
 
 
-@app.command(help=app.info.help)
+@app.callback(invoke_without_command=True)
 def play(
+    context: Context,
     episode: Annotated[str, Option(metavar="NAME", help="The episode's routine.")] = "footbridge",
     seed: Annotated[int, Option(metavar="N", help="Every random choice in the run follows from it.")] = 0,
     as_json: Json = False,
     project: ProjectFolder = None,
 ) -> int:
+    if context.invoked_subcommand:
+        return 0
     with opened(project) as bench:
         from gym import playing
         from gym.reports.text import print_moment, print_summary

@@ -1,10 +1,9 @@
 """What an episode adds to the ledger, and the catalog of all that an episode's ledger may hold."""
 
-import gym.kernel.events
-import gym.towns.events
 import resident.events
 from engine.protocol.events import Story
 from gym.kernel.catalog import Catalog
+from gym.runs.spec import CORE_EVENTS
 
 
 class ActorRefused(Story):
@@ -29,6 +28,5 @@ class Judged(Story):
     code: str | None
 
 
-CATALOG = Catalog(
-    gym.kernel.events.EVENTS, gym.towns.events.EVENTS, resident.events.EVENTS, [ActorRefused, Checked, Judged]
-)
+EVENTS = Catalog(*resident.events.EVENTS, ActorRefused, Checked, Judged)
+CATALOG = CORE_EVENTS | EVENTS

@@ -1,21 +1,40 @@
 """The closed set of event classes that a ledger may hold."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping
+from typing import Self
 
 from engine.protocol.events import Event, Operational, Story
+from gym.kernel.errors import DefinitionError
 
 TAG = re.compile(r"[a-z][a-z0-9-]*\.[a-z][a-z0-9-]*/v[1-9][0-9]*")
 
 
-class Catalog(dict[str, type[Event]]):
-    """Classes by tag. Raises ValueError for a malformed or repeated tag, and for a class that is not marked."""
+class Catalog(Mapping[str, type[Event]]):
+    """Classes by tag. `a | b` merges two. Raises DefinitionError for a malformed or repeated tag."""
 
-    def __init__(self, *groups: Iterable[type[Event]]) -> None:
-        for kind in (kind for group in groups for kind in group):
+    def __init__(self, *kinds: type[Event]) -> None:
+        self._kinds: dict[str, type[Event]] = {}
+        for kind in kinds:
+            if not (isinstance(kind, type) and issubclass(kind, Story) != issubclass(kind, Operational)):
+                raise DefinitionError(f"{kind!r} must be a class that derives from either Story or Operational.")
             if not TAG.fullmatch(tag := getattr(kind, "tag", "")):
-                raise ValueError(f"{kind.__name__} has the tag {tag!r}. Write it as namespace.name/v1.")
-            if issubclass(kind, Story) == issubclass(kind, Operational):
-                raise ValueError(f"{kind.__name__} must derive from either Story or Operational.")
-            if self.setdefault(tag, kind) is not kind:
-                raise ValueError(f"{kind.__name__} and {self[tag].__name__} share the tag {tag}. Change one.")
+                raise DefinitionError(f"{kind.__name__} has the tag {tag!r}. Write it as namespace.name/v1.")
+            if tag in self._kinds:
+                raise DefinitionError(f"{kind.__name__} and {self[tag].__name__} share the tag {tag}. Change one.")
+            self._kinds[tag] = kind
+
+    def holds(self, event: Event) -> bool:
+        return self._kinds.get(getattr(event, "tag", "")) is type(event)
+
+    def __or__(self, other: "Catalog") -> Self:
+        return type(self)(*self.values(), *other.values())
+
+    def __getitem__(self, tag: str) -> type[Event]:
+        return self._kinds[tag]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._kinds)
+
+    def __len__(self) -> int:
+        return len(self._kinds)

@@ -1,15 +1,24 @@
-"""The events that the kernel itself records."""
+"""The events that the kernel itself records. A cause is an exception's class, since its message may be private."""
 
-from engine.protocol.events import Event, Operational, Story
+from engine.protocol.events import Operational, Story
+from gym.kernel.catalog import Catalog
 
 
 class RunStarted(Operational):
     tag = "run.started/v1"
+    spec: str
 
 
 class ClockAdvanced(Story):
     tag = "run.clock-advanced/v1"
     by_ms: int
+
+
+class HandlerFailed(Operational):
+    tag = "run.handler-failed/v1"
+    scheduled: str
+    attempt: int
+    cause: str
 
 
 class ProgramSucceeded(Operational):
@@ -20,11 +29,18 @@ class ProgramSucceeded(Operational):
 
 class ProgramFailed(Operational):
     tag = "run.program-failed/v1"
-    cause: str  # the exception's class: its message may be private
+    cause: str
 
 
 class ProgramInterrupted(Operational):
     tag = "run.program-interrupted/v1"
 
 
-EVENTS: list[type[Event]] = [RunStarted, ClockAdvanced, ProgramSucceeded, ProgramFailed, ProgramInterrupted]
+class HarnessFailed(Operational):
+    tag = "run.harness-failed/v1"
+    cause: str
+
+
+EVENTS = Catalog(
+    RunStarted, ClockAdvanced, HandlerFailed, ProgramSucceeded, ProgramFailed, ProgramInterrupted, HarnessFailed
+)

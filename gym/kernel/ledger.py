@@ -3,6 +3,8 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
@@ -12,10 +14,16 @@ from msgspec import Raw, Struct
 from engine.protocol.events import Event, Story
 from gym.kernel.catalog import Catalog
 from workbench.errors import HostFailure, Refusal
+from workbench.saving import replacing
 from workbench.values import canonical, digest, encode, instant_text
 
 MANIFEST, RECORDS, COMPLETION = "manifest.json", "records.jsonl", "completion.json"
+FORMAT = 1
+CHECK = b',"check":"%b"}\n'
+CHECK_SIZE = len(CHECK % bytes(16))
 T = TypeVar("T")
+E = TypeVar("E", bound=Event)
+_instant = lru_cache(1)(instant_text)
 
 
 class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,6 +31,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     seed: int
     start: str
     routines: dict[str, str]
+    story: list[str]  # the tags that the run's digest covers, so that a reader can check it without their classes
     format: Literal[1] = 1
 
 
@@ -37,105 +46,162 @@ class Record(NamedTuple):
     number: int
     at: str
     event: Event
+    causation_id: str | None = None
+    correlation_id: str | None = None
 
 
-class _Line(Struct, forbid_unknown_fields=True):
+class Line(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A record as it is stored."""
+
     number: int
     at: str
     tag: str
     event: Raw
+    causation_id: str | None = None
+    correlation_id: str | None = None
+    check: str | None = None
+
+
+def story_tags(catalog: Catalog) -> list[str]:
+    return sorted(tag for tag, kind in catalog.items() if issubclass(kind, Story))
 
 
 class _Tally:
     """The digests of a ledger so far. The writer and the reader must come to the same."""
 
-    def __init__(self, manifest: bytes) -> None:
+    def __init__(self, text: bytes, manifest: Manifest) -> None:
         self.count = 0
-        self._manifest = digest(manifest)
-        self._records = hashlib.sha256()
-        self._story = hashlib.sha256()
+        self._manifest = digest(text)
+        self._story_tags = set(manifest.story)
+        self._chain, self._records, self._story = hashlib.sha256(text), hashlib.sha256(), hashlib.sha256()
 
-    def add(self, text: bytes, line: _Line, event: Event) -> None:
+    def add(self, unchecked: bytes, line: Line) -> bytes:
+        """The whole line. Its check covers all that came before, so a prefix can be trusted without the marker."""
         self.count += 1
+        self._chain.update(unchecked)
+        text = unchecked + CHECK % self._chain.hexdigest()[:16].encode()
         self._records.update(text)
-        if isinstance(event, Story):
+        if line.tag in self._story_tags:
             self._story.update(encode([line.at, line.tag, line.event]) + b"\n")
+        return text
 
     def completion(self) -> Completion:
         return Completion(self.count, self._manifest, self._records.hexdigest(), self._story.hexdigest())
 
 
 class LedgerWriter:
+    """Raises HostFailure when the disk does, and from then on."""
+
     def __init__(self, folder: Path, manifest: Manifest, catalog: Catalog) -> None:
         text = encode(manifest) + b"\n"
-        self._folder = folder
-        self._catalog = catalog
-        self._tally = _Tally(text)
-        self._file = (folder / RECORDS).open("xb")
-        _publish(folder / MANIFEST, text)
+        self.folder = folder
+        self.catalog = catalog
+        self.failure: HostFailure | None = None
+        self._tally = _Tally(text, manifest)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._file = (folder / RECORDS).open("xb")
+            self._publish(MANIFEST, text)
+        except OSError as error:
+            raise self._failed(error) from error
 
-    def append(self, at_ms: int, event: Event) -> Record:
-        if self._catalog.get(event.tag) is not type(event):
+    def append(
+        self, at_ms: int, event: Event, causation_id: str | None = None, correlation_id: str | None = None
+    ) -> Record:
+        if self.failure:
+            raise self.failure
+        if not self.catalog.holds(event):
             raise ValueError(f"{type(event).__name__} is not in this run's catalog. Add it to the spec's events.")
-        line = _Line(self._tally.count + 1, instant_text(at_ms), event.tag, Raw(canonical(event.model_dump())))
-        text = encode(line) + b"\n"
-        self._file.write(text)
-        self._file.flush()
-        self._tally.add(text, line, event)
-        return Record(line.number, line.at, event)
+        body = Raw(canonical(event.model_dump(mode="json")))
+        line = Line(self._tally.count + 1, _instant(at_ms), event.tag, body, causation_id, correlation_id)
+        try:
+            self._file.write(self._tally.add(encode(line)[:-1], line))
+            self._file.flush()
+        except OSError as error:
+            raise self._failed(error) from error
+        return Record(line.number, line.at, event, causation_id, correlation_id)
 
-    def seal(self) -> None:
-        with self._file:
+    def seal(self) -> Completion:
+        if self.failure:
+            raise self.failure
+        completion = self._tally.completion()
+        try:
             os.fsync(self._file.fileno())
-        _publish(self._folder / COMPLETION, encode(self._tally.completion()) + b"\n")
+            self._publish(COMPLETION, encode(completion) + b"\n")
+        except OSError as error:
+            raise self._failed(error) from error
+        return completion
 
+    def close(self) -> None:
+        with suppress(OSError):  # it would fail again on what could not be flushed
+            self._file.close()
 
-def _publish(file: Path, text: bytes) -> None:
-    draft = file.with_suffix(".part")
-    with draft.open("wb") as opened:
-        opened.write(text)
-        opened.flush()
-        os.fsync(opened.fileno())
-    draft.replace(file)
+    def _publish(self, name: str, text: bytes) -> None:
+        with replacing(self.folder / name) as draft:
+            draft.write_bytes(text)
+
+    def _failed(self, error: OSError) -> HostFailure:
+        message = (
+            f"The ledger in {self.folder} cannot be written: {error.strerror}. Use a new folder, on a disk with room."
+        )
+        self.failure = HostFailure("ledger_failed", message)
+        return self.failure
 
 
 class Ledger:
-    """Reads a run's folder. Without a `completion`, the run crashed or still goes on, and its prefix is read."""
+    """Streams a run's folder. Without a `completion`, the run crashed or still goes on, and its prefix is read.
 
-    def __init__(self, folder: Path, catalog: Catalog) -> None:
-        self.folder = folder
-        self._catalog = catalog
-        if not (folder / MANIFEST).is_file():
+    Reading raises HostFailure at the first damaged record, or after the last if some are missing.
+    """
+
+    def __init__(self, folder: str | Path, catalog: Catalog) -> None:
+        self.folder = Path(folder)
+        self.catalog = catalog
+        if not (self.folder / MANIFEST).is_file():
             raise Refusal("not_found", f"{folder} has no {MANIFEST}. Name a run's folder.")
-        self._manifest_text = (folder / MANIFEST).read_bytes()
+        self._manifest_text = (self.folder / MANIFEST).read_bytes()
+        if (found := self._decode(self._manifest_text, _Versioned, MANIFEST).format) != FORMAT:
+            raise Refusal("unknown_format", f"{folder} is a ledger of format {found}. Upgrade routine-workbench.")
         self.manifest = self._decode(self._manifest_text, Manifest, MANIFEST)
-        marker = folder / COMPLETION
+        marker = self.folder / COMPLETION
         self.completion = self._decode(marker.read_bytes(), Completion, COMPLETION) if marker.exists() else None
 
     def __iter__(self) -> Iterator[Record]:
-        """Streams the records. Raises HostFailure for damage, which the digests show only after the last record."""
-        tally = _Tally(self._manifest_text)
+        for line in self.lines():
+            yield Record(line.number, line.at, self.event_of(line), line.causation_id, line.correlation_id)
+
+    def events(self, kind: type[E]) -> Iterator[E]:
+        if self.catalog.get(kind.tag) is not kind:
+            raise ValueError(f"{kind.__name__} is not in this ledger's catalog.")
+        return (
+            event for line in self.lines() if line.tag == kind.tag and isinstance(event := self.event_of(line), kind)
+        )
+
+    def lines(self) -> Iterator[Line]:
+        """The checked records, without their events decoded. This needs no catalog."""
+        tally = _Tally(self._manifest_text, self.manifest)
+        if not (self.folder / RECORDS).is_file():
+            raise self._corrupt(f"{RECORDS} is missing")
         with (self.folder / RECORDS).open("rb") as file:
             for number, text in enumerate(file, 1):
                 if not text.endswith(b"\n") and not self.completion:
                     return
-                line = self._decode(text, _Line, f"record {number}")
-                event = self._event(line, number)
-                tally.add(text, line, event)
-                yield Record(number, line.at, event)
+                line = self._decode(text, Line, f"record {number}")
+                if line.number != number or tally.add(text[:-CHECK_SIZE], line) != text:
+                    raise self._corrupt(f"record {number} was edited or moved, or the manifest was")
+                yield line
         if self.completion and self.completion != tally.completion():
-            raise self._corrupt(f"its files do not match the digests in {COMPLETION}")
+            raise self._corrupt(f"its {tally.count:,} records do not match {COMPLETION}")
 
-    def _event(self, line: _Line, number: int) -> Event:
-        if line.number != number:
-            raise self._corrupt(f"record {number} is numbered {line.number}")
-        if line.tag not in self._catalog:
+    def event_of(self, line: Line) -> Event:
+        if line.tag not in self.catalog:
             advice = "Read it with the catalog, or the release, that wrote it."
-            raise Refusal("unknown_format", f"Record {number} of {self.folder} has the tag {line.tag!r}. {advice}")
+            raise Refusal("unknown_format", f"Record {line.number} of {self.folder} has the tag {line.tag!r}. {advice}")
         try:
-            return self._catalog[line.tag].model_validate_json(bytes(line.event))
+            return self.catalog[line.tag].model_validate_json(bytes(line.event))
         except ValueError:
-            raise self._corrupt(f"record {number} is not a {line.tag}") from None
+            advice = "Give a changed event class a new version in its tag."
+            raise Refusal("unknown_format", f"Record {line.number} does not fit this {line.tag}. {advice}") from None
 
     def _decode(self, text: bytes, kind: type[T], what: str) -> T:
         try:
@@ -145,3 +211,7 @@ class Ledger:
 
     def _corrupt(self, problem: str) -> HostFailure:
         return HostFailure("corrupt", f"The ledger in {self.folder} is damaged: {problem}. Play the run again.")
+
+
+class _Versioned(Struct):
+    format: int

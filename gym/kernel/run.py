@@ -1,84 +1,108 @@
-"""Running a program. The clock moves only between handlers, so only when every participant is idle."""
+"""A run's clock, schedule and ledger. The clock moves only between handlers, so only when every participant is idle."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Generic, TypeVar
 
 from engine.clock import ControlledClock
 from engine.protocol.events import Event
-from gym.kernel import events
-from gym.kernel.catalog import Catalog
-from gym.kernel.ledger import LedgerWriter, Manifest, Record
-from gym.kernel.schedule import Schedule
+from gym.kernel.durations import MAX_DAYS, UNIT_MS, Duration, duration_ms
+from gym.kernel.errors import Misuse, Restless
+from gym.kernel.events import ClockAdvanced, HandlerFailed
+from gym.kernel.ledger import LedgerWriter, Record
+from gym.kernel.schedule import Schedule, Scheduled
+from workbench.errors import HostFailure
 from workbench.values import instant_ms, instant_text
 
 START_MS = instant_ms("2026-01-05T09:00:00Z")
-T = TypeVar("T")
+END_MS = START_MS + MAX_DAYS * UNIT_MS["d"]
+FIRST_RETRY_MS = 1000
 Watcher = Callable[[Record], None]
+Handler = Callable[[Scheduled], Awaitable[None]]
 
 
 class Run:
-    """What a program works with. Whatever it enters on `scope` is closed before the ledger is sealed."""
+    """Whatever is entered on `scope` is closed before the ledger is sealed."""
 
-    def __init__(self, seed: int, ledger: LedgerWriter, watchers: list[Watcher]) -> None:
+    def __init__(self, seed: int, ledger: LedgerWriter, max_steps: int) -> None:
         self.seed = seed
         self.clock = ControlledClock(START_MS)
         self.instants = {START_MS}  # all that the clock has stood at
         self.schedule = Schedule()
         self.scope = AsyncExitStack()
-        self.watchers = watchers
-        self._ledger = ledger
+        self.watchers: list[Watcher] = []
+        self.ledger = ledger
+        self._handlers: dict[str, tuple[Handler, int]] = {}
+        self._max_steps = max_steps
+        self._steps = 0
+        self._stepping = asyncio.Lock()
+        self._stepper: asyncio.Task[object] | None = None
 
-    def emit(self, event: Event) -> None:
-        record = self._ledger.append(self.clock(), event)
+    def emit(self, event: Event, causation_id: str | None = None, correlation_id: str | None = None) -> Record:
+        record = self.ledger.append(self.clock(), event, causation_id, correlation_id)
         for watch in self.watchers:
             watch(record)
+        return record
 
-    async def advance(self, by_ms: int) -> None:
+    def on(self, kind: str, handler: Handler, retries: int = 3) -> None:
+        """A handler that fails is offered the same ID after 1 s, then 2 s, and so on. Its last failure is raised."""
+        if self._handlers.setdefault(kind, (handler, retries))[0] is not handler:
+            raise ValueError(f"Scheduled events of the kind {kind!r} already have a handler. Choose another kind.")
+
+    def after(self, span: Duration) -> int:
+        """The instant that is `span` from now. Raises Misuse."""
+        if (instant := self.clock() + duration_ms(span)) > END_MS:
+            raise Misuse(f"A run lasts at most {MAX_DAYS:,} days")
+        return instant
+
+    async def advance(self, span: Duration) -> None:
         """Run all that falls due, each at its own instant. Quiet time costs nothing."""
-        end_ms = self.clock() + by_ms
-        while due := self.schedule.take_due(end_ms):
-            deadline_ms, handler = due
-            self._stand_at(max(deadline_ms, self.clock()))
-            await handler()
+        await self.wait(lambda: False, self.after(span))
+        self.emit(ClockAdvanced(by_ms=duration_ms(span)))
+
+    async def wait(self, until: Callable[[], bool], deadline_ms: int) -> bool:
+        """Run what falls due until `until()` holds. If it never does, the clock ends at the deadline."""
+        if self._stepper is asyncio.current_task():
+            raise RuntimeError("A handler cannot wait on the clock. Schedule another event instead.")
+        while True:
             await asyncio.sleep(0)  # work in this process never suspends, and Ctrl-C needs a place to land
-        self._stand_at(end_ms)
-        self.emit(events.ClockAdvanced(by_ms=by_ms))
+            async with self._stepping:
+                if until():
+                    return True
+                if not (event := self.schedule.due(deadline_ms)):
+                    self._stand_at(deadline_ms)
+                    return False
+                self._stepper = asyncio.current_task()
+                try:
+                    await self._offer(event)
+                finally:
+                    self._stepper = None
+
+    async def _offer(self, event: Scheduled) -> None:
+        self._stand_at(event.deadline_ms)
+        self._steps += 1
+        if self._steps > self._max_steps:
+            cause = f"More than {self._max_steps:,} events fell due at {instant_text(self.clock())}."
+            raise Restless(f"{cause} Have agents sleep between replies, or raise the spec's max_steps.")
+        if event.kind not in self._handlers:
+            raise LookupError(
+                f"The scheduled event {event.id} has no handler. Register one with on({event.kind!r}, ...)."
+            )
+        handler, retries = self._handlers[event.kind]
+        try:
+            await handler(event)
+        except Exception as error:
+            if event.attempts >= retries or isinstance(error, HostFailure):
+                raise
+            self.emit(HandlerFailed(scheduled=event.id, attempt=event.attempts + 1, cause=type(error).__name__))
+            if self.schedule.pending.get(event.id) is event:
+                again = self.clock() + (FIRST_RETRY_MS << event.attempts)
+                self.schedule.add(again, event.kind, event.subject, event.id, event.attempts + 1)
+        else:
+            self.schedule.acknowledge(event)
 
     def _stand_at(self, instant: int) -> None:
-        self.clock.advance_to(instant)
-        self.instants.add(instant)
-
-
-@dataclass(frozen=True)
-class RunSpec(Generic[T]):
-    id: str
-    events: Catalog
-    program: Callable[[Run], Awaitable[T]]
-    routines: Mapping[str, str] = field(default_factory=dict)  # the pinned versions, by name
-
-    @property
-    def catalog(self) -> Catalog:
-        return Catalog(events.EVENTS, self.events.values())
-
-
-async def execute(spec: RunSpec[T], seed: int, folder: Path, watch: Watcher | None = None) -> T:
-    """Returns what the program returns, or raises what it raises. Either way, the ledger in `folder` is sealed."""
-    ledger = LedgerWriter(folder, Manifest(spec.id, seed, instant_text(START_MS), dict(spec.routines)), spec.catalog)
-    run = Run(seed, ledger, [watch] if watch else [])
-    ending: Event = events.ProgramInterrupted()
-    try:
-        async with run.scope:
-            run.emit(events.RunStarted())
-            value = await spec.program(run)
-        ending = events.ProgramSucceeded()
-    except Exception as error:
-        ending = events.ProgramFailed(cause=type(error).__name__)
-        raise
-    finally:
-        ledger.append(run.clock(), ending)
-        ledger.seal()
-    return value
+        if instant > self.clock():
+            self.clock.advance_to(instant)
+            self.instants.add(instant)
+            self._steps = 0

@@ -1,22 +1,52 @@
-"""Work that waits for an instant of the controlled clock, ordered by deadline and then by insertion."""
+"""Events that wait for an instant of the controlled clock, ordered by deadline and then by insertion.
+
+They are plain data, so a queue can be saved. One is offered until it is acknowledged.
+"""
 
 import heapq
-from collections.abc import Awaitable, Callable
-from itertools import count
+from typing import Any
 
-Handler = Callable[[], Awaitable[None]]
+from msgspec import Struct
+
+
+class Scheduled(Struct, frozen=True, order=True, gc=False):
+    deadline_ms: int
+    position: int
+    id: str
+    kind: str  # names its handler
+    subject: Any = None
+    attempts: int = 0
 
 
 class Schedule:
     def __init__(self) -> None:
-        self._heap: list[tuple[int, int, Handler]] = []
-        self._order = count()
+        self.pending: dict[str, Scheduled] = {}
+        self.added = 0
+        self._heap: list[Scheduled] = []
 
-    def add(self, deadline_ms: int, handler: Handler) -> None:
-        heapq.heappush(self._heap, (deadline_ms, next(self._order), handler))
+    def add(
+        self, deadline_ms: int, kind: str, subject: Any = None, id: str | None = None, attempts: int = 0
+    ) -> Scheduled:
+        """An event with the `id` of a pending one takes its place."""
+        self.added += 1
+        event = Scheduled(deadline_ms, self.added, id or f"{kind}#{self.added}", kind, subject, attempts)
+        self.pending[event.id] = event
+        if len(self._heap) > 2 * len(self.pending) + 100:  # mostly cancelled ones
+            self._heap = sorted(self.pending.values())
+        else:
+            heapq.heappush(self._heap, event)
+        return event
 
-    def take_due(self, until_ms: int) -> tuple[int, Handler] | None:
-        if not self._heap or self._heap[0][0] > until_ms:
-            return None
-        deadline_ms, _, handler = heapq.heappop(self._heap)
-        return deadline_ms, handler
+    def cancel(self, id: str) -> bool:
+        return self.pending.pop(id, None) is not None
+
+    def due(self, until_ms: int) -> Scheduled | None:
+        """The first event whose deadline is no later. Looking does not consume it."""
+        while self._heap and self.pending.get(self._heap[0].id) is not self._heap[0]:
+            heapq.heappop(self._heap)
+        return self._heap[0] if self._heap and self._heap[0].deadline_ms <= until_ms else None
+
+    def acknowledge(self, event: Scheduled) -> None:
+        """One that has since taken its place stays."""
+        if self.pending.get(event.id) is event:
+            del self.pending[event.id]

@@ -1,7 +1,23 @@
 """The engine's events, and the evidence of how its town was run."""
 
-from engine.protocol.events import Event, Operational
+from engine.protocol.events import Operational, Story
 from engine.rules import EVENTS as TOWN_EVENTS
+from gym.kernel.catalog import Catalog
+
+
+class RouterStarted(Operational):
+    tag = "town.router-started/v1"
+    town: str
+
+
+class RouterStartFailed(Operational):
+    tag = "town.router-start-failed/v1"
+    cause: str
+
+
+class RouterStopFailed(Operational):
+    tag = "town.router-stop-failed/v1"
+    cause: str
 
 
 class RequestServed(Operational):
@@ -20,4 +36,28 @@ class TownClosed(Operational):
     off_clock_rows: int
 
 
-EVENTS: list[type[Event]] = [*TOWN_EVENTS, RequestServed, TownClosed]
+class _AtEndpoint(Story):
+    endpoint: str
+    conversation: int
+    message: int
+
+
+class EndpointMessageSent(_AtEndpoint):
+    tag = "endpoint.message-sent/v1"
+
+
+class EndpointMessageReceived(_AtEndpoint):
+    tag = "endpoint.message-received/v1"
+    sender: str
+
+
+EVENTS = Catalog(
+    *TOWN_EVENTS,
+    RouterStarted,
+    RouterStartFailed,
+    RouterStopFailed,
+    RequestServed,
+    TownClosed,
+    EndpointMessageSent,
+    EndpointMessageReceived,
+)

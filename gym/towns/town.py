@@ -1,44 +1,98 @@
 """One town for the length of a run. Its database is private, so it lies outside the run's folder and is removed."""
 
+from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
+
+import httpx2
 
 from engine import tables
 from engine.app import create_app
 from engine.change import Change
+from engine.delivery import Delivery
 from engine.protocol.plan import Plan
 from engine.protocol.presence import Enter
 from engine.rules import actors, layout, presence
 from engine.world import World
 from gym.kernel.run import Run
-from gym.towns.events import TownClosed
-from gym.towns.transports import in_process
+from gym.links.control import Links
+from gym.links.traffic import Traffic
+from gym.towns.events import RouterStarted, RouterStartFailed, RouterStopFailed, TownClosed
+from gym.towns.transports import in_process, over_loopback, witnessed
 from resident.client import TownClient
 from resident.credentials import Bearer
 from resident.identity import Identity
 from workbench.database import Database
+from workbench.errors import HostFailure
 from workbench.values import digest
+
+Transport = Literal["inprocess", "loopback"]
 
 
 class Town:
-    def __init__(self, run: Run, plan: Plan, on_arrival: Callable[[str], None]) -> None:
-        """`on_arrival` is given the name of each actor whom a message reaches."""
-        self._run = run
-        self._on_arrival = on_arrival
-        self._folder = Path(run.scope.enter_context(TemporaryDirectory(prefix="gym-town-")))
-        database = run.scope.enter_context(closing(Database(self._folder / "town.db")))
-        app = create_app(database, run.clock, observer=self._observe, durable=False)
-        self.world: World = app.state.world
-        self._http = in_process(app, run.emit)
-        run.scope.push_async_callback(self._close)
-        with self.world.change() as change:
-            layout.lay_out(change, plan)
+    """The run's router. Enter it as an async context manager."""
 
-    async def admit(self, name: str, place: str, signed: bool = False) -> TownClient:
+    def __init__(self, run: Run, plan: Plan, transport: Transport) -> None:
+        self.run = run
+        self.plan = plan
+        self.arrival_watchers: list[Callable[[Delivery], None]] = []
+        self.messages_arrived: Counter[str] = Counter()
+        self.traffic = Traffic(run, self._hand_over)
+        self.links = Links(self.traffic, self._check_known)
+        self._transport = transport
+        self._scope = AsyncExitStack()
+        self._address: str | None = None
+
+    async def __aenter__(self) -> "Town":
+        try:
+            self._folder = Path(self._scope.enter_context(TemporaryDirectory(prefix="gym-town-")))
+            database = self._scope.enter_context(closing(Database(self._folder / "town.db")))
+            self.app = create_app(
+                database, self.run.clock, self.traffic.lets_through, observer=self._observe, durable=False
+            )
+            self.world: World = self.app.state.world
+            http = (
+                over_loopback(await self.address())
+                if self._transport == "loopback"
+                else in_process(self.app, self.run.emit)
+            )
+            self._http: httpx2.AsyncClient = await self._scope.enter_async_context(http)
+            self.run.emit(RouterStarted(town=self.plan.name))
+            with self.world.change() as change:
+                layout.lay_out(change, self.plan)
+        except (OSError, HostFailure) as error:
+            await self._scope.aclose()
+            self.run.emit(RouterStartFailed(cause=type(error).__name__))
+            raise HostFailure("town_failed", f"The town could not start: {error}") from error
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            async with self._scope:
+                with self.world.view() as view:
+                    stamps, dialect = tables.stamps(view.connection), view.connection.dialect.name
+        except (OSError, HostFailure) as error:
+            self.run.emit(RouterStopFailed(cause=type(error).__name__))
+            raise HostFailure("town_failed", f"The town could not be closed: {error}") from error
+        off_clock = sum(stamp not in self.run.instants for stamp in stamps)
+        self.run.emit(TownClosed(database=dialect, stamped_rows=len(stamps), off_clock_rows=off_clock))
+
+    async def address(self) -> str:
+        """The town's URL on loopback. It starts to listen when this is first asked for."""
+        if self._address is None:
+            from gym.towns.loopback import serving
+
+            self._address = await self._scope.enter_async_context(
+                serving(witnessed(self.app, "loopback", self.run.emit))
+            )
+        return self._address
+
+    async def admit(self, name: str, place: str | None = None, signed: bool = False) -> TownClient:
         """Register an actor, as a resident if `signed`, and begin its session. Raises TownRefusal."""
-        identity = self._identity(name) if signed else None
+        identity, place = self._identity(name) if signed else None, place or self.plan.place_names()[0]
         with self.world.change() as change:
             if identity:
                 actors.admit(change, name, identity.public_key)
@@ -51,18 +105,32 @@ class Town:
         await client.do(Enter(place=place), "arrival")
         return client
 
+    def why_silent(self, name: str) -> str:
+        held = [sender for (sender, recipient), link in self.traffic.links.items() if recipient == name and link.held]
+        if held:
+            return f"Messages from {', '.join(held)} are held: end the hold first."
+        return (
+            "More is scheduled: wait longer, with `within`."
+            if self.run.schedule.pending
+            else "None can come: every participant is idle, and nothing is scheduled."
+        )
+
     def _identity(self, name: str) -> Identity:
         return Identity.open(self._folder / f"{digest(name.encode())}.identity", self._folder / "host.key")
 
+    def _check_known(self, name: str) -> None:
+        with self.world.view() as view:
+            actors.named(view, name)
+
+    def _hand_over(self, deliveries: list[Delivery]) -> None:
+        with self.world.change() as change:
+            change.hand_over(deliveries)
+
     def _observe(self, change: Change) -> None:
         for event in change.events:
-            self._run.emit(event)
+            self.run.emit(event)
+        self.traffic.take_in(change.kept_back)
         for delivery in change.arrived:
-            self._on_arrival(delivery.recipient.name)
-
-    async def _close(self) -> None:
-        await self._http.aclose()
-        with self.world.view() as view:
-            stamps, dialect = tables.stamps(view.connection), view.connection.dialect.name
-        off_clock = sum(stamp not in self._run.instants for stamp in stamps)
-        self._run.emit(TownClosed(database=dialect, stamped_rows=len(stamps), off_clock_rows=off_clock))
+            self.messages_arrived[delivery.recipient.name] += delivery.kind == tables.messages.name
+            for watch in self.arrival_watchers:
+                watch(delivery)

@@ -11,9 +11,15 @@ from engine.protocol.proofs import CERTIFICATE_HEADER
 from gym.towns.events import RequestServed
 
 
-def in_process(app: ASGIApp, emit: Callable[[Event], None]) -> httpx2.AsyncClient:
-    transport = httpx2.ASGITransport(_witnessed(app, "inprocess", emit))
+def in_process(app: ASGIApp, emit: Callable[[Event], object]) -> httpx2.AsyncClient:
+    transport = httpx2.ASGITransport(witnessed(app, "inprocess", emit))
     return httpx2.AsyncClient(transport=transport, base_url="http://town.invalid", trust_env=False)
+
+
+def over_loopback(address: str) -> httpx2.AsyncClient:
+    return httpx2.AsyncClient(
+        base_url=address, trust_env=False, verify=False, timeout=None
+    )  # there is no TLS to verify
 
 
 def _credential(headers: Headers) -> str:
@@ -22,7 +28,7 @@ def _credential(headers: Headers) -> str:
     return "bearer" if headers.get("authorization", "").lower().startswith("bearer ") else "none"
 
 
-def _witnessed(app: ASGIApp, transport: str, emit: Callable[[Event], None]) -> ASGIApp:
+def witnessed(app: ASGIApp, transport: str, emit: Callable[[Event], object]) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         request = {"method": scope["method"], "path": scope["path"], "credential": _credential(Headers(scope=scope))}
 

@@ -59,7 +59,7 @@ def test_an_error_a_refusal_and_a_host_failure_have_their_statuses(bench, comman
     Path(".runs").rename("moved")
     Path(".runs").touch()
     done = command("gym", "--json", "--episode", "story")
-    assert (done.returncode, done.document["error"]["code"], done.stderr) == (3, "host_failed", "")
+    assert (done.returncode, done.document["error"]["code"], done.stderr) == (3, "ledger_failed", "")
 
 
 def test_ctrl_c_seals_the_ledger_and_writes_no_report(bench):

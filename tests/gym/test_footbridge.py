@@ -3,15 +3,17 @@ import json
 from pathlib import Path
 
 import msgspec
+import pytest
 
 from engine.rules import speech
 from gym import play
 from tests.gym.staging import failing, push_shy_speak
 
 
-def test_the_recorded_case_is_what_the_real_town_does(bench):
-    result = play(bench)
-    [recorded] = [case for case in bench.admit("footbridge").task.cases if case.origin == "recorded"]
+@pytest.mark.parametrize("episode", ["footbridge", "lossy-footbridge", "town-meeting"])
+def test_the_recorded_case_is_what_the_real_town_does(bench, episode):
+    result = play(bench, episode)
+    [recorded] = [case for case in bench.admit(episode).task.cases if case.origin == "recorded"]
     trace = json.loads(result.trace)
     assert result.verdict == "passed"
     assert trace["calls"] == msgspec.to_builtins(recorded.calls)

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sys
+from collections.abc import Iterable
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -26,10 +27,18 @@ def say(text: str, error: bool = False) -> None:
     print(safe, file=sys.stderr if error else sys.stdout, flush=True)
 
 
-def print_json(document: Any) -> None:
-    import msgspec
+def print_json(document: Any, **streamed: Iterable[Any]) -> None:
+    """`streamed` adds lists to a document that is an object, without holding them in memory."""
+    from msgspec.json import encode
 
-    sys.stdout.buffer.write(msgspec.json.encode(document) + b"\n")
+    write = sys.stdout.buffer.write
+    write(encode(document)[: -1 if streamed else None])
+    for name, items in streamed.items():
+        write(b",%b:[" % encode(name))
+        for position, item in enumerate(items):
+            write(b"," * bool(position) + encode(item))
+        write(b"]")
+    write(b"}\n" if streamed else b"\n")
 
 
 def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:

@@ -2,10 +2,11 @@
 
 from engine.protocol.messages import Name, Wire
 from engine.protocol.presence import Move
-from engine.protocol.speech import Acknowledge, Hear, Speak, Speech, Words
+from engine.protocol.speech import Speak, Speech, Words
 from gym.episodes.capabilities.registry import capability
 from gym.episodes.capabilities.towns import Who
 from gym.episodes.stage import Stage
+from gym.towns.endpoint import Endpoint
 
 
 class Arrival(Wire):
@@ -23,7 +24,9 @@ class Walk(Who):
 
 @capability("gym.actor")
 async def actor(stage: Stage, given: Arrival) -> object:
-    stage.actors[given.name] = await stage.admit(given.name, given.at)
+    stage.actors[given.name] = Endpoint(
+        stage.town, given.name, await stage.town.admit(given.name, given.at), stage.society.wait
+    )
     return {}
 
 
@@ -41,10 +44,4 @@ async def move(stage: Stage, given: Walk) -> object:
 
 @capability("gym.hear")
 async def hear(stage: Stage, given: Who) -> list[Speech]:
-    speech: list[Speech] = []
-    while (page := await stage.actor(given.who).ask(Hear())).speech:
-        speech += page.speech
-        await stage.act(given.who, Acknowledge(through=page.through))
-        if not page.more:
-            break
-    return speech
+    return await stage.actor(given.who).hear()

@@ -3,15 +3,19 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from inspect import signature
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import AfterValidator
 from pydantic_core import to_jsonable_python
 
 from engine.protocol.messages import Wire
 from gym.episodes.stage import Stage
-from workbench.errors import Denied
+from gym.kernel.durations import duration_ms
+from gym.kernel.errors import Misuse
+from workbench.errors import CapabilityError, Denied
 
 Capability = Callable[[Stage, Any], Awaitable[object]]
+Span = Annotated[str, AfterValidator(lambda text: (duration_ms(text), text)[1])]
 _CAPABILITIES: dict[str, tuple[type[Wire], Capability]] = {}
 
 
@@ -28,4 +32,7 @@ async def perform(stage: Stage, name: str, call_input: Any) -> Any:
         raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(_CAPABILITIES))}.")
     await asyncio.sleep(0)  # lets Ctrl-C land in an episode that never advances the clock
     shape, function = _CAPABILITIES[name]
-    return to_jsonable_python(await function(stage, shape.model_validate(call_input)))
+    try:
+        return to_jsonable_python(await function(stage, shape.model_validate(call_input)))
+    except Misuse as error:
+        raise CapabilityError("invalid_input", f"{error}. Correct the call to {name}.") from None

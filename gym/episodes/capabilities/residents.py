@@ -20,7 +20,7 @@ async def resident(stage: Stage, given: Casting) -> object:
     if kind != "routine":
         raise CapabilityError("invalid_input", f"{given.mind[:100]!r} does not name a mind. Write routine:NAME.")
     mind = RoutineMind(stage.repertoire, routine)
-    client = await stage.admit(given.name, given.at, signed=True)
+    client = await stage.town.admit(given.name, given.at, signed=True)
     stage.residents[given.name] = Resident(given.name, client, mind, stage.repertoire, stage.run.clock, stage.run.seed)
     return {}
 

@@ -1,0 +1,50 @@
+"""The names that `gym` offers to Python."""
+
+from engine.protocol.events import Operational, Story
+from engine.protocol.messages import TownRefusal
+from engine.protocol.plan import Plan
+from gym.agents.runtimes import Connection, InProcess, Outside, Process
+from gym.kernel.catalog import Catalog
+from gym.kernel.errors import DefinitionError, Restless
+from gym.kernel.ledger import Ledger, Record
+from gym.links.policies import DELIVER, HOLD, Crossing, delay, drop
+from gym.playing import play, play_async
+from gym.runs.execution import ClusterLost, ProgramFinished, Receipt, execute, execute_async
+from gym.runs.society import Society
+from gym.runs.spec import CORE_EVENTS, Cluster, RunSpec
+from gym.towns.endpoint import Endpoint, NetworkError, Socket
+
+__all__ = [
+    "CORE_EVENTS",
+    "DELIVER",
+    "HOLD",
+    "Catalog",
+    "Cluster",
+    "ClusterLost",
+    "Connection",
+    "Crossing",
+    "DefinitionError",
+    "Endpoint",
+    "InProcess",
+    "Ledger",
+    "NetworkError",
+    "Operational",
+    "Outside",
+    "Plan",
+    "Process",
+    "ProgramFinished",
+    "Receipt",
+    "Record",
+    "Restless",
+    "RunSpec",
+    "Society",
+    "Socket",
+    "Story",
+    "TownRefusal",
+    "delay",
+    "drop",
+    "execute",
+    "execute_async",
+    "play",
+    "play_async",
+]

@@ -1,0 +1,1 @@
+"""Faults on the directed links between participants."""

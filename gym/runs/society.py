@@ -1,0 +1,99 @@
+"""What a run's program works with."""
+
+from collections.abc import Callable
+from typing import Any
+
+from engine.protocol.events import Event
+from engine.protocol.plan import Plan
+from gym.agents.roster import Agent, Roster
+from gym.agents.runtimes import Runtime
+from gym.kernel.catalog import Catalog
+from gym.kernel.durations import Duration, duration_ms
+from gym.kernel.ledger import Ledger, Record
+from gym.kernel.run import END_MS, Handler, Run
+from gym.links.control import Links
+from gym.towns.endpoint import Endpoint
+from gym.towns.town import Town, Transport
+
+# How long a program's `receive` waits by default, where timers keep the run busy and no message comes.
+PATIENCE = "1d"
+
+
+class Society:
+    def __init__(self, run: Run, own_events: Catalog, transport: Transport) -> None:
+        self.run = run
+        self.seed = run.seed
+        self.towns: dict[str, Town] = {}
+        self._own_events = own_events
+        self._transport = transport
+        self._roster: Roster | None = None
+
+    async def lay_out(self, plan: Plan) -> Town:
+        """Open the run's town, where its cluster has not."""
+        if self.towns:
+            raise ValueError("The run already has a town")
+        town = self.towns[plan.name] = await self.run.scope.enter_async_context(Town(self.run, plan, self._transport))
+        self._roster = Roster(town)
+        self.run.scope.push_async_callback(self._roster.stop)
+        return town
+
+    @property
+    def town(self) -> Town:
+        if not self.towns:
+            raise LookupError("The run has no town yet. Give its cluster a plan, or call lay_out.")
+        return next(iter(self.towns.values()))
+
+    @property
+    def agents(self) -> Roster:
+        assert self.town
+        assert self._roster is not None
+        return self._roster
+
+    @property
+    def links(self) -> Links:
+        return self.town.links
+
+    @property
+    def ledger(self) -> Ledger:
+        """All that has been recorded so far."""
+        return Ledger(self.run.ledger.folder, self.run.ledger.catalog)
+
+    @property
+    def now_ms(self) -> int:
+        return self.run.clock()
+
+    def emit(self, event: Event, *, causation_id: str | None = None, correlation_id: str | None = None) -> Record:
+        """Record an event of one of the spec's own catalogs."""
+        if not self._own_events.holds(event):
+            raise ValueError(f"{type(event).__name__} is not this program's own event. Add its catalog to the spec.")
+        if not all(id is None or isinstance(id, str) for id in (causation_id, correlation_id)):
+            raise TypeError("A causation or correlation ID is text. For a record, use str(record.number).")
+        return self.run.emit(event, causation_id, correlation_id)
+
+    async def endpoint(self, name: str, at: str | None = None) -> Endpoint:
+        """A new participant that the program drives."""
+        return Endpoint(self.town, name, await self.town.admit(name, at), self.wait)
+
+    async def join(self, name: str, runtime: Runtime) -> Agent:
+        """Start an agent that the roster did not have."""
+        await self.agents.start({name: runtime})
+        return self.agents[name]
+
+    async def advance(self, span: Duration) -> None:
+        """Let time pass, and agents act. With "0s", they do all that they have to do at this instant."""
+        await self.run.advance(span)
+
+    def on(self, kind: str, handler: Handler, retries: int = 3) -> None:
+        self.run.on(kind, handler, retries)
+
+    def schedule(self, after: Duration, kind: str, subject: Any = None, id: str | None = None) -> str:
+        """Have the handler of `kind` called later. Returns the event's ID, which stays the same if it is retried."""
+        return self.run.schedule.add(self.run.after(after), kind, subject, id).id
+
+    async def wait(self, until: Callable[[], bool], deadline_ms: int | None = None) -> bool:
+        """Without a deadline, it gives up when nothing is left to happen, or after a day."""
+        if deadline_ms is not None:
+            return await self.run.wait(until, deadline_ms)
+        limit = min(self.now_ms + duration_ms(PATIENCE), END_MS)
+        await self.run.wait(lambda: until() or not self.run.schedule.due(limit), limit)
+        return until()
