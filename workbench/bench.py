@@ -1,31 +1,14 @@
 """The Python API."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from workbench.operations import (
-    admission,
-    authoring,
-    catalog,
-    checkout,
-    diffing,
-    doctor,
-    drift,
-    granting,
-    history,
-    improving,
-    lifecycle,
-    porting,
-    recording,
-    releasing,
-    revising,
-    running,
-    sharing,
-    testing,
-    traces,
-    verifying,
-)
 from workbench.workspace import Workspace
+
+if TYPE_CHECKING:
+    from workbench import operations
+else:
+    from workbench.deferring import operations
 
 
 class Workbench(Workspace):
@@ -39,61 +22,71 @@ class Workbench(Workspace):
         """By default, the store and project that the command would use. For `options`, see Workspace."""
         return cls(store, project, **options)
 
-    prepare = authoring.prepare
-    submit = authoring.submit
-    evaluate = authoring.evaluate
-    test = testing.evaluate_folders
+    prepare = operations.authoring.prepare
+    submit = operations.authoring.submit
+    evaluate = operations.authoring.evaluate
+    test = operations.testing.evaluate_folders
 
-    activate = lifecycle.activate
-    push = lifecycle.push
-    undo = lifecycle.undo
-    pause = lifecycle.pause
-    resume = lifecycle.resume
+    activate = operations.lifecycle.activate
+    push = operations.lifecycle.push
+    undo = operations.lifecycle.undo
+    pause = operations.lifecycle.pause
+    resume = operations.lifecycle.resume
 
-    admit = admission.admit
-    run = running.run
-    run_each = running.run_each
-    pin = releasing.pin
-    restore = releasing.restore
+    admit = operations.admission.admit
+    run = operations.running.run
+    run_each = operations.running.run_each
+    pin = operations.releasing.pin
+    restore = operations.releasing.restore
 
-    show = catalog.show
-    search = catalog.search
-    list = catalog.list_routines
-    history = history.history
+    show = operations.catalog.show
+    inspect = operations.inspecting.inspect
+    search = operations.catalog.search
+    list = operations.catalog.list_routines
+    history = operations.history.history
 
-    new = checkout.new
-    types = checkout.types
-    pull = checkout.pull
-    status = drift.status
-    drift = drift.drift
-    diff = diffing.diff
+    new = operations.checkout.new
+    types = operations.checkout.types
+    pull = operations.checkout.pull
+    status = operations.drift.status
+    drift = operations.drift.drift
+    diff = operations.diffing.diff
 
-    trace = traces.trace
-    replay = traces.replay
-    keep_traces = traces.keep_traces
-    prune = traces.prune
-    freeze = recording.freeze
-    record = recording.record
+    trace = operations.traces.trace
+    replay = operations.traces.replay
+    keep_traces = operations.traces.keep_traces
+    prune = operations.traces.prune
+    freeze = operations.recording.freeze
+    record = operations.recording.record
 
-    grant_files = granting.grant_files
-    grant_http = granting.grant_http
-    grant_mcp = granting.grant_mcp
-    grants = granting.list_grants
-    revoke = granting.revoke
+    grant_files = operations.granting.grant_files
+    grant_http = operations.granting.grant_http
+    grant_mcp = operations.granting.grant_mcp
+    grants = operations.granting.list_grants
+    revoke = operations.granting.revoke
 
-    share = sharing.share
-    unshare = sharing.unshare
-    accept = sharing.accept
-    exclude = sharing.exclude
-    include = sharing.include
+    share = operations.sharing.share
+    unshare = operations.sharing.unshare
+    accept = operations.sharing.accept
+    exclude = operations.sharing.exclude
+    include = operations.sharing.include
 
-    revise = revising.revise
-    apply = revising.apply
-    improve = improving.improve
-    improve_all = improving.improve_all
+    extend = operations.adding.extend
+    extend_with_run = operations.adding.extend_with_run
+    record_calls = operations.adding.record_calls
+    audit = operations.auditing.audit
+    adopt = operations.auditing.adopt
+    revise = operations.revising.revise
+    apply = operations.revising.apply
+    improve = operations.improving.improve
+    improve_all = operations.improving.improve_all
 
-    export = porting.export
-    import_routines = porting.import_routines
-    backup = porting.backup
-    verify = verifying.verify
-    doctor = doctor.doctor
+    create_token = operations.tokens.create_token
+    tokens = operations.tokens.list_tokens
+    revoke_token = operations.tokens.revoke_token
+
+    export = operations.porting.export
+    import_routines = operations.porting.import_routines
+    backup = operations.porting.backup
+    verify = operations.verifying.verify
+    doctor = operations.doctor.doctor

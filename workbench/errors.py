@@ -9,7 +9,7 @@ class WorkbenchError(Exception):
     def __init__(self, code: str, message: str, details: dict[str, Any] | None = None) -> None:
         super().__init__(code, message, details)
         self.code = code
-        self.message = message
+        self.message = message.encode(errors="backslashreplace").decode()  # it may quote what is not UTF-8
         self.details = details or {}
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """What every operation works in: a store, a project, a pool of workers, and who is acting."""
 
+import copy
 import inspect
 import os
 import threading
@@ -46,6 +47,7 @@ class Workspace:
         self.folder = Path(named or ".").expanduser().resolve()
         self.capabilities = dict(capabilities or {})
         self.actor = actor
+        self.reads_folders = True  # whether a name may mean a folder on this machine
         self.pool = pool or Pool()
         self.loaded: dict[str, Routine] = {}  # checked and passing, by version
         self.read_only: set[str] = set()  # the bound capabilities that change nothing
@@ -104,6 +106,13 @@ class Workspace:
         """The folder that a routine may import from."""
         project = self.existing_project()
         return Path(project.folder) if project else self._default_project()[0]
+
+    def for_remote(self, actor: Actor) -> Self:
+        """The same store, project and workers, for a caller elsewhere or with fewer rights. Do not close it."""
+        _ = self.project
+        remote = copy.copy(self)
+        remote.actor, remote.reads_folders = actor, False
+        return remote
 
     def bind(self, name: str, capability: Capability, *, read_only: bool = False) -> None:
         """Answer the calls to `name` with a function of the call's input. It may raise CapabilityError or Denied."""

@@ -1,11 +1,15 @@
 """Why a case failed, in lines that a person or a model can act on."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from sandboxes.outcomes import Completed, Errored, Failed, NeedsAgent, Outcome
 from workbench.fixtures.calls import describe
 from workbench.routines.evaluation import CaseResult
 from workbench.values import preview
+
+if TYPE_CHECKING:
+    from workbench.acceptance.replaying import RunChange
 
 MAX_LOG_LINES = 20
 
@@ -33,3 +37,15 @@ def explanation(case: CaseResult) -> Iterator[str]:
     if len(case.log) > MAX_LOG_LINES:
         yield f"log: ({len(case.log) - MAX_LOG_LINES:,} earlier lines)"
     yield from (f"log: {line[:300]}" for line in case.log[-MAX_LOG_LINES:])
+
+
+def what_changes(change: "RunChange") -> Iterator[str]:
+    before, after = change.before, change.after
+    if after is None:
+        yield "its input would be refused"
+    elif after.outcome.status != before.outcome.status:
+        yield f"was {ending(before.outcome)}; now {ending(after.outcome)}"
+    else:
+        yield from (found.worded() for found in after.differences[:3])
+        if after.calls != before.calls:
+            yield f"its calls would go from {before.calls:,} to {after.calls:,}"

@@ -50,7 +50,7 @@ def judge(pool: Pool, routine: Routine) -> Evaluation:
                 _drop_evidence(result)
             results.append(result)
     passed = all(result.passed for result in results)
-    return Evaluation(FORMAT, routine.version.id, engine_identity(), passed, instant_text(real_now_ms()), results)
+    return Evaluation(FORMAT, routine.version.id, engine_identity(), passed, instant_text(real_now_ms()), cases=results)
 
 
 def packed_cases(task: Task) -> list[PackedCase]:

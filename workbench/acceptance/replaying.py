@@ -33,6 +33,14 @@ class Replayed(Struct):
     log: Sequence[str]
 
 
+class RunChange(Struct):
+    """`after` is None where the new contract refuses the run's input."""
+
+    run: str
+    before: Replayed
+    after: Replayed | None
+
+
 def replay(pool: Pool, routine: Routine, kept: Sequence[KeptRun], mode: Mode = "exact_calls") -> Iterator[Replayed]:
     modes = [mode_for(run.trace, mode) for run in kept]
     jobs = [trace_job(run.trace, used) for run, used in zip(kept, modes, strict=True)]

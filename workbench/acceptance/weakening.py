@@ -18,6 +18,8 @@ def weakenings(old: Task, new: Task) -> list[str]:
     found = [f"case {name!r} was dropped" for name in dropped] + [f"case {name!r} was altered" for name in altered]
     if (old.mode, new.mode) == ("exact_calls", "read_only_behavior"):
         found.append("matching was loosened from exact_calls to read_only_behavior")
+    if new.contract.min_mutation_score < old.contract.min_mutation_score:
+        found.append("the required mutation score was lowered")
     return found
 
 

@@ -86,18 +86,22 @@ class LiveCalls:
         threads.shutdown(wait=False)
 
     def _plan(self, name: str, call_input: Any) -> Plan:
-        space, routine = self._space, self._invocation.routine.name
-        if bound := space.capabilities.get(name):
-            return Plan(preview(call_input), name not in space.read_only, partial(bound, call_input))
-        if name in files.VERBS:
-            return files.plan(space, routine, name, call_input)
-        # These two import their clients, which most runs do not need.
-        if name == "http.request":
-            from workbench.capabilities import http
+        return plan_call(self._space, self._invocation.routine.name, name, call_input)
 
-            return http.plan(space, routine, call_input)
-        if name.startswith("mcp."):
-            from workbench.capabilities import mcp_tools
 
-            return mcp_tools.plan(space, routine, name, call_input)
-        raise Denied(f"Nothing provides {name} here. A Python program can bind it with Workbench.bind.")
+def plan_call(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
+    """Raises CapabilityError, or Denied."""
+    if bound := space.capabilities.get(name):
+        return Plan(preview(call_input), name not in space.read_only, partial(bound, call_input))
+    if name in files.VERBS:
+        return files.plan(space, routine, name, call_input)
+    # These two import their clients, which most runs do not need.
+    if name == "http.request":
+        from workbench.capabilities import http
+
+        return http.plan(space, routine, call_input)
+    if name.startswith("mcp."):
+        from workbench.capabilities import mcp_tools
+
+        return mcp_tools.plan(space, routine, name, call_input)
+    raise Denied(f"Nothing provides {name} here. A Python program can bind it with Workbench.bind.")

@@ -4,6 +4,7 @@ import sys
 from typing import NoReturn
 
 from workbench.cli import (  # noqa: F401
+    auditing,
     authoring,
     folders,
     granting,
@@ -12,6 +13,7 @@ from workbench.cli import (  # noqa: F401
     recording,
     revising,
     running,
+    serving,
     sharing,
     testing,
 )

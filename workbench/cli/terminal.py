@@ -77,8 +77,6 @@ def _interrupt(*_: object) -> None:
 
 
 def report(error: WorkbenchError) -> int:
-    # A path that the user typed may not be UTF-8.
-    error.message = error.message.encode(errors="backslashreplace").decode()
     if "--json" in sys.argv:
         print_json(error.document())
     else:

@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.acceptance.judging import judge
+from workbench.acceptance.scoring import judge_and_score
+from workbench.operations import agents
 from workbench.operations.drift import remember_folder
 from workbench.routines import activation, records
 from workbench.routines.compiling import compile_file, compile_text
@@ -15,6 +16,7 @@ from workbench.routines.folders import task_file
 from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.routine import Routine, load_routine
 from workbench.routines.standing import active_state
+from workbench.routines.task import Task
 from workbench.routines.version import ENTRY
 from workbench.workspace import Workspace
 
@@ -34,6 +36,10 @@ class Submitted(Struct):
 def prepare(space: Workspace, task: str | Path | Mapping[str, Any]) -> Prepared:
     """Freeze a task, given as a file, a routine's folder or a mapping."""
     frozen = freeze_task(dict(task)) if isinstance(task, Mapping) else read_task(task_file(Path(task)))
+    return keep_task(space, agents.as_interpretations(frozen) if space.actor == "agent" else frozen)
+
+
+def keep_task(space: Workspace, frozen: Task) -> Prepared:
     project = space.ensure_project()
     with space.store.write() as connection:
         records.keep(connection, project.id, frozen.name, frozen)
@@ -59,7 +65,8 @@ def submit(space: Workspace, task: str, file: str | Path | None = None, *, sourc
 
 def evaluate(space: Workspace, version: str) -> Evaluation:
     """Run a version's frozen cases. The first evaluation on an engine is kept, and returned from then on."""
-    return evaluation_of(space, held_routine(space, version))
+    evaluation = evaluation_of(space, held_routine(space, version))
+    return agents.redacted(evaluation) if space.actor == "agent" else evaluation
 
 
 def held_routine(space: Workspace, version: str) -> Routine:
@@ -92,6 +99,6 @@ def evaluation_of(space: Workspace, routine: Routine) -> Evaluation:
     with space.store.read() as connection:
         if kept := records.load_evaluation(connection, routine.version.id, Evaluation):
             return kept
-    evaluation = judge(space.pool, routine)
+    evaluation = judge_and_score(space.pool, routine)
     with space.store.write() as connection:
         return records.keep_evaluation(connection, evaluation)

@@ -73,6 +73,7 @@ def show(space: Workspace, name: str) -> Shown:
         standing = standing_of(connection, project.id, name)
         standing.check_included()
         task = _task_of(connection, standing)
+        task = task.visible() if space.actor == "agent" else task
         shown = Shown(*_summary(standing, task))
         if not standing.received:
             shown.shared = sharer_of(connection, name) == project.id

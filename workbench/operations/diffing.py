@@ -1,11 +1,12 @@
 """Comparing two versions: on paper, and on what real runs were given."""
 
+import os
 from pathlib import Path
 
 from msgspec import Struct
 
 from workbench.acceptance.comparing import Changes, compare
-from workbench.acceptance.replaying import Replayed, replay
+from workbench.acceptance.replaying import RunChange, replay
 from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, held_routine
 from workbench.operations.drift import folder_of
@@ -16,14 +17,6 @@ from workbench.routines.standing import sharer_of
 from workbench.routines.version import ENTRY
 from workbench.values import id_range
 from workbench.workspace import Workspace
-
-
-class RunChange(Struct):
-    """`after` is None where the new contract refuses the run's input."""
-
-    run: str
-    before: Replayed
-    after: Replayed | None
 
 
 class Diff(Struct):
@@ -41,12 +34,19 @@ def diff(space: Workspace, first: str | Path, second: str | Path | None = None) 
         return diff_routines(space, find_routine(space, first), find_routine(space, second))
     new = find_routine(space, first)
     old = active_routine(space, new.name)
-    if str(first) == new.name and not Path(first).is_dir() and (folder := folder_of(space, new.name)):
+    if (
+        space.reads_folders
+        and str(first) == new.name
+        and not Path(first).is_dir()
+        and (folder := folder_of(space, new.name))
+    ):
         new = read_folder(folder, space.source_root())
     return diff_routines(space, old, new)
 
 
 def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
+    if space.actor == "agent":
+        old, new = (Routine(one.task.visible(), one.version) for one in (old, new))
     replayed, changed = 0, []
     project = space.project
     with space.store.read() as connection:
@@ -67,7 +67,7 @@ def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
 
 def find_routine(space: Workspace, reference: str | Path) -> Routine:
     """A folder, a name or a version. Where a folder and a routine share a name, the folder is meant."""
-    if isinstance(reference, Path) or (space.actor == "person" and (Path(reference) / ENTRY).is_file()):
+    if isinstance(reference, Path) or (space.reads_folders and os.path.isfile(Path(reference, ENTRY))):  # noqa: PTH113
         return read_folder(Path(reference), space.source_root())
     project = space.project
     with space.store.read() as connection:

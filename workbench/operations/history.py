@@ -1,7 +1,7 @@
 """What has happened to a routine in this project."""
 
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from workbench.routines import runs
 from workbench.routines.standing import standing_of
@@ -50,3 +50,10 @@ def history(space: Workspace, name: str) -> History:
         [Candidate(version, instant_text(at)) for version, at in submitted],
         kept,
     )
+
+
+def latest_event(space: Workspace) -> int | None:
+    """A number that grows whenever what is active, paused, shared or excluded changes, in any project."""
+    with space.store.read() as connection:
+        latest: int | None = connection.scalar(select(func.max(events.c.id)))
+    return latest

@@ -5,8 +5,10 @@ from pathlib import Path
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from workbench.acceptance.scoring import shortfall
 from workbench.acceptance.weakening import weakenings
 from workbench.errors import Refusal
+from workbench.operations import agents
 from workbench.operations.authoring import evaluation_of, held_routine, keep_routine
 from workbench.operations.drift import remember_folder
 from workbench.routines import activation, records
@@ -59,11 +61,18 @@ def activate_in(
         cause = "fails its cases" if verdict else "has not been evaluated on this engine"
         advice = f"Run `workbench evaluate {short(version)}`{' to see how' if verdict else ''}."
         raise Refusal("not_passing", f"Version {short(version)} {cause}. {advice}")
+    if weak := shortfall(routine, verdict):
+        raise Refusal(
+            "weak_cases",
+            f"Version {short(version)} passes, but {weak}. `workbench audit {short(version)}` shows what to add.",
+        )
     state = activation.state_of(connection, space.project.id, routine.name)
     activation.check_expected(connection, state, version if expect is None and state.version == version else expect)
     if state.version == version:
         return Active(state.name, state.task, version)
-    if not accept_changed_cases and state.task not in (None, routine.task.id):
+    if space.actor == "agent":
+        agents.check_activation(connection, state, routine)
+    elif not accept_changed_cases and state.task not in (None, routine.task.id):
         _check_cases_kept(records.load_task(connection, str(state.task)), routine.task)
     return activation.swap_in(connection, state, routine, actor or space.actor, reason)
 
@@ -106,7 +115,10 @@ def undo(space: Workspace, name: str, expect: str | None = None) -> Active:
     """Restore the task and version that were active before `expect`, which must be active now."""
     project = space.project
     with space.store.write() as connection:
-        return activation.undo(connection, owned_state(connection, project.id, name), expect, space.actor)
+        state = owned_state(connection, project.id, name)
+        if space.actor == "agent":
+            agents.check_undo(connection, state)
+        return activation.undo(connection, state, expect, space.actor)
 
 
 def pause(space: Workspace, name: str) -> Paused:
@@ -122,6 +134,8 @@ def _set_paused(space: Workspace, name: str, paused: bool) -> Paused:
     project = space.project
     with space.store.write() as connection:
         standing = standing_of(connection, project.id, name)
+        if space.actor == "agent" and not paused:
+            agents.check_resume(connection, project.id, name)
         if standing.received:
             standing.change(connection, "pause" if paused else "resume", space.actor, paused=paused)
         else:

@@ -20,6 +20,7 @@ from workbench.routines.activation import Active
 from workbench.routines.evaluation import CaseResult
 from workbench.routines.routine import Routine, load_routine
 from workbench.routines.standing import owned_state
+from workbench.routines.task import Task
 from workbench.routines.version import ENTRY
 from workbench.store.tables import staged
 from workbench.values import short
@@ -57,6 +58,12 @@ def revise(
     task = with_one_withheld(base.task, extended(base.task, examples, contract or {}))
     if task.id == base.task.id:
         raise Refusal("too_few_examples", "That adds nothing to the task. Give two new examples, or a changed schema.")
+    return stage(space, base, task, author, tries)
+
+
+def stage(space: Workspace, base: Routine, task: Task, author: Author | None, tries: int = 3) -> Revised:
+    """Find a source that passes `task`, starting with that of `base`, and stage it."""
+    name = base.name
     visible, code, packages = task.visible(), base.version.code, packages_of(space, base)
     draft = try_source(space.pool, visible, code.sources[ENTRY], code, packages, 0)
     if draft.problems:

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.acceptance.judging import judge
+from workbench.acceptance.scoring import judge_and_score, shortfall
 from workbench.acceptance.weakening import weakenings
 from workbench.errors import Refusal
 from workbench.routines.evaluation import CaseResult
@@ -21,7 +21,7 @@ class Tested(Struct, omit_defaults=True):
     folder: str
     passed: bool
     cases: list[CaseResult]
-    changes: list[str] = []  # how it asks less than it did at the commit
+    changes: list[str] = []  # how it asks less than it did at the commit, or than its contract requires
     note: str | None = None
     error: dict[str, Any] | None = None  # the refusal, for a folder that could not be evaluated
 
@@ -72,7 +72,8 @@ def _test_folder(space: Workspace, folder: Path, earlier: Task | str | None, mov
     ):
         earlier = moved.pop(origin)
     changes = weakenings(earlier, routine.task) if isinstance(earlier, Task) else []
-    evaluation = judge(space.pool, routine)
+    evaluation = judge_and_score(space.pool, routine)
+    changes += filter(None, [shortfall(routine, evaluation)])
     return Tested(
         routine.name,
         str(folder),

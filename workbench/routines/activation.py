@@ -100,7 +100,7 @@ def undo(connection: Connection, state: State, expect: str | None, actor: str, r
 
 
 def set_paused(connection: Connection, state: State, paused: bool, actor: str, reason: str | None = None) -> None:
-    if state.paused != paused:
+    if paused or state.paused:  # a second pause is recorded too, since who paused decides who may resume
         action: Action = "pause" if paused else "resume"
         record(connection, state, action, actor, reason, {"task": state.task, "version": state.version})
         _update(connection, state, paused=paused)

@@ -36,7 +36,7 @@ class CaseResult(Struct, omit_defaults=True, gc=False):
     log: Sequence[str] = ()
 
 
-class Verdict(Struct):
+class Verdict(Struct, omit_defaults=True):
     """An evaluation without its cases."""
 
     format: int
@@ -44,7 +44,8 @@ class Verdict(Struct):
     engine: str
     passed: bool
     evaluated_at: str
+    mutation_score: float | None = None  # measured where the contract requires one
 
 
-class Evaluation(Verdict):
+class Evaluation(Verdict, kw_only=True):
     cases: list[CaseResult]

@@ -57,8 +57,9 @@ def freeze_task(document: Any, source: str = "The task", draft: bool = False) ->
         raise Refusal("invalid_task", f"{source}: {problem}.")
     contract = requirements.contract
     contract.capabilities, contract.uses = sorted(set(contract.capabilities)), sorted(set(contract.uses))
-    if contract.limits == DEFAULT_LIMITS:  # msgspec omits a default only when it is the same object
-        contract.limits = DEFAULT_LIMITS
+    for field in msgspec.structs.fields(contract):  # msgspec omits a default only when it is the same object
+        if getattr(contract, field.name) == field.default:
+            setattr(contract, field.name, field.default)
     for case in requirements.cases:
         case.now = case.now and instant_text(instant_ms(case.now))
     return Task(canonical(msgspec.to_builtins(requirements) | {"format": FORMAT}))

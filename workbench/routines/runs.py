@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from sandboxes.outcomes import Outcome
 from workbench.database import Statement
@@ -108,3 +108,26 @@ def traced(connection: Connection, project: str, name: str) -> Iterator[KeptRun]
     for summary in latest(connection, project, name):
         with suppress(Refusal, HostFailure):
             yield load(connection, project, summary.run)
+
+
+class Usage(Struct):
+    name: str
+    runs: int
+    errors: int
+    last_run: str
+
+
+def usage(connection: Connection, project: str) -> list[Usage]:
+    """Of all time: a run's number outlives the runs before it."""
+    series = select(runs.c.name, runs.c.errored, func.max(runs.c.number), func.max(runs.c.at)).filter_by(
+        project=project
+    )
+    found: dict[str, Usage] = {}
+    for name, errored, count, at in connection.execute(series.group_by(runs.c.name, runs.c.errored)).all():
+        one = found.setdefault(name, Usage(name, 0, 0, ""))
+        one.runs, one.errors, one.last_run = (
+            one.runs + count,
+            one.errors + count * errored,
+            max(one.last_run, instant_text(at)),
+        )
+    return sorted(found.values(), key=lambda one: one.last_run, reverse=True)

@@ -22,11 +22,19 @@ class SourceMap:
     def place(self, stack: str) -> str | None:
         """The innermost frame in the routine's own files, as file:line:column."""
         for frame in FRAME.finditer(stack):
-            if segments := self._own_lines.get(int(frame[1]) - WRAPPER_LINES - 1):
-                at = bisect_right(segments, int(frame[2]) - 1, key=lambda segment: segment[0])
-                _, file, line, column = segments[max(at - 1, 0)]
-                return f"{self._code.source_map['sources'][file]}:{line + 1}:{column + 1}"
+            if origin := self.origin(int(frame[1]) - WRAPPER_LINES - 1, int(frame[2]) - 1):
+                return ":".join(map(str, origin))
         return None
+
+    def origin(self, line: int, column: int) -> tuple[str, int, int] | None:
+        """From a place in the JavaScript, counted from 0, to one in the routine's own files, counted from 1."""
+        if not (segments := self._own_lines.get(line)):
+            return None
+        _, file, line, column = segments[max(bisect_right(segments, column, key=lambda segment: segment[0]) - 1, 0)]
+        return self._code.source_map["sources"][file], line + 1, column + 1
+
+    def has_own(self, first_line: int, last_line: int) -> bool:
+        return any(line in self._own_lines for line in range(first_line, last_line + 1))
 
     @cached_property
     def _own_lines(self) -> dict[int, list[Segment]]:

@@ -27,6 +27,7 @@ class Contract(_Part):
     capabilities: list[str] = []
     uses: list[str] = []
     limits: Limits = DEFAULT_LIMITS
+    min_mutation_score: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
 
 class Expected(_Part):

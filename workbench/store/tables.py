@@ -166,3 +166,14 @@ staged = Table(
     Column("version", Text, nullable=False),
     Column("base", Text, nullable=False),
 )
+
+# Tokens for the HTTP API and the pages. Only their hashes are kept.
+tokens = Table(
+    "tokens",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("scope", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+)

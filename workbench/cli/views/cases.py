@@ -68,8 +68,8 @@ def _checks(routine: Tested) -> Iterator[Check]:
     for case in routine.cases:
         yield Check(case.name, "passed") if case.passed else Check(case.name, "failure", "\n".join(explanation(case)))
     if routine.note:
-        yield Check("frozen cases are kept", "skipped", routine.note)
+        yield Check("the cases ask enough", "skipped", routine.note)
     if routine.changes:
-        yield Check("frozen cases are kept", "failure", "\n".join(routine.changes))
+        yield Check("the cases ask enough", "failure", "\n".join(routine.changes))
     if routine.error:
         yield Check(routine.error["code"], "error", routine.error["message"])

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from workbench.acceptance.explaining import ending
+from workbench.acceptance.explaining import what_changes
 from workbench.cli.views.registry import columns, count, view
 from workbench.operations.checkout import Written
-from workbench.operations.diffing import Diff, RunChange
+from workbench.operations.diffing import Diff
 from workbench.operations.drift import Status
 from workbench.values import short
 
@@ -40,15 +40,3 @@ def _(result: Diff) -> Iterator[str]:
         yield f"{len(result.changed_runs):,} of {count(result.replayed, 'kept run')} would change."
     for change in result.changed_runs[:MAX_RUNS]:
         yield from (f"  run {short(change.run)}: {line}" for line in what_changes(change))
-
-
-def what_changes(change: RunChange) -> Iterator[str]:
-    before, after = change.before, change.after
-    if after is None:
-        yield "its input would be refused"
-    elif after.outcome.status != before.outcome.status:
-        yield f"was {ending(before.outcome)}; now {ending(after.outcome)}"
-    else:
-        yield from (found.worded() for found in after.differences[:3])
-        if after.calls != before.calls:
-            yield f"{count(after.calls, 'call')} in place of {before.calls:,}"

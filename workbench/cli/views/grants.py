@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from workbench.capabilities.grants import Grant
-from workbench.cli.views.registry import view
+from workbench.cli.views.registry import columns, view
 from workbench.operations.granting import Grants, Revoked
+from workbench.operations.tokens import Token, Tokens
 
 
 @view.register
@@ -25,3 +26,16 @@ def _(result: Grants) -> Iterator[str]:
 @view.register
 def _(result: Revoked) -> Iterator[str]:
     yield f"The {result.revoked.kind()} grant {result.revoked.name} is revoked."
+
+
+@view.register
+def _(result: Token) -> Iterator[str]:
+    yield f"The token {result.name} has the scope {result.scope}. Keep it now, since only its hash is stored:"
+    yield str(result.token)
+
+
+@view.register
+def _(result: Tokens) -> Iterator[str]:
+    yield from columns(
+        [[one.name, one.scope, one.created_at] for one in result.tokens] or [["This project has no tokens."]]
+    )

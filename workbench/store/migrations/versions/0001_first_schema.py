@@ -211,3 +211,17 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("project", "name"),
     )
+    op.create_table(
+        "tokens",
+        sa.Column("project", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project"],
+            ["projects.id"],
+        ),
+        sa.PrimaryKeyConstraint("project", "name"),
+        sa.UniqueConstraint("digest"),
+    )

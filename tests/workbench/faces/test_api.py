@@ -1,0 +1,158 @@
+"""What is particular to HTTP."""
+
+import json
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from tests.building import activated, case, live, task
+from workbench import Workbench
+from workbench.remote.requests import REQUESTS
+from workbench.web.pages import ROUTES
+
+
+def bearer(token):
+    return {"authorization": f"Bearer {token}"}
+
+
+def test_every_route_needs_a_token_of_this_project_with_its_scope(bench, http, tmp_path):
+    with Workbench.open(project=tmp_path) as other:
+        other.init()
+        foreign = other.create_token("theirs", "admin").token
+    tokens = {scope: bench.create_token(scope, scope).token for scope in ("run", "author", "admin")}
+    revoked = bench.create_token("old", "admin").token
+    bench.revoke_token("old")
+    for name, kind in REQUESTS.items():
+        for wrong in "x", foreign, revoked:
+            assert http.post(f"/api/{name}", headers=bearer(wrong)).status_code == 401
+        allowed = [
+            scope
+            for scope, token in tokens.items()
+            if http.post(f"/api/{name}", headers=bearer(token)).status_code != 403
+        ]
+        assert allowed[0] == kind.scope
+    origin = {"origin": str(http.base_url).rstrip("/")}
+    for method, path, _ in [*ROUTES, ("GET", "/openapi.json", None)]:
+        assert http.request(method, path, headers=origin | bearer("x")).status_code == 401
+    assert http.get("/sign-in", params={"token": tokens["author"]}).status_code == 403
+    assert tokens["run"].encode() not in b"".join(file.read_bytes() for file in tmp_path.glob("store.db*"))
+
+
+def test_an_author_has_an_agents_limits_and_an_admin_a_persons(bench, http):
+    version = bench.submit(
+        bench.prepare(task(capabilities=["http.request"])).task, source="export default () => null"
+    ).version
+    bench.evaluate(version)
+    author = bearer(bench.create_token("ci", "author").token)
+    assert (
+        http.post("/api/activate", json={"version": version}, headers=author).json()["error"]["code"] == "needs_person"
+    )
+    assert http.post("/api/activate", json={"version": version}).status_code == 200
+    assert http.post("/api/undo", json={"name": "probe", "expected_version": "f"}).status_code == 409
+
+
+def test_another_host_or_origin_is_refused(bench, http):
+    live(bench, "return 1")
+    assert http.post("/api/list", headers={"host": "rebound.test"}).status_code == 421
+    assert http.post("/api/list", headers={"origin": "http://127.0.0.1:1"}).status_code == 403
+    http.get("/sign-in", params={"token": http.token})
+    for origin in {}, {"origin": "http://127.0.0.1:1"}, {"origin": "null"}:
+        assert http.post("/routines/probe/pause", headers=origin).status_code == 403
+    assert not bench.show("probe").paused
+
+
+def test_bodies_are_limited_lists_are_paged_and_names_are_not_paths(bench, http):
+    for name in "abc":
+        activated(bench, "export default () => null", task(name=name))
+    first = http.post("/api/list", json={"limit": 2}).json()
+    rest = http.post("/api/list", json={"offset": first["next_offset"]}).json()
+    assert ([one["name"] for one in first["items"] + rest["items"]], rest["next_offset"]) == (list("abc"), None)
+    assert http.post("/api/run", content=(b" " * (1 << 20) for _ in range(33))).status_code == 413
+    bench.new("secret")
+    assert http.post("/api/inspect", json={"routine": "secret"}).status_code == 404
+
+
+def test_busy_runs_delay_nothing_else_and_one_too_many_is_refused_at_once(bench, serve):
+    arrived, release = threading.Semaphore(0), threading.Event()
+    bench.bind("a.wait", lambda _: arrived.release() or release.wait(30))
+    live(bench, "return input ? host.call('a.wait') : 0", capabilities=["a.wait"])
+    with serve(bench, at_once=2) as http, ThreadPoolExecutor(2) as threads:
+
+        def run(value):
+            return http.post("/api/run", json={"name": "probe", "input": value})
+
+        waiting = [threads.submit(run, 1)]
+        arrived.acquire()
+        assert run(0).status_code == 200
+        waiting.append(threads.submit(run, 1))
+        arrived.acquire()
+        assert (run(0).status_code, http.post("/api/show", json={"name": "probe"}).status_code) == (503, 200)
+        release.set()
+        assert [one.result().status_code for one in waiting] == [200, 200]
+
+
+def test_while_versions_are_swapped_each_reply_names_the_one_that_made_it(bench, http):
+    versions = [live(bench, f"return {number}") for number in range(2)]
+
+    def client(_):
+        replies = [
+            http.post("/api/run", json={"name": "probe", "input": 1, "expected_version": version}).json()
+            for version in versions * 15
+        ]
+        return {
+            reply["error"]["code"] if "error" in reply else versions[reply["outcome"]["output"]] == reply["version"]
+            for reply in replies
+        }
+
+    with ThreadPoolExecutor(4) as threads:
+        seen = threads.map(client, range(4))
+        for number in range(30):
+            bench.activate(versions[number % 2], versions[1 - number % 2])
+        assert set().union(*seen) == {True, "stale_hint"}
+
+
+def test_schemathesis_finds_no_server_error_or_undocumented_answer(bench, http):
+    activated(bench, "export default () => null", task(case(), name="0"))
+    checks = "not_a_server_error,response_schema_conformance,content_type_conformance"
+    options = [
+        "--checks",
+        checks,
+        "--phases",
+        "fuzzing",
+        "--max-examples",
+        "15",
+        "--seed",
+        "1",
+        "--generation-database",
+        "none",
+    ]
+    line = [
+        Path(sys.executable).with_name("schemathesis"),
+        "run",
+        f"{http.base_url}/openapi.json",
+        "--header",
+        f"Authorization: Bearer {http.token}",
+        *options,
+    ]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:]
+    assert f"Tested: {len(REQUESTS)}" in done.stdout
+
+
+@pytest.mark.usefixtures("bench")
+def test_the_command_serves_on_loopback(command):
+    token = command("workbench", "token", "create", "ci", "--json").document["token"]
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("workbench"), "serve", "--port", "0", "--json"], stdout=subprocess.PIPE
+    ) as server:
+        try:
+            url = json.loads(server.stdout.readline())["url"]
+            assert url.startswith("http://127.0.0.1:")
+            assert httpx2.post(f"{url}/api/list", headers=bearer(token), trust_env=False).json()["total"] == 0
+        finally:
+            server.terminate()

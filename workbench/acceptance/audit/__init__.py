@@ -1,0 +1,1 @@
+"""Evidence beyond the examples: how much the cases would miss, and what fresh inputs break."""

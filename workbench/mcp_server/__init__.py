@@ -1,0 +1,1 @@
+"""The workbench as an MCP server, for agents."""

@@ -1,0 +1,117 @@
+"""Serving an agent over standard input and output."""
+
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio.to_thread import run_sync
+from mcp import types
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
+
+from workbench.bench import Workbench
+from workbench.errors import Refusal, WorkbenchError
+from workbench.mcp_server.paging import MORE, Pages
+from workbench.mcp_server.tools import FOR_AGENTS, OPERATION_TOOLS, routine_tool, runnable
+from workbench.operations.history import latest_event
+from workbench.operations.running import RunResult
+from workbench.remote.requests import Run
+from workbench.remote.shapes import parse_request
+from workbench.values import encode
+
+TEMPLATES = Path(__file__).parents[1] / "templates"
+TOOLS_A_PAGE = 100
+POLL_SECONDS = 0.3
+
+
+class AgentServer:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench.for_remote("agent")
+        self._pages, self._bus = Pages(), InMemorySubscriptionBus()
+        self._seen = latest_event(bench)
+        self._routines = runnable(self._bench)
+        self._names = {tool: routine.name for tool, routine in self._routines.items()}  # and those that have gone
+        self._older_client: Any = None
+        self._server: Server[Any] = Server(
+            "routine-workbench",
+            version=version("routine-workbench"),
+            instructions="".join((TEMPLATES / name).read_text("utf-8") for name in ("mcp.md", "format.md")),
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_subscriptions_listen=ListenHandler(self._bus),
+        )
+
+    async def serve(self) -> None:
+        async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+            tasks.start_soon(self._watch)
+            await self._server.run(
+                reading, writing, self._server.create_initialization_options(NotificationOptions(tools_changed=True))
+            )
+            tasks.cancel_scope.cancel()
+
+    async def _watch(self) -> None:
+        """Another process may change the store, so it is polled."""
+        while True:
+            await anyio.sleep(POLL_SECONDS)
+            with suppress(WorkbenchError):  # a call will report it
+                await self._refresh()
+
+    async def _refresh(self) -> None:
+        if (latest := await run_sync(latest_event, self._bench)) == self._seen:
+            return
+        routines = await run_sync(runnable, self._bench)
+        changed, self._routines, self._seen = routines != self._routines, routines, latest
+        self._names |= {tool: routine.name for tool, routine in routines.items()}
+        if changed:
+            await self._bus.publish(ToolsListChanged())
+            if self._older_client:
+                await self._older_client.send_tool_list_changed()
+
+    async def _list_tools(
+        self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        await self._refresh()
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:  # it does not subscribe, and is told anyway
+            self._older_client = context.session
+        after = (params and params.cursor) or ""
+        names = sorted(name for name in self._routines if name > after)
+        tools = [] if after else [*OPERATION_TOOLS, MORE]
+        for routine in [self._routines[name] for name in names[:TOOLS_A_PAGE]]:
+            with suppress(WorkbenchError):  # one that has just gone, or is damaged, must not hide the others
+                tools.append(await run_sync(routine_tool, self._bench, routine))
+        return types.ListToolsResult(
+            tools=tools, next_cursor=names[TOOLS_A_PAGE - 1] if len(names) > TOOLS_A_PAGE else None
+        )
+
+    async def _call_tool(
+        self, _: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        arguments, failed = params.arguments or {}, False
+        try:
+            if params.name == MORE.name:
+                texts = self._pages.more(arguments.get("cursor"))
+            else:
+                result = await self._perform(params.name, arguments)
+                failed = isinstance(result, RunResult) and result.outcome.status in ("error", "failed")
+                texts = self._pages.first(encode(result).decode())
+        except WorkbenchError as error:
+            texts, failed = self._pages.first(encode(error.document()).decode()), True
+        return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=failed)
+
+    async def _perform(self, tool: str, arguments: dict[str, Any]) -> object:
+        if tool not in FOR_AGENTS and tool not in self._names:
+            await self._refresh()
+        if tool in self._names:
+            arguments = arguments | {"name": self._names[tool]}
+        elif tool not in FOR_AGENTS:
+            raise Refusal("not_found", f"There is no tool named {tool!r}. Use `search`, or list the tools again.")
+        request = parse_request(FOR_AGENTS.get(tool, Run), arguments)
+        if isinstance(request, Run) and request.expected_version is None:
+            raise Refusal(
+                "invalid_input", "A run needs the `expected_version` from the routine's hint. `show` gives it."
+            )
+        return await run_sync(request, self._bench)

@@ -1,0 +1,73 @@
+"""What an agent may not do or see. Nothing that it does widens what a routine can reach."""
+
+from sqlalchemy import Connection, select
+
+from sandboxes.outcomes import Errored
+from workbench.acceptance.weakening import weakenings
+from workbench.errors import Refusal
+from workbench.fixtures.calls import READS
+from workbench.routines import activation, records
+from workbench.routines.activation import State
+from workbench.routines.evaluation import CaseResult, Evaluation
+from workbench.routines.freezing import freeze_task
+from workbench.routines.routine import Routine
+from workbench.routines.task import Task
+from workbench.store.tables import events, staged
+from workbench.values import short
+
+
+def as_interpretation(case: object) -> object:
+    return {**case, "origin": "interpretation", "withheld": False} if isinstance(case, dict) else case
+
+
+def as_interpretations(task: Task) -> Task:
+    document = task.document()
+    return freeze_task(document | {"cases": list(map(as_interpretation, document["cases"]))})
+
+
+def redacted(evaluation: Evaluation) -> Evaluation:
+    """Of a withheld case, only whether it passed."""
+    hidden = Errored("withheld", "This case is withheld. Implement the general rule that the others show.")
+    evaluation.cases = [
+        CaseResult("(withheld)", case.passed, hidden, withheld=True) if case.withheld else case
+        for case in evaluation.cases
+    ]
+    return evaluation
+
+
+def _needs_person(cause: str, command: str) -> Refusal:
+    return Refusal("needs_person", f"{cause} Ask a person to look at it, and to run: {command}")
+
+
+def check_activation(connection: Connection, state: State, routine: Routine) -> None:
+    expect = f" --expect {short(state.version)}" if state.version else ""
+    command = f"workbench activate {short(routine.version.id)}{expect}"
+    waiting = connection.scalar(select(staged.c.version).filter_by(project=state.project, name=state.name))
+    if waiting and state.task != routine.task.id == records.load_version(connection, waiting).code.task:
+        raise _needs_person("That is a staged revision.", f"workbench apply {state.name}{expect}")
+    active = records.load_task(connection, state.task) if state.task else None
+    if active and weakenings(active, routine.task):
+        listed = "; ".join(weakenings(active.visible(), routine.task)[:20]) or "a withheld case was dropped"
+        advice = "Repair the source instead, or prepare with `extend`, which keeps every case."
+        raise Refusal("cases_changed", f"The new task asks less of {state.name}: {listed}. {advice}")
+    _check_gains(active, routine.task, command)
+
+
+def check_undo(connection: Connection, state: State) -> None:
+    if state.task and (before := activation.preceding(connection, state)):
+        active, restored = (records.load_task(connection, task) for task in (state.task, before[1]))
+        _check_gains(active, restored, f"workbench undo {state.name} --expect {short(state.version)}")
+
+
+def _check_gains(active: Task | None, new: Task, command: str) -> None:
+    if gained := set(new.contract.capabilities) - {*READS, *(active.contract.capabilities if active else [])}:
+        raise _needs_person(f"That version would newly call {', '.join(sorted(gained))}.", command)
+
+
+def check_resume(connection: Connection, project: str, name: str) -> None:
+    changes = select(events.c.action, events.c.actor).filter_by(project=project, name=name).order_by(events.c.id.desc())
+    for action, actor in connection.execute(changes.where(events.c.action.in_(["pause", "resume"]))).all():
+        if action == "resume":
+            return
+        if actor != "agent":
+            raise _needs_person(f"A person paused {name}.", f"workbench resume {name}")

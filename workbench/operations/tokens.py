@@ -1,0 +1,64 @@
+"""Tokens, by which callers of the HTTP API and the pages act in a project."""
+
+import secrets
+from typing import Literal, get_args
+
+from msgspec import Struct
+from sqlalchemy import bindparam, select
+
+from workbench.database import Statement, remove
+from workbench.errors import Refusal
+from workbench.store.tables import tokens
+from workbench.values import digest, instant_text, real_now_ms
+from workbench.workspace import Workspace
+
+Scope = Literal["run", "author", "admin"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)  # each may do all that those before it may
+_SCOPE = Statement(select(tokens.c.scope).filter_by(project=bindparam("project"), digest=bindparam("digest")))
+
+
+class Token(Struct, omit_defaults=True):
+    name: str
+    scope: str
+    created_at: str
+    token: str | None = None  # shown once, when it is made
+
+
+class Tokens(Struct):
+    tokens: list[Token]
+
+
+def create_token(space: Workspace, name: str, scope: Scope = "run") -> Token:
+    if scope not in SCOPES or not (name.isprintable() and name):
+        raise Refusal("invalid_input", f"A token needs a name, and one of the scopes {', '.join(SCOPES)}.")
+    project, token, now = space.project, f"rwb_{secrets.token_urlsafe(32)}", real_now_ms()
+    with space.store.write() as connection:
+        if connection.scalar(select(tokens.c.name).filter_by(project=project.id, name=name)):
+            raise Refusal("name_taken", f"A token is already named {name!r}. Revoke it, or choose another name.")
+        connection.execute(tokens.insert().values((project.id, name, digest(token.encode()), scope, now)))
+    return Token(name, scope, instant_text(now), token)
+
+
+def list_tokens(space: Workspace) -> Tokens:
+    listed = (
+        select(tokens.c.name, tokens.c.scope, tokens.c.at).filter_by(project=space.project.id).order_by(tokens.c.name)
+    )
+    with space.store.read() as connection:
+        return Tokens([Token(name, scope, instant_text(at)) for name, scope, at in connection.execute(listed).all()])
+
+
+def revoke_token(space: Workspace, name: str) -> Tokens:
+    """Returns those that are left."""
+    project = space.project
+    with space.store.write() as connection:
+        if not remove(connection, tokens, project=project.id, name=name):
+            raise Refusal(
+                "not_found", f"This project has no token named {name!r}. `workbench token list` shows those it has."
+            )
+    return list_tokens(space)
+
+
+def scope_of(space: Workspace, token: str) -> Scope | None:
+    key = {"project": space.project.id, "digest": digest(token.encode(errors="replace"))}
+    with space.store.read() as connection:
+        return next((scope for (scope,) in _SCOPE.rows(connection, key)), None)
