@@ -2,10 +2,13 @@ const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.loc
 const UNPINNED = /^(\*|x|latest|>=?[^<]*)?$/;
 
 export default async function ({ folder }: { folder: string }, host: Host) {
-  const { entries } = await host.call("files.list", { root: "data", path: folder });
+  const unreadable = (error: Error) => host.fail("unreadable", error.message);
+  const { entries } = await host.call("files.list", { root: "data", path: folder }).catch(unreadable);
   if (!entries.includes("package.json")) return host.notApplicable("There is no package.json.");
-  const read = async (name: string) =>
-    entries.includes(name) ? (await host.call("files.read", { root: "data", path: `${folder}/${name}` })).text : "";
+  const read = async (name: string) => {
+    if (!entries.includes(name)) return "";
+    return (await host.call("files.read", { root: "data", path: `${folder}/${name}` }).catch(unreadable)).text;
+  };
   const problems: { file: string; problem: string }[] = [];
 
   const manifest = await read("package.json");

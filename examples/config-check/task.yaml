@@ -52,3 +52,13 @@ cases:
     input: {folder: app}
     calls: [{name: files.list, input: *app, result: {entries: [pyproject.toml]}}]
     expected: {status: not_applicable}
+  - name: other lock files
+    input: {folder: app}
+    calls:
+      - {name: files.list, input: *app, result: {entries: [bun.lock, package.json, pnpm-lock.yaml]}}
+      - {name: files.read, input: *manifest, result: {text: "{}"}}
+    expected: {output: {ok: false, problems: [{file: bun.lock, problem: it competes with pnpm-lock.yaml}]}}
+  - name: a missing folder
+    input: {folder: app}
+    calls: [{name: files.list, input: *app, error: {code: not_found, message: no such folder}}]
+    expected: {status: failed, code: unreadable, message: no such folder}

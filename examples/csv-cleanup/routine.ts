@@ -4,8 +4,7 @@ type Input = { path: string; separator?: string; encoding?: string };
 
 export default async function ({ path, separator = ",", encoding }: Input, host: Host) {
   const { text } = await host.call("files.read", { root: "data", path, encoding }).catch((error) => {
-    if (error.code === "not_text") host.needsAgent(error.message);
-    throw error;
+    return error.code === "not_text" ? host.needsAgent(error.message) : host.fail("unreadable", error.message);
   });
   const stated = /^sep=([,;\t])\r?\n/.exec(text); // Excel's way to say it
   const parsed = stated ? parse(text.replace(/.*/, ""), stated[1]) : parse(text, separator);

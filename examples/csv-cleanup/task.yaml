@@ -53,3 +53,11 @@ cases:
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, error: {code: not_text, message: give its encoding}}]
     expected: {status: needs_agent, reason: give its encoding}
+  - name: a missing file
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, error: {code: not_found, message: no such file}}]
+    expected: {status: failed, code: unreadable, message: no such file}
+  - name: a single column
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "name\nAda\n"}}]
+    expected: {output: {csv: "name\nAda\n", rows: 1, duplicates: 0}}

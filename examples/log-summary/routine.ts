@@ -4,15 +4,15 @@ const LEVEL = /\b(DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)\b[\]:]?\s*(.*)/;
 const SERIOUS = ["ERROR", "FATAL", "CRITICAL"];
 
 export default async function ({ folder, top = 3 }: Input, host: Host) {
+  const unreadable = (error: Error) => host.fail("unreadable", error.message);
   const { entries } = await host.call("files.list", { root: "data", path: folder }).catch((error) => {
-    if (error.code === "not_found") host.notApplicable(`There is no folder ${folder}.`);
-    throw error;
+    return error.code === "not_found" ? host.notApplicable(`There is no folder ${folder}.`) : unreadable(error);
   });
   const names = entries.filter((name) => name.endsWith(".log"));
   const levels: Record<string, number> = {};
   const errors = new Map<string, number>();
   for (const name of names) {
-    const { text } = await host.call("files.read", { root: "data", path: `${folder}/${name}` });
+    const { text } = await host.call("files.read", { root: "data", path: `${folder}/${name}` }).catch(unreadable);
     for (const line of text.split("\n")) {
       const found = LEVEL.exec(line);
       if (!found) continue;

@@ -50,3 +50,8 @@ cases:
     calls:
       - {name: files.list, input: {root: data, path: gone}, error: {code: not_found, message: no such folder}}
     expected: {status: not_applicable}
+  - name: a file in place of the folder
+    input: {folder: a.log}
+    calls:
+      - {name: files.list, input: {root: data, path: a.log}, error: {code: not_a_folder, message: it is a file}}
+    expected: {status: failed, code: unreadable, message: it is a file}

@@ -131,10 +131,11 @@ def test_at_a_terminal_it_asks_and_swaps_against_what_it_showed(bench, answer, m
     assert (bench.show("probe").version == standing) == (status == 2)
 
 
-def test_the_examples_pass(bench):
-    report = bench.test(EXAMPLES)
-    assert report.passed
-    assert {routine.name for routine in report.routines} >= {"config-check", "csv-cleanup", "log-summary"}
+@pytest.mark.parametrize("folder", [task.parent for task in sorted(EXAMPLES.glob("*/task.yaml"))], ids=lambda f: f.name)
+def test_an_example_passes_and_stands_an_audit(bench, folder):
+    audit = bench.audit(folder, inputs=500)
+    assert audit.score >= 0.9, audit.mutants.survivors
+    assert not audit.fuzz.failures
 
 
 def test_the_demo_tells_its_story_and_leaves_the_users_store_alone(command, tmp_path):

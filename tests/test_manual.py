@@ -1,0 +1,50 @@
+import re
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+import gym.cli
+import workbench.cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def block(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_first_routine_passes_and_the_python_example_runs_it(command, project):
+    folder = project / "count-words"
+    folder.mkdir()
+    (folder / "task.yaml").write_text(block("routines.md", "yaml"))
+    (folder / "routine.ts").write_text(block("routines.md", "ts"))
+    done = command("python", "-c", block("lifecycle.md", "python") + "print(result.outcome.output)")
+    assert done.stdout.strip() == str(len(block("routines.md", "yaml").split())), done.stderr
+
+
+@each_page
+def test_every_command_and_option_that_is_shown_exists(page):
+    programs = {"workbench": get_command(workbench.cli.app), "gym": get_command(gym.cli.app)}
+    for program, line in re.findall(r"(?:^|`|dev\.py )(workbench|gym) ([^`#\n]*)", page.read_text(), re.MULTILINE):
+        command, words = programs[program], line.partition(" -- ")[0].split()
+        options = {"--help", *(name for one in command.params for name in one.opts)}
+        while words and getattr(command, "commands", None) and re.fullmatch(r"[a-z][a-z-]*", words[0]):
+            assert words[0] in command.commands, line
+            command = command.commands[words.pop(0)]
+        for one in [command, *getattr(command, "commands", {}).values()]:
+            options |= {name for parameter in one.params for name in [*parameter.opts, *parameter.secondary_opts]}
+        assert set(re.findall(r"(?<![\w-])--[a-z-]+", " ".join(words))) <= options, line
+
+
+@each_page
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
