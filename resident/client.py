@@ -44,7 +44,7 @@ class TownClient:
         if register_as:
             await anonymous.ask(Register(name=register_as, certificate=signer.certificate()))
         client = cls(http, signer)
-        await client._follow_session()
+        await client.follow_session()
         return client
 
     async def ask(self, query: Request[Answer]) -> Answer:
@@ -54,13 +54,16 @@ class TownClient:
     async def do(self, command: Command[Answer], key: str) -> Answer:
         """However often it is sent under one key, a command changes the world once."""
         answer: Answer = await self._send(command, {KEY_HEADER: key})
-        if isinstance(command, Enter | Leave):
-            await self._follow_session()  # the receipt may be an old one, so it does not say what holds now
+        if isinstance(command, Enter | Leave) and isinstance(self.credential, Signer):
+            await self.follow_session()  # the receipt may be an old one, so it does not say what holds now
         return answer
 
-    async def _follow_session(self) -> None:
+    async def follow_session(self) -> int | None:
+        """Learn which session the actor holds now, and sign for that one."""
+        session = (await self.ask(Identify())).session
         if isinstance(self.credential, Signer):
-            self.credential.session = (await self.ask(Identify())).session
+            self.credential.session = session
+        return session
 
     async def _send(self, asked: Request[Any], headers: dict[str, str]) -> Any:
         url, body = _url(self.http.base_url, asked.path), b""

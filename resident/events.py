@@ -1,15 +1,30 @@
-"""What a resident's host makes public. A decision's input and a routine's messages may be private, so they stay out."""
+"""What a resident's host makes public: no prompt, reply, letter, query, activity, or input of a decision."""
 
 from typing import Literal
 
 from engine.protocol.events import Event, Operational, Story
 from engine.protocol.speech import Speech
+from resident.decisions import Fault
+
+Attachment = Literal["town", "hearth"]
+Role = Literal["episode", "mind", "effector"]
 
 
 class Woke(Story):
     tag = "resident.woke/v1"
     resident: str
+    why: list[str]
     heard: list[Speech]
+    letters: list[int]
+
+
+class Consulted(Story):
+    tag = "resident.consulted/v1"
+    resident: str
+    source: str
+
+    def sentence(self) -> str:
+        return f"{self.resident} reads the source {self.source}."
 
 
 class Decided(Story):
@@ -20,7 +35,18 @@ class Decided(Story):
     action: str | None
 
     def sentence(self) -> str:
-        return f"{self.resident} decides to {self.action or self.choice}."
+        return f"{self.resident} decides {f'on {self.action}' if self.action else f'to {self.choice}'}."
+
+
+class Discarded(Story):
+    tag = "resident.discarded/v1"
+    resident: str
+    mind: str
+    action: str
+    reason: str
+
+    def sentence(self) -> str:
+        return f"{self.resident} drops a decision on {self.action}, because the world has changed ({self.reason})."
 
 
 class MindFailed(Story):
@@ -28,6 +54,7 @@ class MindFailed(Story):
     resident: str
     mind: str
     reason: str
+    fault: Fault
 
     def sentence(self) -> str:
         return f"{self.resident} reaches no decision: the mind {self.mind} ends with {self.reason}."
@@ -40,10 +67,51 @@ class ActionFailed(Story):
     reason: str
 
     def sentence(self) -> str:
-        return f"{self.resident} tries to {self.action}, and the effector ends with {self.reason}."
+        return f"{self.resident} tries {self.action}, and the effector ends with {self.reason}."
 
 
-Role = Literal["episode", "mind", "effector"]
+class AppointmentChanged(Story):
+    tag = "resident.appointment-changed/v1"
+    resident: str
+    change: Literal["makes", "keeps", "replaces", "cancels"]
+    at: str
+
+    def sentence(self) -> str:
+        return f"{self.resident} {self.change} a private appointment, for {self.at}."
+
+
+class Attached(Story):
+    tag = "resident.attached/v1"
+    resident: str
+    to: Attachment
+
+    def sentence(self) -> str | None:
+        return f"{self.resident} is at home." if self.to == "hearth" else None
+
+
+class InferenceStarted(Operational):
+    tag = "resident.inference-started/v1"
+    resident: str
+    model: str
+
+    def sentence(self) -> str:
+        return f"{self.resident} asks {self.model}."
+
+
+class InferenceEnded(Operational):
+    """Counts that the server did not give are None. `charged` is what the call takes from a token budget."""
+
+    tag = "resident.inference-ended/v1"
+    resident: str
+    model: str
+    served_by: str | None
+    failure: str | None
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    charged: int
+
+    def sentence(self) -> str:
+        return f"{self.model} {f'fails with {self.failure} for' if self.failure else 'answers'} {self.resident}."
 
 
 class RoutineRan(Operational):
@@ -54,4 +122,16 @@ class RoutineRan(Operational):
     status: str
 
 
-EVENTS: list[type[Event]] = [Woke, Decided, MindFailed, ActionFailed, RoutineRan]
+EVENTS: list[type[Event]] = [
+    Woke,
+    Consulted,
+    Decided,
+    Discarded,
+    MindFailed,
+    ActionFailed,
+    AppointmentChanged,
+    Attached,
+    InferenceStarted,
+    InferenceEnded,
+    RoutineRan,
+]

@@ -1,62 +1,176 @@
-"""The host of one resident. An activation observes, lets the mind decide, acts, and only then acknowledges."""
+"""The host of one resident. An activation is `observe`, `deliberate` and `commit`, and only the last changes anything."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from msgspec import Struct
 
-from engine.protocol.presence import Look
-from engine.protocol.speech import Acknowledge, Hear
+from engine.protocol.letters import AcknowledgeLetters
+from engine.protocol.presence import Enter, Look
+from engine.protocol.speech import Acknowledge
+from engine.protocol.town import Describe
+from resident import events
 from resident.client import TownClient
-from resident.decisions import Act, Mind, NoDecision, Observation
-from resident.events import ActionFailed, Decided, MindFailed, Woke
+from resident.decisions import Act, Continue, Decision, Mind, NoDecision, Read, Reading
+from resident.freshness import staleness
+from resident.hearth.folder import Hearth
+from resident.hearth.state import Appointment, Arrived, CarriedOut, Lapsed, Resolved
+from resident.observing import Situation, observe
 from resident.repertoire import Repertoire, derive_seed, public_reason
+from resident.sources import read_source, sources_for, town_map
 from resident.world_calls import WorldCalls
 from sandboxes.outcomes import Completed
 from workbench.errors import Refusal
+from workbench.values import instant_text, preview
 
 
-@dataclass(frozen=True)
+class Standing(Struct):
+    """All that a resident publishes about itself. It holds no prose."""
+
+    scene: dict[str, object] | None  # None at the hearth
+    sources: list[str]
+    turns: int
+    appointment: Appointment | None
+
+
+class Next(Struct):
+    again: bool  # there is more to attend to, or a decision to make anew
+    appointment: Appointment | None
+
+
 class Resident:
-    """`client` is that of an actor with a session."""
+    def __init__(
+        self, hearth: Hearth, client: TownClient, mind: Mind, label: str, repertoire: Repertoire, seed: int
+    ) -> None:
+        self.name = hearth.state.name
+        self._hearth, self._state = hearth, hearth.state
+        self._client = client
+        self._mind, self._label = mind, label
+        self._repertoire, self._emit = repertoire, repertoire.emit
+        self._seed = seed
+        self._situation: Situation
+        self._answer: Decision | NoDecision
 
-    name: str
-    client: TownClient
-    mind: Mind
-    repertoire: Repertoire
-    clock: Callable[[], int]
-    seed: int
+    async def resume(self, at: str | None) -> Next:
+        """Finish what a crash left undone. A resident that has never been anywhere enters the town, `at` a place."""
+        if self._state.attachment is None and await self._client.follow_session() is None:
+            open_to_all = [] if at else [p.name for p in (await town_map(self._client)).values() if p.access == "public"]
+            await self._client.do(Enter(place=at or next(iter(open_to_all), "?")), f"{self._state.epoch}/arrival")
+        await self._catch_up()
+        return Next(self._state.discards > 0, self._state.appointment)
 
-    async def activate(self) -> bool:
-        """Attend to one page of unheard speech, if there is any. Returns whether the resident should go on to another.
+    async def observe(self, prompted: bool = False) -> bool:
+        """Whether the resident wakes. If so, call `deliberate` and `commit`."""
+        session = await self._catch_up()
+        if situation := await observe(self._client, self._hearth, self._repertoire, session, prompted):
+            self._situation, seen = situation, situation.observation
+            letters = [letter.id for letter in seen.letters]
+            self._emit(events.Woke(resident=self.name, why=seen.why, heard=seen.heard, letters=letters))
+        return situation is not None
 
-        Without a decision, the speech stays unheard. Raises Denied if the mind names an effector that is not pinned.
-        """
-        heard = await self.client.ask(Hear())
-        if not heard.speech:
-            return False
-        # Named after the town's cursor, so that a new host repeats an unfinished activation under the same keys.
-        activation, now_ms, emit = f"speech-{heard.after}", self.clock(), self.repertoire.emit
-        observation = Observation(name=self.name, scene=await self.client.ask(Look()), heard=heard.speech)
-        emit(Woke(resident=self.name, heard=heard.speech))
+    async def deliberate(self) -> None:
+        """It adds nothing to the story, so many residents can do it at once."""
         try:
-            decision = await self.mind.decide(observation, now_ms, self._seed(activation, "mind"))
+            self._answer = await self._decide()
         except NoDecision as failure:
-            emit(MindFailed(resident=self.name, mind=self.mind.label, reason=str(failure)))
-            return False
+            self._answer = failure
+
+    async def commit(self) -> Next:
+        situation, answer, name = self._situation, self._answer, self.name
+        reading = situation.observation.reading
+        turns = 2 if reading else 1
+        if reading:
+            self._emit(events.Consulted(resident=name, source=reading.source))
+        if isinstance(answer, NoDecision):
+            self._hearth.append(Lapsed(situation.now_ms, turns))
+            self._emit(events.MindFailed(resident=name, mind=self._label, reason=answer.reason, fault=answer.fault))
+            return Next(False, self._state.appointment)
+        if isinstance(answer, Act) and (reason := await staleness(self._client, self._hearth, situation, answer)):
+            told = f"{answer.action} {preview(answer.input)} was not done, because the world changed: {reason}"
+            self._hearth.append(Lapsed(situation.now_ms, turns, told))
+            self._emit(events.Discarded(resident=name, mind=self._label, action=answer.action, reason=reason))
+            return Next(True, self._state.appointment)
+        self._record(answer, turns)
+        await self._catch_up()
+        return Next(situation.more, self._state.appointment)
+
+    async def standing(self) -> Standing:
+        at_home, town = await self._catch_up() is None, await self._client.ask(Describe())
+        scene = None if at_home else (await self._client.ask(Look())).model_dump()
+        return Standing(scene, list(sources_for(town.capabilities, at_home)), self._state.turns, self._state.appointment)
+
+    async def _decide(self) -> Decision:
+        seen = self._situation.observation
+        reply = await self._mind.decide(seen, self._seed_for("mind"))
+        if isinstance(reply, Read):
+            if reply.source not in seen.sources:
+                raise NoDecision("unknown_source")
+            result = await read_source(self._client, self._hearth, reply.source, reply.query)
+            reading = Reading(source=reply.source, query=reply.query, result=result)
+            seen = seen.model_copy(update={"reading": reading, "sources": {}, "turn": seen.turn + 1})
+            self._situation = self._situation._replace(observation=seen)
+            reply = await self._mind.decide(seen, self._seed_for("mind, after reading"))
+        if isinstance(reply, Read):
+            raise NoDecision("second_read")
+        if isinstance(reply, Act) and reply.action not in seen.actions:
+            raise NoDecision("unknown_action")
+        return reply
+
+    def _record(self, decision: Decision, turns: int) -> None:
+        situation, seen = self._situation, self._situation.observation
         action = decision.action if isinstance(decision, Act) else None
-        emit(Decided(resident=self.name, mind=self.mind.label, choice=decision.choice, action=action))
-        if isinstance(decision, Act) and (reason := await self._act(decision, activation, now_ms)) is not None:
-            emit(ActionFailed(resident=self.name, action=decision.action, reason=reason))
-        await self.client.do(Acknowledge(through=heard.through), f"{activation}/heard")
-        return heard.more
+        before = None if self._state.is_due(situation.now_ms) else self._state.appointment
+        self._hearth.append(
+            Resolved(
+                now_ms=situation.now_ms,
+                turns=turns,
+                decision=decision.model_dump(),
+                effector=self._repertoire.find(action).version.id if action else None,
+                seed=self._seed_for("effector"),
+                session=situation.session,
+                heard=[speech.model_dump() for speech in seen.heard],
+                through=situation.through,
+                letters=[letter.model_dump() for letter in seen.letters],
+                gifts=seen.gifts,
+            )
+        )
+        self._emit(events.Decided(resident=self.name, mind=self._label, choice=decision.choice, action=action))
+        after = self._state.appointment
+        if (told := after or before) and (after != before or isinstance(decision, Continue)):
+            change = "cancels" if not after else "makes" if not before else "keeps" if after == before else "replaces"
+            self._emit(events.AppointmentChanged(resident=self.name, change=change, at=instant_text(told.at_ms)))
 
-    async def _act(self, act: Act, activation: str, now_ms: int) -> str | None:
-        """Returns the reason, if the effector did not complete."""
-        seed, calls = self._seed(activation, "effector"), WorldCalls(self.client, activation)
+    async def _catch_up(self) -> int | None:
+        """Carry out the recorded decision, if any, and note where the town says the resident is. Returns its session."""
+        if pending := self._state.pending:
+            key = f"{self._state.epoch}/{self._state.activations}"
+            await self._client.follow_session()
+            outcome = await self._act(pending, key) if pending.effector else None
+            if pending.heard:
+                await self._client.do(Acknowledge(through=pending.through), f"{key}/heard")
+            if pending.letters:
+                await self._client.do(AcknowledgeLetters(letters=[one["id"] for one in pending.letters]), f"{key}/mail")
+            self._hearth.append(CarriedOut(outcome))
+        session = await self._client.follow_session()
+        attachment: events.Attachment = "hearth" if session is None else "town"
+        if attachment != self._state.attachment:
+            self._hearth.append(Arrived(attachment))
+            self._emit(events.Attached(resident=self.name, to=attachment))
+        return session
+
+    async def _act(self, pending: Resolved, key: str) -> str:
+        """Returns what the mind will be told of it."""
+        action, given = pending.decision["action"], pending.decision["input"]
+        # After a crash, another version may be active. The one that was decided on is then pinned under its ID.
+        name = pending.effector if pending.effector in self._repertoire.routines else action
         try:
-            run = await self.repertoire.run(act.action, "effector", act.input, now_ms, seed, calls)
+            perform = WorldCalls(self._client, key, pending.session)
+            outcome = (await self._repertoire.run(name, "effector", given, pending.now_ms, pending.seed, perform)).outcome
         except Refusal as refusal:
-            return refusal.code
-        return None if isinstance(run.outcome, Completed) else public_reason(run.outcome)
+            reason, told = refusal.code, refusal.message
+        else:
+            if isinstance(outcome, Completed):
+                return f"{action} was done: {preview(outcome.output, 500)}"
+            reason, told = public_reason(outcome), getattr(outcome, "message", None) or getattr(outcome, "reason", "")
+        self._emit(events.ActionFailed(resident=self.name, action=action, reason=reason))
+        return f"{action} failed with {reason}: {told[:500]}"
 
-    def _seed(self, activation: str, role: str) -> int:
-        return derive_seed(self.seed, self.name, activation, role)
+    def _seed_for(self, role: str) -> int:
+        return derive_seed(self._seed, self.name, str(self._state.activations), role)

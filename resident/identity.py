@@ -59,9 +59,12 @@ class Identity:
     @classmethod
     def open(cls, file: str | Path, host_key_file: str | Path | None = None) -> Self:
         """The identity that is sealed in `file`. Either file is made if it is missing."""
-        key_file = Path(host_key_file or user_data_path("routine-workbench") / "host.key")
-        host_key = _kept(key_file, ChaCha20Poly1305.generate_key())
+        host_key = host_key_in(host_key_file)
         return cls.unseal(_kept(Path(file), cls().sealed(host_key)), host_key)
+
+
+def host_key_in(file: str | Path | None) -> bytes:
+    return _kept(Path(file or user_data_path("routine-workbench") / "host.key"), ChaCha20Poly1305.generate_key())
 
 
 def _bound(public_key: str, generation: int) -> bytes:

@@ -49,7 +49,7 @@ class Repertoire:
         routine = self.find(name)
         invocation = Invocation(self.pool, routine, value, now_ms, seed)
         outcome = await invocation.drive_async(answer)
-        self.emit(RoutineRan(routine=name, version=routine.version.id, role=role, status=outcome.status))
+        self.emit(RoutineRan(routine=routine.name, version=routine.version.id, role=role, status=outcome.status))
         return invocation
 
 

@@ -1,28 +1,48 @@
 """The `world.*` capabilities, through which an effector reaches the town as its resident."""
 
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from engine.protocol.messages import Command, Query
-from engine.protocol.presence import Look, Move
-from engine.protocol.speech import Speak
+from engine.protocol.messages import Query
 from resident.client import TownClient
+from resident.verbs import VERBS
 from workbench.errors import Denied
+from workbench.routines.routine import Routine
 
-REQUESTS: dict[str, type[Command[Any] | Query[Any]]] = {"world.speak": Speak, "world.move": Move, "world.scene": Look}
+REQUESTS = {f"world.{verb}": kind for verb, kind in VERBS.items()}
+_FROM_HOME = {"world.me", "world.places", "world.enter", "world.write"}
+
+
+def actions_among(routines: Mapping[str, Routine], offered: Collection[str], at_home: bool) -> dict[str, Any]:
+    """The effectors that can work where the resident is, in a town that offers those capabilities."""
+
+    def can_call(name: str) -> bool:
+        here = name in _FROM_HOME if at_home else name != "world.enter"
+        return here and name in REQUESTS and REQUESTS[name].capability in (None, *offered)
+
+    contracts = [routine.contract for name, routine in sorted(routines.items()) if name == routine.name]
+    return {
+        contract.name: {"description": contract.description, "input": contract.input_schema}
+        for contract in contracts
+        if contract.capabilities and all(map(can_call, contract.capabilities))
+    }
 
 
 class WorldCalls:
     """Answers one run of an effector. A key is the activation and the call's position, so a rerun repeats its keys."""
 
-    def __init__(self, client: TownClient, activation: str) -> None:
+    def __init__(self, client: TownClient, activation: str, session: int | None) -> None:
         self._client = client
         self._activation = activation
+        self._session = session
         self._position = 0
 
     async def __call__(self, name: str, call_input: Any) -> Any:
         self._position += 1
         if name not in REQUESTS:
             raise Denied(f"An effector cannot call {name}. It has {', '.join(REQUESTS)}.")
+        if name == "world.leave" and call_input == {}:  # the session of the decision, so a rerun cannot end a later one
+            call_input = {"session": self._session or 0}
         request = REQUESTS[name].model_validate(call_input)
         if isinstance(request, Query):
             return (await self._client.ask(request)).model_dump()

@@ -1,33 +1,47 @@
-"""A mind that is an active routine: the observation is its input, and the decision its output."""
+"""The two minds that an episode may name. Neither is trusted, so naming a routine that is not pinned raises Denied."""
 
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from pydantic import ValidationError
-
-from resident.decisions import DECISION, Decision, NoDecision, Observation
+from resident.decisions import Act, NoDecision, Observation, Reply, Wait, reply_from
 from resident.repertoire import Repertoire, public_reason
 from sandboxes.outcomes import Completed
 from workbench.errors import Denied, Refusal
+from workbench.values import instant_ms
+
+
+class ScriptMind:
+    """Gives its steps in order, whatever it is shown, and then waits."""
+
+    def __init__(self, repertoire: Repertoire, steps: Sequence[Reply]) -> None:
+        self._steps = [_pinned(repertoire, step) for step in steps]
+
+    async def decide(self, observation: Observation, seed: int) -> Reply:
+        return self._steps[observation.turn] if observation.turn < len(self._steps) else Wait(choice="wait")
 
 
 class RoutineMind:
+    """An active routine: the observation is its input, and the decision its output."""
+
     def __init__(self, repertoire: Repertoire, name: str) -> None:
-        """Raises Denied for a routine that is not pinned."""
         self._repertoire = repertoire
         self._name = repertoire.find(name).name
-        self.label = f"routine:{name}"
 
-    async def decide(self, observation: Observation, now_ms: int, seed: int) -> Decision:
+    async def decide(self, observation: Observation, seed: int) -> Reply:
+        now_ms = instant_ms(observation.now)
         try:
             run = await self._repertoire.run(self._name, "mind", observation.model_dump(), now_ms, seed, _deny)
         except Refusal as refusal:
             raise NoDecision(refusal.code) from None
         if not isinstance(run.outcome, Completed):
             raise NoDecision(public_reason(run.outcome))
-        try:
-            return DECISION.validate_python(run.outcome.output)
-        except ValidationError:
-            raise NoDecision("invalid_decision") from None
+        return _pinned(self._repertoire, reply_from(run.outcome.output))
+
+
+def _pinned(repertoire: Repertoire, reply: Reply) -> Reply:
+    if isinstance(reply, Act):
+        repertoire.find(reply.action)
+    return reply
 
 
 async def _deny(name: str, call_input: Any) -> NoReturn:

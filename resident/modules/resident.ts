@@ -15,23 +15,102 @@ export interface Speech {
   at: string;
 }
 
+export interface Letter {
+  id: number;
+  from: string;
+  text: string;
+  at: string;
+}
+
+export type Reason = "prompt" | "return" | "change" | "speech" | "mail" | "gift";
+
 /** A mind's input. */
 export interface Observation {
   name: string;
-  scene: Scene;
+  now: string;
+  /** How often the mind has been asked before. */
+  turn: number;
+  why: Reason[];
+  /** Null at the hearth. */
+  scene: Scene | null;
   /** What has been said in the resident's presence since its last decision, oldest first. */
   heard: Speech[];
+  letters: Letter[];
+  /** The names of new gifts. */
+  gifts: string[];
+  activity: string | null;
+  returns_at: string | null;
+  /** What came of the last decision. */
+  last: string | null;
+  sources: Record<string, string>;
+  actions: Record<string, { description: string; input: unknown }>;
+  reading: { source: string; query: string; result: any } | null;
 }
 
 /** A mind's output. */
-export type Decision = { choice: "act"; action: string; input: unknown } | { choice: "wait" };
+export type Decision =
+  | { choice: "act"; action: string; input: unknown }
+  | { choice: "continue"; activity: string; return_in_s: number; wake_on?: ("speech" | "mail")[] }
+  | { choice: "finish" }
+  | { choice: "wait" }
+  | { choice: "read"; source: string; query?: string };
 
 /** Decide to run the effector named `action`. */
-export const act = (action: string, input: unknown): Decision => ({ choice: "act", action, input });
+export const act = (action: string, input: unknown = {}): Decision => ({ choice: "act", action, input });
+/** Take up a private activity. Until the return, only what `wake_on` lists wakes the resident; by default, both. */
+export const carryOn = (activity: string, return_in_s: number, wake_on?: ("speech" | "mail")[]): Decision => ({
+  choice: "continue",
+  activity,
+  return_in_s,
+  wake_on,
+});
+export const finish = (): Decision => ({ choice: "finish" });
 export const wait = (): Decision => ({ choice: "wait" });
+/** Read one source, and be asked again. */
+export const read = (source: string, query?: string): Decision => ({ choice: "read", source, query });
+
+type None = Record<string, never>;
+type Paged = { after?: number };
+type OnActor = { place: string; actor: string };
+
+/** The town's requests, and their inputs. docs/town.md gives their results and refusals. */
+export interface Verbs {
+  me: None;
+  scene: None;
+  enter: { place: string };
+  leave: { session?: number };
+  move: { to: string };
+  speak: { text: string };
+  write: { to: string; text: string };
+  places: Paged;
+  "open-place": { name: string; lifetime_s: number };
+  carried: Paged & { by?: string };
+  lying: Paged;
+  give: { object: number; to: string };
+  "put-down": { object: number };
+  "pick-up": { object: number };
+  workshop: None;
+  make: { recipe: string; name?: string };
+  exchanges: Paged & { status?: "open" | "completed" | "declined" | "cancelled" };
+  offer: { to: string; offered: number; wanted: number };
+  accept: { exchange: number };
+  decline: { exchange: number };
+  cancel: { exchange: number };
+  stoops: None;
+  "leave-on-stoop": { stoop: string; object: number };
+  take: { entry: number };
+  withdraw: { entry: number };
+  admissions: Paged;
+  "request-access": { place: string };
+  admit: OnActor;
+  deny: OnActor;
+  revoke: OnActor;
+  "set-access": { place: string; mode: "public" | "requestable" | "private" | "closed" };
+}
 
 /** The town, as the resident. A refusal rejects with a CapabilityError. */
 export interface World {
+  do<Verb extends keyof Verbs>(verb: Verb, input?: Verbs[Verb]): Promise<any>;
   speak(text: string): Promise<{ place: string }>;
   move(to: string): Promise<{ session: number; place: string }>;
   scene(): Promise<Scene>;
@@ -41,6 +120,7 @@ export interface World {
 export function effector<Input, Output>(body: (input: Input, world: World, host: Host) => Promise<Output>) {
   return async (input: Input, host: Host): Promise<Output> => {
     const world: World = {
+      do: (verb, given) => host.call(`world.${verb}`, given ?? {}),
       speak: (text) => host.call("world.speak", { text }),
       move: (to) => host.call("world.move", { to }),
       scene: () => host.call("world.scene"),

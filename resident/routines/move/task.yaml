@@ -1,6 +1,6 @@
 contract:
   name: move
-  description: A resident's effector. Take one hop along a route.
+  description: Take one hop along a route.
   input_schema: {type: object, properties: {to: {type: string}}, required: [to], additionalProperties: false}
   output_schema: {type: object, properties: {place: {type: string}}, required: [place]}
   capabilities: [world.move]

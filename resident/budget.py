@@ -1,0 +1,25 @@
+"""A limit on the tokens that models may use. It is looked at between activations, so none is cut short."""
+
+from dataclasses import dataclass
+
+from engine.protocol.events import Event
+from resident.events import InferenceEnded
+
+DEFAULT_TOKENS = 1_000_000
+
+
+@dataclass
+class Budget:
+    limit: int = DEFAULT_TOKENS
+    spent: int = 0
+
+    def note(self, event: Event) -> None:
+        if isinstance(event, InferenceEnded):
+            self.spent += event.charged
+
+    @property
+    def is_spent(self) -> bool:
+        return self.spent >= self.limit
+
+    def __str__(self) -> str:
+        return f"The budget of {self.limit:,} tokens is spent, at {self.spent:,}. Raise it with --token-budget."

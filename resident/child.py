@@ -1,0 +1,89 @@
+"""python -m resident.child: a resident in a process of its own, which its parent drives over standard input and output."""
+
+import asyncio
+import os
+import sys
+from contextlib import closing, suppress
+from itertools import count
+from typing import TypeVar
+
+import httpx2
+
+from engine.protocol.events import Event
+from engine.protocol.messages import TownRefusal
+from resident import stdio
+from resident.hosting import Hosting, hosted
+from resident.repertoire import Repertoire
+from sandboxes.pool import Pool
+from workbench.errors import Denied, HostFailure, Refusal
+from workbench.routines.bundle import unpack
+
+T = TypeVar("T")
+
+
+class Parent(httpx2.AsyncBaseTransport):
+    """It carries a request's exact bytes, so the town verifies the same signature as on any other way."""
+
+    def __init__(self) -> None:
+        # The pipes move aside, so that a mind which prints or reads cannot disturb them.
+        self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._ids = count(1)
+
+    def send(self, message: stdio.Request | stdio.Told | stdio.Result | stdio.Raised) -> None:
+        self._output.write(stdio.line(message))
+        self._output.flush()
+
+    def receive(self, kind: type[T]) -> T:
+        """Raises EOFError when the parent is done."""
+        if not (text := self._input.readline(stdio.MAX_LINE)):
+            raise EOFError
+        with suppress(ValueError):
+            if isinstance(message := stdio.from_parent(text), kind):
+                return message
+        raise HostFailure("transport_failed", f"The parent sent no valid {kind.__name__.lower()}.")
+
+    def emit(self, event: Event) -> None:
+        self.send(stdio.Told(event.tag, event.model_dump_json(), version=1))
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        number, target, headers = next(self._ids), request.url.raw_path.decode(), request.headers.multi_items()
+        self.send(stdio.Request(number, request.method, target, headers, await request.aread(), version=1))
+        if (response := self.receive(stdio.Response)).id != number:
+            raise HostFailure("transport_failed", "The parent answered another request.")
+        return httpx2.Response(response.status, headers=response.headers, content=response.body)
+
+
+async def serve(parent: Parent, pool: Pool) -> None:
+    start = parent.receive(stdio.Start)
+    routines = {routine.name: routine for routine, _ in unpack(start.routines, "The pinned routines")}
+    async with (
+        httpx2.AsyncClient(
+            base_url=start.url or "http://town.invalid",
+            transport=None if start.url else parent,
+            trust_env=False,
+            verify=False,  # there is no TLS to verify
+            timeout=None,
+        ) as http,
+        hosted(Hosting.model_validate_json(start.hosting), http, Repertoire(pool, routines, parent.emit)) as resident,
+    ):
+        parent.send(stdio.Result(0, os.getpid(), version=1))
+        while call := parent.receive(stdio.Call):
+            parent.send(stdio.Result(call.id, await getattr(resident, call.method)(*call.arguments), version=1))
+
+
+def main() -> int:
+    parent = Parent()
+    with closing(Pool()) as pool, suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        pool.warm()
+        try:
+            asyncio.run(serve(parent, pool))
+        except (Denied, Refusal, TownRefusal, HostFailure) as error:
+            parent.send(stdio.Raised(type(error).__name__, error.code, error.message, version=1))  # type: ignore[arg-type]
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,62 @@
+"""A hearth as one portable file: its ledger and gifts under a hash, and never its key."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from resident.hearth.folder import IDENTITY, LEDGER, Hearth, replayed, settle, staging
+from resident.hearth.gifts import gift_names, gift_text, leave_gift
+from resident.hearth.state import State
+from resident.identity import Identity, host_key_in
+from workbench.errors import HostFailure, Refusal
+from workbench.saving import save
+from workbench.values import canonical, digest, encode
+
+
+class Package(Struct, forbid_unknown_fields=True):
+    hearth_package: Literal[1]
+    ledger: str
+    gifts: dict[str, str]
+    digest: str
+
+    def state(self) -> State:
+        return replayed(self.ledger.encode())
+
+
+def pack(hearth: Hearth) -> bytes:
+    if hearth.state.pending:
+        message = f"{hearth.state.name} has a decision that is not carried out yet. Host it once more, then export."
+        raise Refusal("unfinished", message)
+    ledger = (hearth.folder / LEDGER).read_bytes().decode()
+    gifts = {name: gift_text(hearth.folder, name) for name in gift_names(hearth.folder)}
+    return encode(Package(1, ledger, gifts, digest(canonical([ledger, gifts]))))
+
+
+def unpack(data: bytes) -> Package:
+    try:
+        package = msgspec.json.decode(data, type=Package)
+        if package.digest == digest(canonical([package.ledger, package.gifts])) and package.ledger.endswith("\n"):
+            return package
+    except ValueError:
+        pass
+    raise HostFailure("corrupt", "The package is damaged, or of another format. Nothing was changed. Export it again.")
+
+
+def install(package: Package, folder: Path, host_key: Path | None = None, sealed: bytes | None = None) -> Identity:
+    """With the resident's `sealed` identity, it goes on as the next generation. Without, it gets a new key."""
+    state, key = package.state(), host_key_in(host_key)
+    identity = Identity()
+    if sealed is not None:
+        earlier = Identity.unseal(sealed, key)
+        if earlier.public_key != state.public_key:
+            raise Refusal("wrong_identity", f"That identity is not {state.name}'s. Give its own, or none.")
+        identity = replace(earlier, generation=earlier.generation + 1)
+    with staging(folder) as draft:
+        save(draft / IDENTITY, identity.sealed(key), 0o600)
+        settle(draft, state.name, identity, package.ledger.encode())
+        for name, text in package.gifts.items():
+            leave_gift(draft, name, text)
+    return identity

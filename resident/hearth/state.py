@@ -1,0 +1,110 @@
+"""The entries of a hearth's ledger, and the state that they add up to."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from resident.events import Attachment
+
+
+class _Entry(Struct, tag=True, tag_field="entry", forbid_unknown_fields=True):
+    pass
+
+
+class Settled(_Entry):
+    """The hearth was made or imported. `epoch` begins its idempotency keys, so that two copies never share one."""
+
+    name: str
+    public_key: str
+    epoch: str
+    format: Literal[1] = 1
+
+
+class Arrived(_Entry):
+    at: Attachment
+
+
+class Resolved(_Entry):
+    """A decision, with all that is needed to carry it out again."""
+
+    now_ms: int
+    turns: int
+    decision: dict[str, Any]
+    effector: str | None  # its version
+    seed: int
+    session: int | None
+    heard: list[dict[str, Any]]
+    through: int
+    letters: list[dict[str, Any]]
+    gifts: list[str]
+
+
+class CarriedOut(_Entry):
+    outcome: str | None
+
+
+class Lapsed(_Entry):
+    """An activation that ended without a decision."""
+
+    now_ms: int
+    turns: int
+    discarded: str | None = None
+
+
+Entry = Settled | Arrived | Resolved | CarriedOut | Lapsed
+
+
+class Appointment(Struct, frozen=True):
+    id: str
+    at_ms: int
+
+
+class State(Struct, forbid_unknown_fields=True):
+    name: str = ""
+    public_key: str = ""
+    epoch: str = ""
+    attachment: Attachment | None = None
+    activations: int = 0
+    turns: int = 0
+    activity: str | None = None
+    appointment: Appointment | None = None
+    wake_on: list[str] = []
+    gifts: list[str] = []  # those that the mind has been told of
+    last: str | None = None
+    discards: int = 0  # in a row
+    pending: Resolved | None = None
+
+    def apply(self, entry: Entry) -> None:
+        match entry:
+            case Settled():
+                self.name, self.public_key, self.epoch = entry.name, entry.public_key, entry.epoch
+            case Arrived():
+                self.attachment = entry.at
+            case Resolved():
+                self._count(entry)
+                self.pending, self.discards, self.gifts = entry, 0, self.gifts + entry.gifts
+                self._plan(entry.decision, entry.now_ms)
+            case CarriedOut():
+                self.pending, self.last = None, entry.outcome
+            case Lapsed():
+                self._count(entry)
+                self.discards = self.discards + 1 if entry.discarded else 0
+                self.last = entry.discarded or self.last
+
+    def is_due(self, now_ms: int) -> bool:
+        return self.appointment is not None and self.appointment.at_ms <= now_ms
+
+    def _count(self, entry: Resolved | Lapsed) -> None:
+        self.activations += 1
+        self.turns += entry.turns
+        if self.is_due(entry.now_ms):
+            self.appointment = None
+
+    def _plan(self, decision: dict[str, Any], now_ms: int) -> None:
+        if decision["choice"] == "finish":
+            self.activity = self.appointment = None
+        elif decision["choice"] == "continue":
+            self.activity, self.wake_on = decision["activity"], decision["wake_on"]
+            at_ms = now_ms + decision["return_in_s"] * 1000
+            if not self.appointment or self.appointment.at_ms != at_ms:
+                self.appointment = Appointment(f"return-{self.activations}", at_ms)

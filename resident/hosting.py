@@ -1,0 +1,39 @@
+"""Bringing a resident up from its hearth. A live town and the gym both do it here."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+
+import httpx2
+
+from engine.protocol.messages import TownRefusal, Wire
+from resident.client import TownClient
+from resident.hearth.folder import Hearth
+from resident.host import Resident
+from resident.minds.specs import MindSpec
+from resident.repertoire import Repertoire
+
+
+class Hosting(Wire):
+    """All that a host needs but for its routines and its way to the town."""
+
+    hearth: Path
+    mind: MindSpec
+    host_key: Path | None = None
+    seed: int = 0
+    durable: bool = True
+    join: bool = False  # register, if the town does not know the resident
+
+
+@asynccontextmanager
+async def hosted(hosting: Hosting, http: httpx2.AsyncClient, repertoire: Repertoire) -> AsyncIterator[Resident]:
+    """Holds the hearth's lease. Call `resume` first."""
+    with closing(Hearth(hosting.hearth, hosting.durable)) as hearth:
+        identity, mind = hearth.identity(hosting.host_key), hosting.mind.build(repertoire)
+        try:
+            client = await TownClient.signed(http, identity)
+        except TownRefusal as refusal:
+            if not (hosting.join and refusal.code == "unauthorized"):
+                raise
+            client = await TownClient.signed(http, identity, register_as=hearth.state.name)
+        yield Resident(hearth, client, mind, hosting.mind.label, repertoire, hosting.seed)

@@ -1,0 +1,91 @@
+"""Hosting a resident in a live town, on the town's own clock."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import httpx2
+
+from engine.protocol.events import Event
+from engine.protocol.messages import TownRefusal
+from resident.budget import Budget
+from resident.events import Decided, MindFailed
+from resident.hearth.folder import read_state
+from resident.hosting import Hosting, hosted
+from resident.minds.specs import RoutineSpec
+from resident.repertoire import Repertoire
+from workbench import Workbench
+from workbench.errors import Denied, HostFailure, Refusal
+from workbench.operations.authoring import held_routine
+from workbench.routines.offers import bundled_routines
+
+MAX_PAUSE_S = 300
+Ending = Literal["done", "mind_failed", "token_budget"]
+
+
+@dataclass(frozen=True)
+class Stay:
+    url: str
+    at: str | None = None
+    effectors: tuple[str, ...] = ()  # besides the bundled ones
+    poll_s: float = 2
+    once: bool = False  # wake the resident, attend to all that waits, and stop
+
+
+def bundled_effectors() -> list[str]:
+    own = {name for name, folder in bundled_routines().items() if folder.parents[1].name == __package__}
+    return sorted(own - {"listener"})
+
+
+async def live(
+    bench: Workbench,
+    hosting: Hosting,
+    stay: Stay,
+    budget: Budget,
+    watch: Callable[[Event], object],
+    warn: Callable[[str], object],
+) -> Ending:
+    """Runs until it is cancelled or the budget is spent. It outlasts a town that is away for a while."""
+    failures = 0
+
+    def emit(event: Event) -> None:
+        nonlocal failures
+        failures = 0 if isinstance(event, Decided) else failures + isinstance(event, MindFailed)
+        budget.note(event)
+        watch(event)
+
+    pending, mind = read_state(hosting.hearth)[0].pending, hosting.mind
+    minds = [mind.name] if isinstance(mind, RoutineSpec) else []
+    routines = bench.pin(*minds, *bundled_effectors(), *stay.effectors).routines
+    if pending and pending.effector:
+        routines[pending.effector] = held_routine(bench, pending.effector)
+    try:
+        async with (
+            httpx2.AsyncClient(base_url=stay.url.rstrip("/") + "/", timeout=30) as http,
+            hosted(hosting, http, Repertoire(bench.pool, routines, emit)) as resident,
+        ):
+            await resident.resume(stay.at)
+            prompted, outages = True, 0
+            while not budget.is_spent:
+                again = False
+                try:
+                    if await resident.observe(prompted):
+                        await resident.deliberate()
+                        again = (await resident.commit()).again
+                    prompted, outages = False, 0
+                except HostFailure as failure:
+                    if stay.once or failure.code != "town_failed":
+                        raise
+                    outages += 1
+                    warn(f"{failure.message} The host will try again.")
+                if stay.once and not again:
+                    return "mind_failed" if failures else "done"
+                # Mail stays pending after a failure, so without a longer pause it would be paid for at every poll.
+                pause = min(stay.poll_s * 2 ** min(failures + outages, 20), max(MAX_PAUSE_S, stay.poll_s))
+                await asyncio.sleep(0 if again else pause)
+            return "token_budget"
+    except (TownRefusal, Denied) as refusal:
+        raise Refusal(refusal.code, refusal.message) from None
+    except httpx2.InvalidURL:
+        raise Refusal("invalid_input", f"{stay.url!r} is not an address. Give the town's URL.") from None

@@ -1,0 +1,133 @@
+"""A mind that is a model behind an OpenAI-compatible endpoint. Neither its prompt nor its reply is kept."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import httpx2
+import msgspec
+from msgspec import Struct
+
+from engine.protocol.events import Event
+from resident.decisions import NoDecision, Observation, Reply
+from resident.events import InferenceEnded, InferenceStarted
+from resident.minds.completions import reply_in
+from workbench.errors import Refusal, missing_extra
+
+try:
+    import openai
+except ModuleNotFoundError:
+    raise missing_extra("A model mind", "openai") from None
+
+if TYPE_CHECKING:
+    from resident.minds.specs import ModelSpec
+
+INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text("utf-8")
+_tls = cache(httpx2.create_ssl_context)
+
+
+class _Part(Struct):
+    type: str = "text"
+    text: str = ""
+
+
+class _Message(Struct):
+    content: str | list[_Part] | None = None
+
+
+class _Choice(Struct):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    error: Any = None
+
+
+class _Completion(Struct):
+    choices: list[_Choice] | None = None
+    model: str | None = None
+    usage: dict[str, Any] | None = None
+    error: Any = None
+
+    def tokens(self, name: str) -> int | None:
+        count = (self.usage or {}).get(name)
+        return count if type(count) is int and 0 <= count < 2**40 else None
+
+    def content(self) -> str:
+        if self.error or not self.choices or (choice := self.choices[0]).error or choice.finish_reason == "error":
+            raise NoDecision("error_in_reply", "provider")
+        if choice.finish_reason == "length":  # what is there may be a draft inside its reasoning
+            raise NoDecision("truncated")
+        content = (choice.message and choice.message.content) or ""
+        return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
+
+
+class ModelMind:
+    def __init__(self, spec: "ModelSpec", emit: Callable[[Event], object]) -> None:
+        """Raises Refusal where there is no endpoint or key."""
+        variable = spec.key_env or (None if spec.base_url else "OPENAI_API_KEY")
+        self._key = os.environ.get(variable, "").strip() if variable else ""
+        self._base_url = spec.base_url or os.environ.get("OPENAI_BASE_URL") or None
+        if not self._key and spec.key_env:
+            raise Refusal("invalid_input", f"{spec.label} takes its key from {variable}, which is not set. Set it.")
+        if not self._key and not self._base_url:
+            raise Refusal("invalid_input", "A model needs an endpoint. Set OPENAI_API_KEY, OPENAI_BASE_URL or both.")
+        self._spec = spec
+        self._emit = emit
+
+    async def decide(self, observation: Observation, seed: int) -> Reply:
+        who, model = observation.name, self._spec.model
+        system, user = f"{INSTRUCTIONS}\n{self._spec.prompt}".strip(), observation.model_dump_json(exclude={"turn"})
+        self._emit(InferenceStarted(resident=who, model=model))
+        body, completion, failure = b"", _Completion(), "interrupted"
+        try:
+            body = await self._ask(system, user, seed)
+            try:
+                completion = msgspec.json.decode(body, type=_Completion)
+            except (ValueError, RecursionError):
+                raise NoDecision("malformed_reply", "provider") from None
+            reply, failure = reply_in(completion.content()), ""
+            return reply
+        except NoDecision as error:
+            failure = error.reason
+            raise
+        finally:
+            prompt, written = completion.tokens("prompt_tokens"), completion.tokens("completion_tokens")
+            if not prompt:  # no prompt is empty, so a zero is a server that does not count
+                prompt = written = None
+            # A token is at least a byte, so a budget holds even where nothing is counted.
+            charged = (prompt or len(f"{system}{user}".encode())) + (len(body) if written is None else written)
+            ended = InferenceEnded(
+                resident=who,
+                model=model,
+                served_by=completion.model and completion.model[:100],
+                failure=failure or None,
+                prompt_tokens=prompt,
+                completion_tokens=written,
+                charged=charged if body or failure == "timeout" else 0,
+            )
+            self._emit(ended)
+
+    async def _ask(self, system: str, user: str, seed: int) -> bytes:
+        """The client retries rate limits, server errors and lost connections, and heeds Retry-After."""
+        spec = self._spec
+        try:
+            async with openai.AsyncOpenAI(
+                api_key=self._key or "none",
+                base_url=self._base_url,
+                timeout=spec.timeout_s,
+                max_retries=spec.retries,
+                http_client=openai.DefaultAsyncHttpxClient(verify=_tls()),
+            ) as client:
+                response = await client.chat.completions.with_raw_response.create(
+                    model=spec.model,
+                    messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
+                    extra_body=({"seed": seed % 2**31} if spec.send_seed else {}) | spec.sampling,
+                )
+                return response.content
+        except openai.APIStatusError as error:
+            raise NoDecision(f"http_{error.status_code}", "provider") from None
+        except openai.APITimeoutError:
+            raise NoDecision("timeout", "provider") from None
+        except (openai.OpenAIError, httpx2.InvalidURL):
+            raise NoDecision("unreachable", "provider") from None

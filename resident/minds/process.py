@@ -1,0 +1,47 @@
+"""A mind in any language: a command that reads one observation as JSON, and prints one decision."""
+
+import asyncio
+import os
+import shutil
+import signal
+from contextlib import suppress
+from tempfile import TemporaryFile
+
+from resident.decisions import MAX_DECISION_KB, NoDecision, Observation, Reply, reply_from
+from workbench.errors import HostFailure, Refusal
+from workbench.values import decode, encode
+
+
+class ProcessMind:
+    def __init__(self, command: list[str], timeout_s: float) -> None:
+        if not shutil.which(command[0]):
+            raise Refusal("invalid_input", f"The mind's command {command[0]!r} is not found. Check its path and mode.")
+        self._command = command
+        self._timeout_s = timeout_s
+
+    async def decide(self, observation: Observation, seed: int) -> Reply:
+        # Files, not pipes: a command that never reads, or that leaves a child behind, cannot block the host.
+        with TemporaryFile() as asked, TemporaryFile() as said:
+            asked.write(encode({"format": 1, "seed": seed} | observation.model_dump()) + b"\n")
+            asked.seek(0)
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    *self._command, stdin=asked, stdout=said, start_new_session=True
+                )
+            except OSError as error:
+                message = f"The mind's command cannot be started: {error.strerror}. Check it."
+                raise HostFailure("mind_failed", message) from None
+            try:
+                if status := await asyncio.wait_for(process.wait(), self._timeout_s):
+                    raise NoDecision(f"exit_status_{status}")
+            except TimeoutError:
+                raise NoDecision("timeout") from None
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                await process.wait()
+            said.seek(0)
+            try:
+                return reply_from(decode(said.read(MAX_DECISION_KB * 1024)))
+            except (ValueError, RecursionError):
+                raise NoDecision("invalid_json") from None

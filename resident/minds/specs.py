@@ -1,0 +1,131 @@
+"""A mind as plain data, which can be kept in a file or sent to another process. A label is public: it holds no path."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from engine.protocol.messages import Wire, describe
+from resident.decisions import Mind, Reply
+from resident.minds.function import FunctionMind
+from resident.minds.process import ProcessMind
+from resident.minds.routine import RoutineMind, ScriptMind
+from resident.repertoire import Repertoire
+from workbench.documents import read_document
+from workbench.errors import Refusal
+
+FORMS = "routine:NAME, script:FILE, python:FILE.py:FUNCTION, process:COMMAND, model:ID or file:MIND.yaml"
+Text = Annotated[str, Field(min_length=1)]
+Timeout = Annotated[float, Field(gt=0, le=86_400)]
+
+
+class _Spec(Wire):
+    format: Literal[1] = 1
+
+
+class ScriptSpec(_Spec):
+    kind: Literal["script"] = "script"
+    steps: list[Reply]
+
+    @property
+    def label(self) -> str:
+        return "script"
+
+    def build(self, repertoire: Repertoire) -> Mind:
+        return ScriptMind(repertoire, self.steps)
+
+
+class RoutineSpec(_Spec):
+    kind: Literal["routine"] = "routine"
+    name: Text
+
+    @property
+    def label(self) -> str:
+        return f"routine:{self.name}"
+
+    def build(self, repertoire: Repertoire) -> Mind:
+        return RoutineMind(repertoire, self.name)
+
+
+class PythonSpec(_Spec):
+    kind: Literal["python"] = "python"
+    target: Text | Callable[..., Any]  # FILE.py:FUNCTION, MODULE:FUNCTION, or the function itself
+
+    @property
+    def label(self) -> str:
+        target = self.target
+        return f"python:{target.rpartition(':')[2] if isinstance(target, str) else getattr(target, '__name__', 'object')}"
+
+    def build(self, repertoire: Repertoire) -> Mind:
+        return FunctionMind(self.target)
+
+
+class ProcessSpec(_Spec):
+    kind: Literal["process"] = "process"
+    command: Annotated[list[str], Field(min_length=1)]
+    timeout_s: Timeout = 120
+
+    @property
+    def label(self) -> str:
+        return f"process:{Path(self.command[0]).name}"
+
+    def build(self, repertoire: Repertoire) -> Mind:
+        return ProcessMind(self.command, self.timeout_s)
+
+
+class ModelSpec(_Spec):
+    """With a `base_url` of its own, it sends no key but the one in the variable that `key_env` names."""
+
+    kind: Literal["model"] = "model"
+    model: Text
+    base_url: Annotated[str, Field(pattern="^https?://")] | None = None
+    key_env: Text | None = None
+    sampling: dict[str, Any] = Field(default_factory=dict)  # added to each request as it is
+    send_seed: bool = False
+    prompt: str = ""  # follows the instructions on how to answer
+    timeout_s: Timeout = 120
+    retries: Annotated[int, Field(ge=0, le=10)] = 3
+
+    @property
+    def label(self) -> str:
+        return f"model:{self.model}"
+
+    def build(self, repertoire: Repertoire) -> Mind:
+        from resident.minds.model import ModelMind
+
+        return ModelMind(self, repertoire.emit)
+
+
+AnySpec = ScriptSpec | RoutineSpec | PythonSpec | ProcessSpec | ModelSpec
+MindSpec = Annotated[AnySpec, Field(discriminator="kind")]
+MindLike = AnySpec | str | Mapping[str, Any] | Callable[..., Any]
+_SPEC: TypeAdapter[MindSpec] = TypeAdapter(MindSpec, config=ConfigDict(defer_build=True))
+
+
+def mind_spec(given: MindLike) -> AnySpec:
+    """Raises Refusal."""
+    if isinstance(given, AnySpec):
+        return given
+    try:
+        if callable(given):
+            return PythonSpec(target=given)
+        return _SPEC.validate_python(_spelt_out(given) if isinstance(given, str) else dict(given))
+    except ValueError as error:
+        problem = describe(error) if isinstance(error, ValidationError) else str(error)
+        raise Refusal("invalid_input", f"That is not a mind ({problem}). Write {FORMS}.") from None
+
+
+def _spelt_out(text: str) -> Any:
+    kind, _, rest = text.partition(":")
+    match kind:
+        case "file":
+            return read_document(Path(rest), "invalid_input", 4)
+        case "script":
+            return {"kind": kind, "steps": read_document(Path(rest), "invalid_input", 4)}
+        case "process":
+            return {"kind": kind, "command": shlex.split(rest)}
+        case "routine" | "python" | "model":
+            return {"kind": kind, {"routine": "name", "python": "target", "model": "model"}[kind]: rest}
+    raise ValueError(f"there is no kind named {kind[:40]!r}")
