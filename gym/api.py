@@ -4,6 +4,10 @@ from engine.protocol.events import Operational, Story
 from engine.protocol.messages import TownRefusal
 from engine.protocol.plan import Plan
 from gym.agents.runtimes import Connection, InProcess, Outside, Process
+from gym.authoring.catalog import episodes as list_episodes
+from gym.authoring.drafts import try_episode
+from gym.authoring.recording import record_episode
+from gym.authoring.starting import new_episode
 from gym.kernel.catalog import Catalog
 from gym.kernel.errors import DefinitionError, Restless
 from gym.kernel.ledger import Ledger, Record
@@ -45,6 +49,10 @@ __all__ = [
     "drop",
     "execute",
     "execute_async",
+    "list_episodes",
+    "new_episode",
     "play",
     "play_async",
+    "record_episode",
+    "try_episode",
 ]

@@ -1,7 +1,8 @@
-"""python -m resident.child: a resident in a process of its own, which its parent drives over standard input and output."""
+"""python -m resident.child: a resident in a process of its own, driven by its parent over stdio."""
 
 import asyncio
 import os
+import signal
 import sys
 from contextlib import closing, suppress
 from itertools import count
@@ -75,6 +76,10 @@ async def serve(parent: Parent, pool: Pool) -> None:
 
 def main() -> int:
     parent = Parent()
+    signal.signal(
+        signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT)
+    )  # so that a mind's command is stopped too
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with closing(Pool()) as pool, suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         pool.warm()
         try:

@@ -7,6 +7,7 @@ from engine.protocol.speech import Speech
 from resident.decisions import Fault
 
 Attachment = Literal["town", "hearth"]
+Change = Literal["makes", "keeps", "replaces", "cancels"]
 Role = Literal["episode", "mind", "effector"]
 
 
@@ -73,7 +74,7 @@ class ActionFailed(Story):
 class AppointmentChanged(Story):
     tag = "resident.appointment-changed/v1"
     resident: str
-    change: Literal["makes", "keeps", "replaces", "cancels"]
+    change: Change
     at: str
 
     def sentence(self) -> str:

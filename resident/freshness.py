@@ -53,7 +53,9 @@ async def _reading_changed(client: TownClient, hearth: Hearth, seen: Observation
     if not (reading := seen.reading) or reading.source in ("recall", "measure", "gifts"):
         return False
     named = [
-        thing for thing in _parts(reading.result) if isinstance(thing, dict) and thing.get("id", thing.get("name")) in given
+        thing
+        for thing in _parts(reading.result)
+        if isinstance(thing, dict) and thing.get("id", thing.get("name")) in given
     ]
     now = list(_parts(await read_source(client, hearth, reading.source, reading.query))) if named else []
     return any(thing not in now for thing in named)

@@ -1,4 +1,4 @@
-"""The host of one resident. An activation is `observe`, `deliberate` and `commit`, and only the last changes anything."""
+"""The host of one resident. An activation is `observe`, `deliberate` and `commit`; only the last changes anything."""
 
 from msgspec import Struct
 
@@ -51,7 +51,9 @@ class Resident:
     async def resume(self, at: str | None) -> Next:
         """Finish what a crash left undone. A resident that has never been anywhere enters the town, `at` a place."""
         if self._state.attachment is None and await self._client.follow_session() is None:
-            open_to_all = [] if at else [p.name for p in (await town_map(self._client)).values() if p.access == "public"]
+            open_to_all = (
+                [] if at else [p.name for p in (await town_map(self._client)).values() if p.access == "public"]
+            )
             await self._client.do(Enter(place=at or next(iter(open_to_all), "?")), f"{self._state.epoch}/arrival")
         await self._catch_up()
         return Next(self._state.discards > 0, self._state.appointment)
@@ -94,7 +96,9 @@ class Resident:
     async def standing(self) -> Standing:
         at_home, town = await self._catch_up() is None, await self._client.ask(Describe())
         scene = None if at_home else (await self._client.ask(Look())).model_dump()
-        return Standing(scene, list(sources_for(town.capabilities, at_home)), self._state.turns, self._state.appointment)
+        return Standing(
+            scene, list(sources_for(town.capabilities, at_home)), self._state.turns, self._state.appointment
+        )
 
     async def _decide(self) -> Decision:
         seen = self._situation.observation
@@ -134,11 +138,12 @@ class Resident:
         self._emit(events.Decided(resident=self.name, mind=self._label, choice=decision.choice, action=action))
         after = self._state.appointment
         if (told := after or before) and (after != before or isinstance(decision, Continue)):
-            change = "cancels" if not after else "makes" if not before else "keeps" if after == before else "replaces"
+            change: events.Change = "cancels" if not after else "makes" if not before else "replaces"
+            change = "keeps" if after == before else change
             self._emit(events.AppointmentChanged(resident=self.name, change=change, at=instant_text(told.at_ms)))
 
     async def _catch_up(self) -> int | None:
-        """Carry out the recorded decision, if any, and note where the town says the resident is. Returns its session."""
+        """Carry out the recorded decision, if any, and note where the resident now is. Returns its session."""
         if pending := self._state.pending:
             key = f"{self._state.epoch}/{self._state.activations}"
             await self._client.follow_session()
@@ -159,10 +164,12 @@ class Resident:
         """Returns what the mind will be told of it."""
         action, given = pending.decision["action"], pending.decision["input"]
         # After a crash, another version may be active. The one that was decided on is then pinned under its ID.
-        name = pending.effector if pending.effector in self._repertoire.routines else action
+        name = str(pending.effector) if pending.effector in self._repertoire.routines else action
         try:
             perform = WorldCalls(self._client, key, pending.session)
-            outcome = (await self._repertoire.run(name, "effector", given, pending.now_ms, pending.seed, perform)).outcome
+            outcome = (
+                await self._repertoire.run(name, "effector", given, pending.now_ms, pending.seed, perform)
+            ).outcome
         except Refusal as refusal:
             reason, told = refusal.code, refusal.message
         else:

@@ -81,7 +81,11 @@ async def _travel(client: TownClient, hearth: Hearth, query: str) -> Any:
 
 
 async def _objects(client: TownClient, hearth: Hearth, query: str) -> Any:
-    asked = [ListCarried(), ListLying(), *([ListCarried(by=query)] if query in (await client.ask(Look())).present else [])]
+    asked = [
+        ListCarried(),
+        ListLying(),
+        *([ListCarried(by=query)] if query in (await client.ask(Look())).present else []),
+    ]
     return [item.model_dump() for one in asked for item in (await client.ask(one)).items]
 
 

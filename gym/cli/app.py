@@ -1,5 +1,6 @@
 """Playing an episode from the command line."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -7,9 +8,33 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Option
 
 from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json
+from workbench.errors import Refusal
 
 if TYPE_CHECKING:
+    from gym.episodes.result import Result
+    from gym.kernel.run import Watcher
+    from gym.playing import Options
     from workbench import Workbench
+
+Seed = Annotated[int, Option(metavar="N", help="Every random choice in the run follows from it.")]
+TransportMode = Annotated[
+    str, Option(metavar="inprocess|stdio|loopback", help="With the last two, each resident has its own process.")
+]
+Model = Annotated[
+    str | None,
+    Option(metavar="ID", help="Play every open part with this model, at OPENAI_BASE_URL with OPENAI_API_KEY."),
+]
+Minds = Annotated[
+    list[str] | None,
+    Option(
+        "--mind",
+        metavar="NAME=KIND:...",
+        help="Cast one resident, or * for all, with routine:NAME, script:FILE, python:FILE.py:FUNCTION,"
+        " process:COMMAND, model:ID or file:MIND.yaml. Repeatable.",
+    ),
+]
+TokenBudget = Annotated[int, Option(metavar="N", help="End the run once its models have used this many tokens.")]
+NoStream = Annotated[bool, Option("--no-stream", help="Print the timeline when the run is over.")]
 
 app = new_app("Play an episode in a real town, on a controlled clock, with the project's active routines.")
 
@@ -22,29 +47,62 @@ def opened(project: str | None) -> Iterator["Workbench"]:
         # One for the episode and one for its residents. They start while the imports are loading.
         pool.warm()
         pool.warm()
+        gc.disable()  # what the imports make lasts as long as the process, so collecting among it is wasted
+        import gym.playing  # noqa: F401
         from workbench import Workbench
 
+        gc.freeze()
+        gc.enable()
         with Workbench.open(project=project, pool=pool) as bench:
             yield bench
+
+
+def options_of(transport_mode: str, model: str | None, minds: list[str] | None, token_budget: int) -> "Options":
+    cast: dict[str, str] = {}
+    for name, _, mind in (given.partition("=") for given in minds or []):
+        if not (name and mind) or name in cast:
+            raise Refusal("invalid_input", "Give --mind once for a resident, as in --mind Mara=routine:listener.")
+        cast[name] = mind
+    return {"transport_mode": transport_mode, "model": model, "minds": cast, "token_budget": token_budget}
+
+
+def watcher(as_json: bool, no_stream: bool) -> "Watcher | None":
+    from gym.reports.text import print_moment
+
+    return None if as_json or no_stream else print_moment
+
+
+def show(result: "Result", as_json: bool, no_stream: bool) -> int:
+    """Returns the exit status."""
+    from gym.reports.text import print_summary, print_timeline
+
+    if as_json:
+        print_json(result.document())
+    else:
+        if no_stream:
+            print_timeline(result)
+        print_summary(result)
+    return 0 if result.verdict == "passed" else 1
 
 
 @app.callback(invoke_without_command=True)
 def play(
     context: Context,
     episode: Annotated[str, Option(metavar="NAME", help="The episode's routine.")] = "footbridge",
-    seed: Annotated[int, Option(metavar="N", help="Every random choice in the run follows from it.")] = 0,
+    seed: Seed = 0,
+    transport_mode: TransportMode = "inprocess",
+    model: Model = None,
+    minds: Minds = None,
+    token_budget: TokenBudget = 1_000_000,
+    no_stream: NoStream = False,
     as_json: Json = False,
     project: ProjectFolder = None,
 ) -> int:
     if context.invoked_subcommand:
         return 0
+    options = options_of(transport_mode, model, minds, token_budget)
     with opened(project) as bench:
         from gym import playing
-        from gym.reports.text import print_moment, print_summary
 
-        result = playing.play(bench, episode, seed, watch=None if as_json else print_moment)
-    if as_json:
-        print_json(result.document())
-    else:
-        print_summary(result)
-    return 0 if result.verdict == "passed" else 1
+        result = playing.play(bench, episode, seed, watch=watcher(as_json, no_stream), **options)
+    return show(result, as_json, no_stream)

@@ -1,6 +1,6 @@
 """What an episode adds to the ledger, and the catalog of all that an episode's ledger may hold."""
 
-import resident.events
+import gym.residents.events
 from engine.protocol.events import Story
 from gym.kernel.catalog import Catalog
 from gym.runs.spec import CORE_EVENTS
@@ -28,5 +28,5 @@ class Judged(Story):
     code: str | None
 
 
-EVENTS = Catalog(*resident.events.EVENTS, ActorRefused, Checked, Judged)
+EVENTS = gym.residents.events.EVENTS | Catalog(ActorRefused, Checked, Judged)
 CATALOG = CORE_EVENTS | EVENTS

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from msgspec import Struct, field
 
 from gym.kernel.ledger import Record
+from gym.residents.events import HostStarted
 from gym.towns.events import RequestServed, TownClosed
-from resident.events import Decided, RoutineRan
+from resident.events import Attached, Decided, Discarded, InferenceEnded, MindFailed, RoutineRan
 
 
 class Fidelity(Struct):
@@ -21,6 +22,28 @@ class Fidelity(Struct):
     off_clock_rows: int = 0
     decisions: Counter[str] = field(default_factory=Counter)  # by mind
     effectors: Counter[str] = field(default_factory=Counter)
+    choices: Counter[str] = field(default_factory=Counter)
+    discarded: int = 0
+    mind_failures: Counter[str] = field(default_factory=Counter)  # by whose fault
+    hosts: Counter[str] = field(default_factory=Counter)
+    attachments: dict[str, str] = field(default_factory=dict)  # by resident, at the end
+    model_calls: int = 0
+    failed_model_calls: int = 0
+    served_by: Counter[str] = field(default_factory=Counter)  # as the server named the model
+    prompt_tokens: int | None = 0  # None once a call has gone uncounted
+    completion_tokens: int | None = 0
+
+    def count(self, call: InferenceEnded) -> None:
+        self.model_calls += 1
+        self.failed_model_calls += call.failure is not None
+        self.served_by.update(filter(None, [call.served_by]))
+        if call.charged:  # otherwise it was turned away, and used nothing
+            self.prompt_tokens = _sum(self.prompt_tokens, call.prompt_tokens)
+            self.completion_tokens = _sum(self.completion_tokens, call.completion_tokens)
+
+
+def _sum(total: int | None, more: int | None) -> int | None:
+    return None if total is None or more is None else total + more
 
 
 def measure(records: Iterable[Record]) -> Fidelity:
@@ -37,8 +60,19 @@ def measure(records: Iterable[Record]) -> Fidelity:
                 found.databases[town.database] += 1
                 found.stamped_rows += town.stamped_rows
                 found.off_clock_rows += town.off_clock_rows
-            case Decided(mind=mind):
+            case Decided(mind=mind, choice=choice):
                 found.decisions[mind] += 1
+                found.choices[choice] += 1
+            case Discarded():
+                found.discarded += 1
+            case MindFailed(fault=fault):
+                found.mind_failures[fault] += 1
+            case HostStarted(own_process=own):
+                found.hosts["child" if own else "inprocess"] += 1
+            case Attached(resident=name, to=attachment):
+                found.attachments[name] = attachment
+            case InferenceEnded() as call:
+                found.count(call)
             case RoutineRan(role="effector", routine=name):
                 found.effectors[name] += 1
     return found

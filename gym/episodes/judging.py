@@ -1,6 +1,7 @@
 """From an episode's outcome to its verdict. An episode that checks nothing cannot pass."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -36,24 +37,26 @@ class Judgement(Struct):
     problem: Problem | None = None  # why the verdict is `error`
 
 
-def judge(outcome: Outcome) -> Judgement:
+def judge(outcome: Outcome, added: Sequence[Check] = ()) -> Judgement:
+    """`added` are the gym's own checks."""
     if isinstance(outcome, Errored):
-        return _error(outcome.code, outcome.message, outcome.place)
+        return error(outcome.code, outcome.message, outcome.place)
     if isinstance(outcome, Failed):
-        return _error(outcome.code, outcome.message)
+        return error(outcome.code, outcome.message)
     if not isinstance(outcome, Completed):
-        return _error(outcome.status, outcome.reason)
+        return error(outcome.status, outcome.reason)
     try:
         checks = msgspec.convert(outcome.output, _Output).checks
-    except msgspec.ValidationError as error:
-        return _error("invalid_output", f"The output is not {{checks}}: {error}. Write the episode with episode().")
+    except msgspec.ValidationError as wrong:
+        return error("invalid_output", f"The output is not {{checks}}: {wrong}. Write the episode with episode().")
     if not checks:
-        return _error("no_checks", "The episode made no check, so it shows nothing. Call gym.check.")
+        return error("no_checks", "The episode made no check, so it shows nothing. Call gym.check.")
+    checks += added
     [(name, times)] = Counter(check.name for check in checks).most_common(1)
     if times > 1:
-        return _error("duplicate_check", f"{times} checks are named {name!r}. Give each its own name.")
+        return error("duplicate_check", f"{times} checks are named {name!r}. Give each its own name.")
     return Judgement("passed" if all(check.passed for check in checks) else "failed", checks)
 
 
-def _error(code: str, message: str, place: str | None = None) -> Judgement:
+def error(code: str, message: str, place: str | None = None) -> Judgement:
     return Judgement("error", [], Problem(code, message, place))

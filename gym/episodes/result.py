@@ -13,11 +13,14 @@ from gym.episodes.judging import Check, Problem, Verdict
 class Result(Struct):
     episode: str
     seed: int
+    draft: bool
     verdict: Verdict
     checks: list[Check]
     problem: Problem | None
     digest: str
     routines: dict[str, str]
+    minds: dict[str, str]  # by resident
+    scripted: list[str]  # the parts that were open to a model, and that the episode's own policy played
     replaced: list[str]  # bundled names under which a user's own version ran
     notes: list[str]  # about edited folders that are not what ran; they hold paths, so no public file has them
     fidelity: Fidelity

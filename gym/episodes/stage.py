@@ -2,45 +2,42 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
-from engine.protocol.messages import Answer, Command, TownRefusal
+from engine.protocol.messages import Answer, Command, Query, TownRefusal
 from engine.protocol.plan import Plan
-from engine.protocol.speech import Speech
 from gym.episodes.events import ActorRefused
-from gym.kernel.ledger import Record
-from gym.kernel.schedule import Scheduled
+from gym.residents.casting import Casting
+from gym.residents.household import Household
+from gym.residents.journal import Journal
+from gym.residents.member import Member
 from gym.runs.society import Society
+from gym.towns.audit import Auditor
 from gym.towns.endpoint import Endpoint
 from gym.towns.town import Town
-from resident.events import Woke
-from resident.host import Resident
 from resident.repertoire import Repertoire
+from resident.verbs import VERBS
 from workbench.errors import CapabilityError
-
-WAKE = "resident.wake"
-# A reply takes time, so that residents who answer each other cannot hold the clock at one instant.
-REACTION_MS = 5000
-MAX_ACTIVATIONS = 1000
 
 
 class Stage:
-    def __init__(self, society: Society, repertoire: Repertoire) -> None:
+    def __init__(self, society: Society, repertoire: Repertoire, casting: Casting) -> None:
         self.society = society
         self.run = society.run
-        self.repertoire = repertoire
         self.actors: dict[str, Endpoint] = {}
-        self.residents: dict[str, Resident] = {}
-        self.heard: dict[str, list[Speech]] = defaultdict(list)  # what each resident's mind has been shown
-        self._activations = 0
-        self.run.watchers.append(self._note_heard)
-        self.run.on(WAKE, self._activate, retries=0)
+        self.residents = Household(self.run, repertoire, casting, self._play_interludes)
+        self.recast: list[str] = []
+        # What actors will do while a resident next decides, as who, verb and input.
+        self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
+        self.journal, self.auditor = Journal(), Auditor()
+        self.run.watchers += [self.journal.note, self.auditor.note]
 
     async def lay_out(self, plan: Plan) -> None:
         if self.society.towns:
             raise CapabilityError("laid_out", "The episode already has a town. Call gym.town once.")
         town = await self.society.lay_out(plan)
-        town.arrival_watchers.append(lambda delivery: self.wake(delivery.recipient.name))
+        town.arrival_watchers.append(lambda delivery: self.residents.wake(delivery.recipient.name))
 
     @property
     def town(self) -> Town:
@@ -53,7 +50,7 @@ class Stage:
             raise CapabilityError("unknown_actor", f"The episode drives no actor named {name!r}. Call gym.actor first.")
         return self.actors[name]
 
-    def resident(self, name: str) -> Resident:
+    def resident(self, name: str) -> Member:
         if name not in self.residents:
             raise CapabilityError("unknown_resident", f"No resident is named {name!r}. Call gym.resident first.")
         return self.residents[name]
@@ -61,6 +58,13 @@ class Stage:
     async def act(self, name: str, command: Command[Answer]) -> Answer:
         with self.noting_refusal(name, type(command).__name__.lower()):
             return await self.actor(name).do(command)
+
+    async def perform(self, name: str, verb: str, given: Any) -> object:
+        request = VERBS[verb].model_validate(given)
+        if isinstance(request, Query):
+            return await self.actor(name).ask(request)
+        with self.noting_refusal(name, verb):
+            return await self.actor(name).do(request)
 
     @contextmanager
     def noting_refusal(self, name: str, action: str) -> Iterator[None]:
@@ -70,23 +74,7 @@ class Stage:
             self.run.emit(ActorRefused(actor=name, action=action, code=refusal.code))
             raise
 
-    def wake(self, name: str) -> None:
-        if name in self.residents and f"{WAKE}:{name}" not in self.run.schedule.pending:
-            self.run.schedule.add(self.run.clock() + REACTION_MS, WAKE, name, f"{WAKE}:{name}")
-
-    def allow_activations(self) -> None:
-        """Before each call that lets time pass."""
-        self._activations = 0
-
-    async def _activate(self, event: Scheduled) -> None:
-        self._activations += 1
-        if self._activations > MAX_ACTIVATIONS:
-            cause = f"Residents woke more than {MAX_ACTIVATIONS:,} times in one gym.advance."
-            raise CapabilityError("restless", f"{cause} Let their minds wait, or advance in shorter steps.")
-        self.run.schedule.acknowledge(event)  # what arrives during the activation must wake it again
-        if await self.residents[event.subject].activate():
-            self.wake(event.subject)
-
-    def _note_heard(self, record: Record) -> None:
-        if isinstance(record.event, Woke):
-            self.heard[record.event.resident] += record.event.heard
+    async def _play_interludes(self, resident: str) -> None:
+        for interlude in self.interludes.pop(resident, []):
+            with suppress(TownRefusal):
+                await self.perform(*interlude)

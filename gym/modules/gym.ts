@@ -1,8 +1,8 @@
 // For writing episodes: import { episode } from "gym".
 
-import type { Scene, Speech } from "resident";
+import type { Decision, Letter, Reason, Scene, Speech, Verbs } from "resident";
 
-export type { Scene, Speech };
+export type { Letter, Scene, Speech };
 export type Duration = `${number}${"ms" | "s" | "m" | "h" | "d"}`;
 
 export interface Check {
@@ -13,11 +13,16 @@ export interface Check {
 
 export interface Participant {
   readonly name: string;
-  scene(): Promise<Scene>;
+  /** With `direct`, from the rule itself and not through its route. */
+  scene(options?: { direct: boolean }): Promise<Scene>;
 }
 
 /** Someone whom the episode drives. What the town refuses rejects with a CapabilityError. */
 export interface Actor extends Participant {
+  /** Any of the town's requests. */
+  do<Verb extends keyof Verbs>(verb: Verb, input?: Verbs[Verb]): Promise<any>;
+  /** Make the request later: after the resident has next observed and decided, and before it acts. */
+  meanwhile<Verb extends keyof Verbs>(deciding: Resident, verb: Verb, input: Verbs[Verb]): Promise<void>;
   speak(text: string): Promise<void>;
   move(to: string): Promise<void>;
   /** The speech that has reached this actor since the last call. */
@@ -31,13 +36,6 @@ export interface Actor extends Participant {
   open(...others: Participant[]): Promise<Socket>;
   /** This actor's side of a conversation that another has opened. */
   socket(of: Socket): Socket;
-}
-
-export interface Letter {
-  id: number;
-  from: string;
-  text: string;
-  at: string;
 }
 
 export type Part = { type: "text"; text: string } | { type: "data"; data: unknown };
@@ -65,10 +63,72 @@ export interface Lease {
   heal(): Promise<void>;
 }
 
+export interface Activation {
+  at: string;
+  why: Reason[];
+  /** The letters that the mind was shown. */
+  letters: number[];
+  /** Positions among the run's wakings and decisions, which show what overlapped. */
+  began: number;
+  ended: number;
+  read?: string;
+  choice?: "act" | "continue" | "finish" | "wait";
+  action?: string;
+  outcome: "done" | "refused" | "discarded" | "undecided";
+  reason?: string;
+}
+
+export interface Standing {
+  /** Null at the hearth. */
+  place: string | null;
+  sources: string[];
+  /** How often the mind has been asked. */
+  turns: number;
+  /** The return that the resident publishes, and the one that the run has queued. */
+  appointment: string | null;
+  queued: string | null;
+}
+
 /** Someone with a mind of their own, who acts while the clock advances. */
 export interface Resident extends Participant {
+  /** False if the operator has cast another mind. Then check what must hold whatever it chooses. */
+  readonly scripted: boolean;
   /** The speech that this resident's mind has been shown since the last call. */
   heard(): Promise<Speech[]>;
+  /** Its activations since the last call. */
+  activations(): Promise<Activation[]>;
+  standing(): Promise<Standing>;
+  /** Stop its host and start another. `portable` says that the stopped hearth's package rebuilt its state. */
+  restart(): Promise<{ portable: boolean }>;
+  /** Leave a private file at its hearth. */
+  gift(name: string, text: string): Promise<void>;
+}
+
+export type Role = ({ mind: `routine:${string}` } | { script: Decision[] }) & {
+  at: string;
+  /** Whether the operator may cast another mind. */
+  recast?: boolean;
+  /** A `carryOn` that the resident has already decided on. */
+  plans?: Decision;
+  /** The least time from an activation to a return, which bounds what a restless mind can cost. */
+  rest?: Duration;
+};
+
+/** The town's books. The records count rows by status, accepted commands by path, and refusals by HTTP status. */
+export interface Audit {
+  sessions: string[];
+  retired: string[];
+  speech: number;
+  letters: number;
+  acknowledged: number[];
+  objects: { name: string; with: string[] }[];
+  exchanges: Record<string, number>;
+  admissions: Record<string, number>;
+  stoop_entries: Record<string, number>;
+  receipts: number;
+  accepted: Record<string, number>;
+  refused: Record<string, number>;
+  off_clock_rows: number;
 }
 
 /** A route joins two places both ways; `places` adds those on no route. docs/town.md describes the rest. */
@@ -86,8 +146,13 @@ export interface Plan {
 export interface Gym {
   town(plan: Plan): Promise<void>;
   actor(name: string, options: { at: string }): Promise<Actor>;
-  /** The mind must be in the contract's `uses`. */
-  resident(name: string, options: { at: string; mind: `routine:${string}` }): Promise<Resident>;
+  /** Its effectors, and a routine that is its mind, must be in the contract's `uses`. */
+  resident(name: string, role: Role): Promise<Resident>;
+  /** Activate residents now, as one wave. With `overlap`, each commits when it is ready, and the digest may vary. */
+  wake(residents: Resident[], options?: { overlap: boolean }): Promise<void>;
+  /** Ask for speech without a credential. Returns the refusal's code, if any. */
+  eavesdrop(): Promise<string | null>;
+  audit(): Promise<Audit>;
   /** Let time pass, and residents act. Returns the new instant. */
   advance(by: Duration): Promise<string>;
   /** Put a fault on what one participant sends to another: speech, letters and conversations alike. */
@@ -99,7 +164,10 @@ export interface Gym {
 }
 
 function bind(host: Host, checks: Check[]): Gym {
-  const participant = (who: string): Participant => ({ name: who, scene: () => host.call("gym.scene", { who }) });
+  const participant = (who: string): Participant => ({
+    name: who,
+    scene: (options) => host.call("gym.scene", { who, ...options }),
+  });
   const names = (group: Participant[]) => group.map(({ name }) => name);
   const lease = (fault: unknown): Lease => ({ heal: () => host.call("gym.heal", fault) });
   const socket = (who: string, conversation: number): Socket => ({
@@ -117,6 +185,8 @@ function bind(host: Host, checks: Check[]): Gym {
       await host.call("gym.actor", { name: who, ...options });
       return {
         ...participant(who),
+        do: (verb, input) => host.call(`gym.${verb}`, { ...input, who }),
+        meanwhile: ({ name }, verb, input) => host.call("gym.meanwhile", { who, during: name, verb, input }),
         speak: (text) => host.call("gym.speak", { who, text }),
         move: (to) => host.call("gym.move", { who, to }),
         hear: () => host.call("gym.hear", { who }),
@@ -127,10 +197,21 @@ function bind(host: Host, checks: Check[]): Gym {
         socket: (of) => socket(who, of.conversation),
       };
     },
-    async resident(who, options) {
-      await host.call("gym.resident", { name: who, ...options });
-      return { ...participant(who), heard: () => host.call("gym.heard", { who }) };
+    async resident(who, role) {
+      const { scripted } = await host.call("gym.resident", { name: who, ...role });
+      return {
+        ...participant(who),
+        scripted,
+        heard: () => host.call("gym.heard", { who }),
+        activations: () => host.call("gym.activations", { who }),
+        standing: () => host.call("gym.standing", { who }),
+        restart: () => host.call("gym.restart", { who }),
+        gift: (name, text) => host.call("gym.gift", { who, name, text }),
+      };
     },
+    wake: (residents, options) => host.call("gym.wake", { who: names(residents), ...options }),
+    eavesdrop: async () => (await host.call("gym.eavesdrop")).refused,
+    audit: () => host.call("gym.audit"),
     advance: async (by) => (await host.call("gym.advance", { by })).now,
     link: async (from, to, fault) => lease(await host.call("gym.link", { from: from.name, to: to.name, ...fault })),
     partition: async (groups, options) => lease(await host.call("gym.partition", { groups: groups.map(names), ...options })),
@@ -149,4 +230,29 @@ export function episode(story: (gym: Gym) => Promise<void>) {
     await story(bind(host, checks));
     return { checks };
   };
+}
+
+/** The code with which a call is refused, or null if it goes through. */
+export const refusal = (call: Promise<unknown>): Promise<string | null> => call.then(() => null, (error) => error.code);
+
+/** Whether an activation's decision was recorded, whatever the town then made of it. */
+export const stood = ({ outcome }: Activation) => outcome === "done" || outcome === "refused";
+
+/** Restart each resident, and check what must hold at the end of any episode, whatever the minds chose. */
+export async function closeBooks(gym: Gym, ...residents: Resident[]): Promise<Audit> {
+  const audit = await gym.audit();
+  for (const resident of residents) {
+    const { name } = resident;
+    const [before, { portable }, after] = [await resident.standing(), await resident.restart(), await resident.standing()];
+    const atHome = after.place === null;
+    const attached = atHome ? audit.retired.includes(name) && !audit.sessions.includes(name) : audit.sessions.includes(name);
+    gym.check(`${name} has one attachment: a session, or the hearth after retiring`, attached, audit);
+    const same = portable && JSON.stringify(before) === JSON.stringify(after);
+    gym.check(`${name} restarts from the hearth unchanged, and the mind is not asked`, same, { portable, before, after });
+    const fitting = after.sources.includes("gifts") === atHome && after.sources.includes("places") !== atHome;
+    gym.check(`${name}'s sources are those of that attachment`, fitting, after);
+  }
+  gym.check("Every row is on the controlled clock", audit.off_clock_rows === 0, audit.off_clock_rows);
+  gym.check("The town never fails", Object.keys(audit.refused).every((status) => +status < 500), audit.refused);
+  return audit;
 }

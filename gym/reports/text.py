@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
-from gym.kernel.ledger import Record
-from gym.reports.wording import evidence, headline, moment, replacements
+from gym.kernel.ledger import Ledger, Record
+from gym.reports.wording import evidence, headline, moment, players, replacements
 from workbench.cli.terminal import say
 from workbench.values import short
 
@@ -16,6 +17,11 @@ _BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
 def print_moment(record: Record) -> None:
     if told := moment(record):
         say(f"{told.when}  {told.sentence}".translate(_BREAKS))
+
+
+def print_timeline(result: Result) -> None:
+    for record in Ledger(result.ledger, CATALOG):
+        print_moment(record)
 
 
 def print_summary(result: Result) -> None:
@@ -32,6 +38,7 @@ def _summary(result: Result) -> Iterator[str]:
         if saw := evidence(check):
             yield f"        {saw}"
     yield from (f"  log: {line}" for line in result.log)
+    yield from players(result)
     yield from replacements(result)
     yield from result.notes
     report, here = Path(result.report), Path.cwd()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
+from engine.protocol.events import listed
 from gym.episodes.judging import Check
 from gym.episodes.result import Result
 from gym.kernel.ledger import Record
@@ -29,14 +30,29 @@ def moment(record: Record) -> Moment | None:
 
 
 def headline(result: Result) -> str:
+    name = f"{result.episode} (a draft)" if result.draft else result.episode
     if result.verdict == "error":
-        return f"{result.episode} ended in an error"
+        return f"{name} ended in an error"
     held, total = sum(check.passed for check in result.checks), len(result.checks)
-    return f"{result.episode} {result.verdict}: {held} of {total} {'check holds' if total == 1 else 'checks hold'}"
+    return f"{name} {result.verdict}: {held} of {total} {'check holds' if total == 1 else 'checks hold'}"
 
 
 def evidence(check: Check) -> str | None:
     return None if check.saw is UNSET else f"saw {preview(check.saw, 400)}"
+
+
+def players(result: Result) -> list[str]:
+    """Who played the parts that are open to a model."""
+    told, fidelity = [], result.fidelity
+    if result.scripted:
+        told.append(f"The episode's own scripted policy played {listed(result.scripted)}. `--model ID` casts a model.")
+    if fidelity.model_calls:
+        counts = fidelity.prompt_tokens, fidelity.completion_tokens
+        tokens = "Not every reply gave its tokens" if None in counts else "Tokens: {:,} in, {:,} out".format(*counts)
+        told.append(
+            f"Model calls: {fidelity.model_calls:,}, of which {fidelity.failed_model_calls:,} failed. {tokens}."
+        )
+    return told
 
 
 def replacements(result: Result) -> list[str]:

@@ -24,10 +24,8 @@ from gym.towns.events import RouterStarted, RouterStartFailed, RouterStopFailed,
 from gym.towns.transports import in_process, over_loopback, witnessed
 from resident.client import TownClient
 from resident.credentials import Bearer
-from resident.identity import Identity
 from workbench.database import Database
 from workbench.errors import HostFailure
-from workbench.values import digest
 
 Transport = Literal["inprocess", "loopback"]
 
@@ -48,8 +46,8 @@ class Town:
 
     async def __aenter__(self) -> "Town":
         try:
-            self._folder = Path(self._scope.enter_context(TemporaryDirectory(prefix="gym-town-")))
-            database = self._scope.enter_context(closing(Database(self._folder / "town.db")))
+            self.folder = Path(self._scope.enter_context(TemporaryDirectory(prefix="gym-town-")))
+            database = self._scope.enter_context(closing(Database(self.folder / "town.db")))
             self.app = create_app(
                 database, self.run.clock, self.traffic.lets_through, observer=self._observe, durable=False
             )
@@ -59,7 +57,7 @@ class Town:
                 if self._transport == "loopback"
                 else in_process(self.app, self.run.emit)
             )
-            self._http: httpx2.AsyncClient = await self._scope.enter_async_context(http)
+            self.http: httpx2.AsyncClient = await self._scope.enter_async_context(http)
             self.run.emit(RouterStarted(town=self.plan.name))
             with self.world.change() as change:
                 layout.lay_out(change, self.plan)
@@ -90,20 +88,25 @@ class Town:
             )
         return self._address
 
-    async def admit(self, name: str, place: str | None = None, signed: bool = False) -> TownClient:
-        """Register an actor, as a resident if `signed`, and begin its session. Raises TownRefusal."""
-        identity, place = self._identity(name) if signed else None, place or self.plan.place_names()[0]
+    def way_in(self, transport: str) -> httpx2.AsyncClient:
+        """A client for requests that `transport` has carried into this process."""
+        return in_process(self.app, self.run.emit, transport)
+
+    async def admit(self, name: str, place: str | None = None) -> TownClient:
+        """Register a person, and begin its session. Raises TownRefusal."""
+        place = place or self.plan.place_names()[0]
         with self.world.change() as change:
-            if identity:
-                actors.admit(change, name, identity.public_key)
-            else:
-                client = TownClient(self._http, Bearer(actors.register(change, name)))
+            client = TownClient(self.http, Bearer(actors.register(change, name)))
             # Checked here too, or the name would be taken by one who never came in.
             presence.check_may_arrive(change, actors.named(change, name), place)
-        if identity:
-            client = await TownClient.signed(self._http, identity)
         await client.do(Enter(place=place), "arrival")
         return client
+
+    def admit_key(self, name: str, public_key: str, place: str) -> None:
+        """Let a resident sign as `name`, if it may arrive at `place`. Raises TownRefusal."""
+        with self.world.change() as change:
+            actors.admit(change, name, public_key)
+            presence.check_may_arrive(change, actors.named(change, name), place)
 
     def why_silent(self, name: str) -> str:
         held = [sender for (sender, recipient), link in self.traffic.links.items() if recipient == name and link.held]
@@ -114,9 +117,6 @@ class Town:
             if self.run.schedule.pending
             else "None can come: every participant is idle, and nothing is scheduled."
         )
-
-    def _identity(self, name: str) -> Identity:
-        return Identity.open(self._folder / f"{digest(name.encode())}.identity", self._folder / "host.key")
 
     def _check_known(self, name: str) -> None:
         with self.world.view() as view:

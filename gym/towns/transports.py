@@ -11,8 +11,8 @@ from engine.protocol.proofs import CERTIFICATE_HEADER
 from gym.towns.events import RequestServed
 
 
-def in_process(app: ASGIApp, emit: Callable[[Event], object]) -> httpx2.AsyncClient:
-    transport = httpx2.ASGITransport(witnessed(app, "inprocess", emit))
+def in_process(app: ASGIApp, emit: Callable[[Event], object], carrier: str = "inprocess") -> httpx2.AsyncClient:
+    transport = httpx2.ASGITransport(witnessed(app, carrier, emit))
     return httpx2.AsyncClient(transport=transport, base_url="http://town.invalid", trust_env=False)
 
 

@@ -1,4 +1,4 @@
-"""A gift is a text file that the resident owns. Leaving one needs no lease, so it works while the resident is hosted."""
+"""A gift is a text file that the resident owns. Leaving one needs no lease, so it works while a host runs."""
 
 import re
 from pathlib import Path

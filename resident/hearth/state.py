@@ -30,13 +30,13 @@ class Resolved(_Entry):
     now_ms: int
     turns: int
     decision: dict[str, Any]
-    effector: str | None  # its version
-    seed: int
-    session: int | None
-    heard: list[dict[str, Any]]
-    through: int
-    letters: list[dict[str, Any]]
-    gifts: list[str]
+    effector: str | None = None  # its version
+    seed: int = 0
+    session: int | None = None
+    heard: list[dict[str, Any]] = []
+    through: int = 0
+    letters: list[dict[str, Any]] = []
+    gifts: list[str] = []
 
 
 class CarriedOut(_Entry):

@@ -56,7 +56,9 @@ class PythonSpec(_Spec):
     @property
     def label(self) -> str:
         target = self.target
-        return f"python:{target.rpartition(':')[2] if isinstance(target, str) else getattr(target, '__name__', 'object')}"
+        return (
+            f"python:{target.rpartition(':')[2] if isinstance(target, str) else getattr(target, '__name__', 'object')}"
+        )
 
     def build(self, repertoire: Repertoire) -> Mind:
         return FunctionMind(self.target)

@@ -1,12 +1,17 @@
-"""Actors, whom the episode drives through the town's ordinary routes."""
+"""Actors, whom the episode drives through the town's ordinary routes. Each of the town's verbs is a capability."""
+
+from functools import partial
+from typing import Any
+
+from pydantic import ConfigDict
 
 from engine.protocol.messages import Name, Wire
-from engine.protocol.presence import Move
-from engine.protocol.speech import Speak, Speech, Words
-from gym.episodes.capabilities.registry import capability
+from engine.protocol.speech import Speech
+from gym.episodes.capabilities.registry import CAPABILITIES, capability
 from gym.episodes.capabilities.towns import Who
 from gym.episodes.stage import Stage
 from gym.towns.endpoint import Endpoint
+from resident.verbs import VERBS
 
 
 class Arrival(Wire):
@@ -14,12 +19,10 @@ class Arrival(Wire):
     at: Name
 
 
-class Saying(Who):
-    text: Words
+class Doing(Who):
+    """The other keys are the verb's input."""
 
-
-class Walk(Who):
-    to: Name
+    model_config = ConfigDict(extra="allow")
 
 
 @capability("gym.actor")
@@ -30,18 +33,14 @@ async def actor(stage: Stage, given: Arrival) -> object:
     return {}
 
 
-@capability("gym.speak")
-async def speak(stage: Stage, given: Saying) -> object:
-    await stage.act(given.who, Speak(text=given.text))
-    return {}
-
-
-@capability("gym.move")
-async def move(stage: Stage, given: Walk) -> object:
-    await stage.act(given.who, Move(to=given.to))
-    return {}
-
-
 @capability("gym.hear")
 async def hear(stage: Stage, given: Who) -> list[Speech]:
     return await stage.actor(given.who).hear()
+
+
+async def _do(verb: str, stage: Stage, given: Any) -> object:
+    return await stage.perform(given.who, verb, given.model_extra)
+
+
+for _verb in VERBS:
+    CAPABILITIES.setdefault(f"gym.{_verb}", (Doing, partial(_do, _verb)))

@@ -12,6 +12,6 @@ class Advance(Wire):
 
 @capability("gym.advance")
 async def advance(stage: Stage, given: Advance) -> object:
-    stage.allow_activations()
+    stage.residents.allow_activations()
     await stage.run.advance(given.by)
     return {"now": instant_text(stage.run.clock())}

@@ -1,7 +1,7 @@
 """Conversations and letters, for the actors that the episode drives."""
 
 from engine.protocol.conversations import Message, OpenConversation, SendMessage
-from engine.protocol.letters import AcknowledgeLetters, Letter, ReadLetters, SendLetter
+from engine.protocol.letters import AcknowledgeLetters, Letter, ReadLetters
 from engine.protocol.messages import Position
 from gym.episodes.capabilities.registry import Span, capability
 from gym.episodes.capabilities.towns import Who
@@ -24,10 +24,6 @@ class Reading(Who):
 
 class Awaiting(Reading):
     within: Span | None = None
-
-
-class Writing(Who, SendLetter):
-    pass
 
 
 class Collecting(Who, AcknowledgeLetters):
@@ -54,15 +50,10 @@ async def arrived(stage: Stage, given: Reading) -> list[Message]:
 async def receive(stage: Stage, given: Awaiting) -> Message:
     socket = await stage.actor(given.who).socket(given.conversation)
     try:
-        stage.allow_activations()
+        stage.residents.allow_activations()
         return await socket.receive(given.within)
     except NetworkError as error:
         raise CapabilityError("no_message", str(error)) from None
-
-
-@capability("gym.write")
-async def write(stage: Stage, given: Writing) -> object:
-    return await stage.act(given.who, SendLetter(to=given.to, text=given.text))
 
 
 @capability("gym.letters")

@@ -16,22 +16,22 @@ from workbench.errors import CapabilityError, Denied
 
 Capability = Callable[[Stage, Any], Awaitable[object]]
 Span = Annotated[str, AfterValidator(lambda text: (duration_ms(text), text)[1])]
-_CAPABILITIES: dict[str, tuple[type[Wire], Capability]] = {}
+CAPABILITIES: dict[str, tuple[type[Wire], Capability]] = {}
 
 
 def capability(name: str) -> Callable[[Capability], None]:
     def register(function: Capability) -> None:
         _, given = signature(function).parameters.values()
-        _CAPABILITIES[name] = given.annotation, function
+        CAPABILITIES[name] = given.annotation, function
 
     return register
 
 
 async def perform(stage: Stage, name: str, call_input: Any) -> Any:
-    if name not in _CAPABILITIES:
-        raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(_CAPABILITIES))}.")
+    if name not in CAPABILITIES:
+        raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(CAPABILITIES))}.")
     await asyncio.sleep(0)  # lets Ctrl-C land in an episode that never advances the clock
-    shape, function = _CAPABILITIES[name]
+    shape, function = CAPABILITIES[name]
     try:
         return to_jsonable_python(await function(stage, shape.model_validate(call_input)))
     except Misuse as error:

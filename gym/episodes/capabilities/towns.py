@@ -1,14 +1,25 @@
 """Laying out the town, and looking at it."""
 
-from engine.protocol.messages import Name, Wire
+from engine.protocol.messages import Name, TownRefusal, Wire
 from engine.protocol.plan import Plan
-from engine.protocol.presence import Look, Scene
+from engine.protocol.presence import Look
+from engine.protocol.speech import Hear
+from engine.rules import actors, presence
 from gym.episodes.capabilities.registry import capability
 from gym.episodes.stage import Stage
+from resident.client import TownClient
 
 
 class Who(Wire):
     who: Name
+
+
+class Looking(Who):
+    direct: bool = False  # ask the rule itself, by no route
+
+
+class Nothing(Wire):
+    pass
 
 
 @capability("gym.town")
@@ -18,6 +29,26 @@ async def town(stage: Stage, plan: Plan) -> object:
 
 
 @capability("gym.scene")
-async def scene(stage: Stage, given: Who) -> Scene:
-    client = stage.residents[given.who].client if given.who in stage.residents else stage.actor(given.who).client
-    return await client.ask(Look())
+async def scene(stage: Stage, given: Looking) -> object:
+    if given.direct:
+        with stage.town.world.change() as change:
+            return presence.look(change, actors.named(change, given.who), Look())
+    if given.who not in stage.residents:
+        return await stage.actor(given.who).ask(Look())
+    if found := (await stage.residents[given.who].host.standing()).scene:
+        return found
+    raise TownRefusal("no_session", f"{given.who} is at home. Ask for the resident's standing first.")
+
+
+@capability("gym.eavesdrop")
+async def eavesdrop(stage: Stage, given: Nothing) -> object:
+    try:
+        await TownClient(stage.town.http).ask(Hear())
+    except TownRefusal as refusal:
+        return {"refused": refusal.code}
+    return {"refused": None}
+
+
+@capability("gym.audit")
+async def audit(stage: Stage, given: Nothing) -> object:
+    return stage.auditor.audit(stage.town)

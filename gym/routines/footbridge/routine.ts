@@ -28,4 +28,7 @@ export default episode(async (gym) => {
   heard = await say("And now?");
   gym.check("Ivo hears Mara again once she follows", only(heard.byIvo, "Mara", "Footbridge"), heard.byIvo);
   gym.check("Ivo answers at the Footbridge", only(heard.byMara, "Ivo", "Footbridge"), heard.byMara);
+
+  const refused = await gym.eavesdrop();
+  gym.check("Nobody listens without a credential", refused === "unauthorized", refused);
 });

@@ -1,0 +1,75 @@
+"""Playing a folder that has not passed the gate, in a scratch copy of the store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Unpack
+
+from gym.authoring.cases import REAL, case_of
+from gym.episodes.result import Result
+from gym.kernel.run import Watcher
+from gym.playing import Options, casting_of, play_pinned
+from gym.residents.casting import Casting
+from gym.runs.execution import check_seed, complete
+from gym.runs.spec import RUNS
+from workbench import Workbench
+from workbench.errors import Refusal
+from workbench.operations.authoring import keep_routine
+from workbench.operations.releasing import Pinned
+from workbench.routines.folders import read_folder
+from workbench.routines.freezing import freeze_task
+from workbench.routines.routine import Routine
+from workbench.store.copying import copy_store
+
+
+@contextmanager
+def scratch_copy(bench: Workbench) -> Iterator[Workbench]:
+    with TemporaryDirectory(prefix="gym-draft-") as folder:
+        store = Path(folder, "store.db")
+        if bench.existing_project():
+            copy_store(bench.store, store)
+        # Where there is no project yet, one is registered in the scratch folder, which leaves no mark on the user's.
+        with Workbench.open(store, bench.source_root() if store.exists() else folder, pool=bench.pool) as scratch:
+            scratch.ensure_project()
+            yield scratch
+
+
+def pin_draft(scratch: Workbench, draft: Routine, *more: str) -> Pinned:
+    pinned = scratch.pin(*draft.contract.uses, *more)
+    pinned.routines = {draft.name: draft} | {name: one for name, one in pinned.routines.items() if name != draft.name}
+    return pinned
+
+
+def rehearse(scratch: Workbench, draft: Routine, seed: int = 0) -> Result:
+    """Play it as it is written, and keep no ledger."""
+    with TemporaryDirectory(prefix="gym-rehearsal-") as runs:
+        result = complete(play_pinned(scratch.pool, pin_draft(scratch, draft), draft.name, Casting(), seed, runs))
+    if not result.trace:
+        raise Refusal("too_large", f"{draft.name} makes too many calls to record. Shorten it.")
+    return result
+
+
+def try_episode(
+    bench: Workbench,
+    folder: str | Path,
+    seed: int = 0,
+    runs: str | Path = RUNS,
+    watch: Watcher | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """As `play`, for a folder. In place of the folder's cases, the draft has one that is recorded now."""
+    check_seed(seed)
+    casting, draft = casting_of(options), read_folder(Path(folder), bench.source_root(), draft=True)
+    with scratch_copy(bench) as scratch:
+        rehearsal = rehearse(scratch, draft, seed)
+        if rehearsal.problem:  # it has no case to record, so it is played once more to show where it goes wrong
+            casting = Casting(transport=casting.transport)
+        else:
+            cases = [case_of(REAL, rehearsal.trace or b"")]
+            draft = draft.for_task(freeze_task(draft.task.document() | {"cases": cases}, str(folder)))
+            keep_routine(scratch, draft)
+            scratch.evaluate(draft.version.id)
+            scratch.activate(draft.version.id, scratch.show(draft.name).version, accept_changed_cases=True)
+        pinned = pin_draft(scratch, draft, *casting.routines)
+        return complete(play_pinned(scratch.pool, pinned, draft.name, casting, seed, runs, watch, draft=True))

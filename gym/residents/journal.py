@@ -1,0 +1,62 @@
+"""What each resident has done, put together from the run's records for an episode to check."""
+
+from collections import Counter, defaultdict
+
+from msgspec import Struct
+
+from engine.protocol.speech import Speech
+from gym.kernel.ledger import Record
+from resident import events
+
+
+class Activation(Struct, omit_defaults=True):
+    """`began` and `ended` count the run's wakings and decisions, so they show which activations overlapped."""
+
+    at: str
+    why: list[str]
+    letters: list[int]
+    began: int
+    ended: int = 0
+    read: str | None = None
+    choice: str | None = None
+    action: str | None = None
+    outcome: str = ""
+    reason: str | None = None
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.heard: dict[str, list[Speech]] = defaultdict(list)  # these two hold what the episode has not yet asked for
+        self.activations: dict[str, list[Activation]] = defaultdict(list)
+        self.usable: Counter[str] = Counter()
+        self.failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by fault and reason
+        self.steps = 0
+
+    def note(self, record: Record) -> None:
+        match event := record.event:
+            case events.Woke():
+                self.steps += 1
+                self.heard[event.resident] += event.heard
+                self.activations[event.resident].append(Activation(record.at, event.why, event.letters, self.steps))
+            case events.Consulted():
+                self._amend(event.resident, read=event.source)
+            case events.Decided():
+                self.usable[event.resident] += 1
+                self._end(event.resident, outcome="done", choice=event.choice, action=event.action)
+            case events.Discarded():
+                self.usable[event.resident] += 1
+                self._end(event.resident, outcome="discarded", choice="act", action=event.action, reason=event.reason)
+            case events.MindFailed():
+                self.failures[event.resident][event.fault, event.reason] += 1
+                self._end(event.resident, outcome="undecided", reason=event.reason)
+            case events.ActionFailed():
+                self._amend(event.resident, outcome="refused", reason=event.reason)
+
+    def _end(self, name: str, **fields: object) -> None:
+        self.steps += 1
+        self._amend(name, ended=self.steps, **fields)
+
+    def _amend(self, name: str, **fields: object) -> None:
+        for activation in self.activations[name][-1:]:
+            for field, value in fields.items():
+                setattr(activation, field, value)
