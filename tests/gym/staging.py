@@ -3,10 +3,13 @@
 import shutil
 from pathlib import Path
 
+from gym.episodes.capabilities.registry import CAPABILITIES
+from gym.episodes.events import CATALOG
+from gym.kernel.ledger import Ledger
 from tests.building import activated, task
 from workbench.routines.offers import bundled_routines
+from workbench.values import encode
 
-VERBS = ["town", "actor", "resident", "speak", "move", "hear", "heard", "scene", "advance"]
 COURT = """
 await gym.town({ routes: [["Court", "Bridge"], ["Bridge", "Market"]] });
 const mara = await gym.actor("Mara", { at: "Court" });
@@ -18,7 +21,7 @@ def staged(bench, story, uses=()):
     source = f"""import {{ episode }} from "gym";
     const play = episode(async (gym) => {{ {story} }});
     export default (input: unknown, host: Host) => input && play(input, host);"""
-    activated(bench, source, task(name="story", capabilities=[f"gym.{verb}" for verb in VERBS], uses=list(uses)))
+    activated(bench, source, task(name="story", capabilities=list(CAPABILITIES), uses=list(uses)))
     return "story"
 
 
@@ -41,3 +44,12 @@ def push_shy_speak(bench):
 
 def failing(result):
     return [check.name for check in result.checks if not check.passed]
+
+
+def events(result, kind):
+    return list(Ledger(result.ledger, CATALOG).events(kind))
+
+
+def public_text(result):
+    """All that a run publishes: its folder, and what --json prints."""
+    return "".join(file.read_text() for file in Path(result.ledger).iterdir()) + encode(result.document()).decode()

@@ -15,13 +15,14 @@ from tests.gym.staging import COURT, push_shy_speak, staged
 
 
 def test_it_plays_in_a_new_folder_and_gives_one_digest_in_any_process(command):
-    text = command("gym")
+    text, late = command("gym"), command("gym", "--no-stream")
+    assert late.stdout.splitlines()[:-1] == text.stdout.splitlines()[:-1]
     elsewhere = os.environ | {"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7", "WORKBENCH_STORE": "other.db"}
     done = command("gym", "--json", "--episode", "footbridge", "--seed", 0, env=elsewhere)
     result = done.document
     assert (text.returncode, done.returncode, text.stderr, done.stderr) == (0, 0, "", "")
     assert "Day 1 09:00:05  Ivo says “I hear you, Mara.” at Willow Court. Mara hears it.\n" in text.stdout
-    assert "footbridge passed: 6 of 6 checks hold" in text.stdout
+    assert "footbridge passed: 7 of 7 checks hold" in text.stdout
     assert result["digest"][:12] in text.stdout
     assert (result["episode"], result["verdict"]) == ("footbridge", "passed")
     assert result["checks"][1] == {"name": "Ivo answers", "passed": True}
@@ -82,7 +83,7 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "--episode" in done.stdout
     assert "typer" in imported
-    assert not imported & {"fastapi", "sqlalchemy", "pydantic", "httpx2", "jinja2", "rich", "py_mini_racer"}
+    assert not imported & {"fastapi", "sqlalchemy", "pydantic", "httpx2", "jinja2", "openai", "rich", "py_mini_racer"}
 
 
 def test_the_timeline_streams_while_the_episode_plays(bench):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from gym import play
-from gym.episodes import stage
 from gym.episodes.fidelity import Fidelity
+from gym.residents import household
 from tests.building import live
 from tests.gym.staging import COURT, staged
 
@@ -67,7 +67,7 @@ def test_a_resident_wakes_once_for_all_it_heard_and_reads_the_controlled_clock(b
 
 
 def test_residents_who_never_stop_talking_end_the_episode(bench, monkeypatch):
-    monkeypatch.setattr(stage, "MAX_ACTIVATIONS", 10)
+    monkeypatch.setattr(household, "MAX_ACTIVATIONS", 10)
     live(bench, SAY % 1)
     tam = 'await gym.resident("Tam", { at: "Court", mind: "routine:probe" });'
     story = f'{COURT} {IVO} {tam} await mara.speak("Hi"); await gym.advance("7d");'
@@ -86,6 +86,8 @@ def test_a_bad_call_rejects_with_a_code_that_the_episode_can_catch(bench):
         'gym.actor("Tam", { at: "Atlantis" })': "unknown_place",
         'gym.actor("Tam", { at: "Court" })': "ok",
         'gym.resident("Una", { at: "Court", mind: "listener" })': "invalid_input",
+        'gym.resident("Una", { at: "Court", mind: "process:sh" })': "invalid_input",
+        'gym.resident("Una", { at: "Court", script: [{ choice: "fly" }] })': "invalid_input",
         'gym.advance("-1m")': "invalid_input",
         'gym.advance("999999999d")': "invalid_input",
     }

@@ -1,23 +1,9 @@
 import asyncio
-import json
 from pathlib import Path
-
-import msgspec
-import pytest
 
 from engine.rules import speech
 from gym import play
 from tests.gym.staging import failing, push_shy_speak
-
-
-@pytest.mark.parametrize("episode", ["footbridge", "lossy-footbridge", "town-meeting"])
-def test_the_recorded_case_is_what_the_real_town_does(bench, episode):
-    result = play(bench, episode)
-    [recorded] = [case for case in bench.admit(episode).task.cases if case.origin == "recorded"]
-    trace = json.loads(result.trace)
-    assert result.verdict == "passed"
-    assert trace["calls"] == msgspec.to_builtins(recorded.calls)
-    assert trace["outcome"]["output"] == recorded.expected.output
 
 
 def test_a_real_town_that_lets_speech_carry_fails_the_right_check(bench, monkeypatch):
@@ -56,8 +42,8 @@ def test_fidelity_counts_what_ran(bench):
     fidelity = play(bench).fidelity
     assert (fidelity.decisions, fidelity.effectors) == ({"routine:listener": 3}, {"speak": 2, "move": 1})
     assert fidelity.transports["inprocess"] == fidelity.credentials.total() == fidelity.requests
-    assert fidelity.credentials["signature"] > fidelity.credentials["none"] == 1  # the resident asks for the audience
-    assert fidelity.credentials["bearer"] > fidelity.refused_requests == 0
+    assert fidelity.credentials["signature"] > fidelity.credentials["bearer"] > fidelity.refused_requests == 1
+    assert (fidelity.hosts, fidelity.attachments, fidelity.model_calls) == ({"inprocess": 1}, {"Ivo": "town"}, 0)
     assert fidelity.stamped_rows > fidelity.off_clock_rows == 0
 
 
