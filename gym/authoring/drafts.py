@@ -14,13 +14,23 @@ from gym.residents.casting import Casting
 from gym.runs.execution import check_seed, complete
 from gym.runs.spec import RUNS
 from workbench import Workbench
+from workbench.documents import read_document
 from workbench.errors import Refusal
 from workbench.operations.authoring import keep_routine
 from workbench.operations.releasing import Pinned
-from workbench.routines.folders import read_folder
-from workbench.routines.freezing import freeze_task
+from workbench.routines.compiling import compile_file
+from workbench.routines.folders import task_file
+from workbench.routines.freezing import MAX_TASK_MB, freeze_task
 from workbench.routines.routine import Routine
+from workbench.routines.version import ENTRY
 from workbench.store.copying import copy_store
+
+
+def read_draft(bench: Workbench, file: Path) -> Routine:
+    """Without its cases, which may no longer fit its contract."""
+    document = read_document(file, "invalid_task", MAX_TASK_MB)
+    task = freeze_task(document | {"cases": []} if isinstance(document, dict) else document, str(file), draft=True)
+    return Routine(task, compile_file(task, file.with_name(ENTRY), bench.source_root()))
 
 
 @contextmanager
@@ -60,7 +70,7 @@ def try_episode(
 ) -> Result:
     """As `play`, for a folder. In place of the folder's cases, the draft has one that is recorded now."""
     check_seed(seed)
-    casting, draft = casting_of(options), read_folder(Path(folder), bench.source_root(), draft=True)
+    casting, draft = casting_of(options), read_draft(bench, task_file(Path(folder)))
     with scratch_copy(bench) as scratch:
         rehearsal = rehearse(scratch, draft, seed)
         if rehearsal.problem:  # it has no case to record, so it is played once more to show where it goes wrong

@@ -6,13 +6,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from gym.authoring.cases import REAL, Case, case_of, is_unedited, misbehaving_case, misbehaviours
-from gym.authoring.drafts import rehearse, scratch_copy
+from gym.authoring.drafts import read_draft, rehearse, scratch_copy
 from gym.authoring.task_text import with_cases
 from workbench import Workbench
 from workbench.documents import parse_document, read_text
 from workbench.errors import Refusal
 from workbench.operations.authoring import keep_routine
-from workbench.routines.folders import read_folder, task_file
+from workbench.routines.folders import task_file
 from workbench.routines.freezing import MAX_TASK_MB, freeze_task
 from workbench.saving import save
 
@@ -38,10 +38,14 @@ class Recorded(Struct):
 def record_episode(bench: Workbench, folder: str | Path) -> Recorded:
     """The store does not change. Raises Refusal, and then neither does the file."""
     file = task_file(Path(folder))
-    draft, original = read_folder(Path(folder), bench.source_root(), draft=True), file.read_bytes()
+    draft, original = read_draft(bench, file), file.read_bytes()
     text = read_text(file, "invalid_task", MAX_TASK_MB)
     document = parse_document(text, file, "invalid_task", MAX_TASK_MB)
-    before: list[Case] = document.get("cases") or []
+    before = document.get("cases") or []
+    if not (
+        isinstance(before, list) and all(isinstance(case, dict) and type(case.get("name")) is str for case in before)
+    ):
+        raise Refusal("invalid_task", f"{file}: `cases` must be a list, and each case must have a name. Correct it.")
     old, kept = [case for case in before if is_unedited(case)], [case for case in before if not is_unedited(case)]
     with scratch_copy(bench) as scratch:
         result = rehearse(scratch, draft)

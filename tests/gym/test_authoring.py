@@ -73,6 +73,13 @@ def test_recording_again_replaces_its_own_cases_and_shows_which_checks_changed(b
         record_episode(bench, hello)
 
 
+def test_a_capability_can_be_dropped_although_the_old_recording_uses_it(bench, hello):
+    record_episode(bench, hello)
+    edit(SOURCE, 'await gym.advance("1m")', "await gym.wake([ivo])")
+    edit(TASK, " gym.advance, gym", " gym")
+    assert record_episode(bench, hello).passed
+
+
 @pytest.mark.parametrize("as_json", [False, True])
 def test_a_case_that_was_edited_by_hand_is_kept(bench, hello, as_json):
     record_episode(bench, hello)

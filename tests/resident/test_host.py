@@ -4,6 +4,7 @@ import pytest
 from resident.events import ActionFailed, AppointmentChanged, Decided, Discarded, MindFailed, RoutineRan
 from resident.hearth.gifts import leave_gift
 from tests.building import live, refused
+from tests.gym.staging import push_shy_speak
 from tests.resident.answering import WAIT, act
 from tests.resident.conftest import HOME
 from workbench import Denied
@@ -117,6 +118,22 @@ def test_a_refused_action_is_not_tried_again_and_the_mind_is_told(town, activate
     assert activate() == []
     activate(WAIT, prompted=True)
     assert reason in activate.seen["last"]
+
+
+def test_an_unfinished_decision_runs_on_the_version_that_it_was_made_with(bench, town, activate, effectors):
+    def crash(app):
+        async def until_speech(scope, receive, send):
+            if (scope["method"], scope["path"]) == ("POST", "/speech"):
+                raise httpx2.ConnectError("down")
+            await app(scope, receive, send)
+
+        return httpx2.ASGITransport(until_speech)
+
+    with refused("town_failed"):
+        activate(act("speak", text="For Mara."), prompted=True, transport=crash)
+    push_shy_speak(bench)
+    activate(routines=bench.pin("speak").routines | {effectors["speak"].version.id: effectors["speak"]})
+    assert town.unheard("Mara") == ["For Mara."]
 
 
 def test_a_script_cannot_name_an_effector_that_is_not_pinned(activate):
