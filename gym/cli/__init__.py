@@ -3,7 +3,7 @@
 import sys
 from typing import NoReturn
 
-from gym.cli import authoring, ledger  # noqa: F401
+from gym.cli import authoring, batching, checkpoints, ledger  # noqa: F401
 from gym.cli.app import app
 from workbench.cli.terminal import run_app
 

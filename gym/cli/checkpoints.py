@@ -1,0 +1,1 @@
+"""The commands that resume, replay and fork."""
