@@ -1,7 +1,17 @@
 contract:
   name: listener
   description: A mechanical mind for tests. It walks to a neighbouring place that it hears named, and answers questions.
-  input_schema: {type: object, required: [name, scene, heard]}
+  input_schema:
+    type: object
+    required: [name, scene, heard]
+    properties:
+      scene:
+        type: [object, "null"]
+        required: [place, routes]
+        properties: {place: &text {type: string}, routes: {type: array, items: *text}}
+      heard:
+        type: array
+        items: {type: object, required: [from, place, text], properties: {from: *text, place: *text, text: *text}}
   output_schema: {type: object, properties: {choice: {enum: [act, wait]}}, required: [choice]}
   uses: [move, speak]
 cases:
@@ -38,4 +48,10 @@ cases:
     expected: {output: *answer}
   - name: does not answer what was said at a place that it has left
     input: {name: Ivo, scene: {place: Footbridge, present: [], routes: [Willow Court]}, heard: [*question]}
+    expected: {output: {choice: wait}}
+  - name: hears a question that ends in a space
+    input: {name: Ivo, scene: *court, heard: [{<<: *question, text: "Is anyone here? "}]}
+    expected: {output: *answer}
+  - name: answers nothing at home
+    input: {name: Ivo, scene: null, heard: [*question]}
     expected: {output: {choice: wait}}

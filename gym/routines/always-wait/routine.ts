@@ -1,0 +1,3 @@
+import { wait } from "resident";
+
+export default wait;
