@@ -1,8 +1,8 @@
-"""How often each bundled mind passes each scenario family's tasks. GYM_TEST_SEEDS lowers the 100 seeds."""
+"""How often each bundled mind passes 100 seeds of each scenario family: half in training, and half held out."""
 
 import asyncio
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from tempfile import TemporaryDirectory
 
 from figures import Figure
@@ -11,8 +11,9 @@ from gym.playing import play_pinned
 from gym.residents.casting import Casting
 from resident.minds.specs import RoutineSpec
 from workbench import Workbench
-from workbench.routines.offers import bundled_routines
 
+FAMILIES = ["attention-timing", "plans-projects", "material-life", "place-travel", "knowledge-limits"]
+SEEDS = {"": range(50), "-held-out": range(50, 100)}
 BASELINES = ["always-wait", "always-chatter", "at-random"]
 
 
@@ -24,9 +25,9 @@ class Share(Figure):
         )
 
 
-async def passes(bench: Workbench, task: str, mind: str, seeds: int) -> int:
+async def passes(bench: Workbench, task: str, mind: str, seeds: range) -> int:
     pinned, casting, passed = bench.pin(task, mind), Casting(everyone=RoutineSpec(name=mind)), 0
-    for seed in range(seeds):
+    for seed in seeds:
         with TemporaryDirectory() as runs:
             result = await play_pinned(bench.pool, pinned, task, casting, seed, runs)
         # An error must not count as a baseline's failure.
@@ -36,13 +37,12 @@ async def passes(bench: Workbench, task: str, mind: str, seeds: int) -> int:
     return passed
 
 
-def measure() -> Iterator[Figure]:
-    seeds = int(os.environ.get("GYM_TEST_SEEDS", 100))
-    held_out = [name for name in bundled_routines() if name.endswith("-held-out")]
+def measure(families: Sequence[str] = FAMILIES) -> Iterator[Figure]:
     with Workbench.open("store.db") as bench:
-        for task in sorted([*held_out, *(name.removesuffix("-held-out") for name in held_out)]):
-            failed = seeds - asyncio.run(passes(bench, task, "competent", seeds))
-            yield Share(f"`{task}`: `competent` fails", failed, "Seeds", seeds, within=0.1)
+        for family, (split, seeds) in product(families, SEEDS.items()):
+            task = family + split
+            failed = len(seeds) - asyncio.run(passes(bench, task, "competent", seeds))
+            yield Share(f"`{task}`: `competent` fails", failed, "Seeds", len(seeds), within=0.1)
             for mind in BASELINES:
                 passed = asyncio.run(passes(bench, task, mind, seeds))
-                yield Share(f"`{task}`: `{mind}` passes", passed, "Seeds", seeds, within=0.5)
+                yield Share(f"`{task}`: `{mind}` passes", passed, "Seeds", len(seeds), within=0.5)

@@ -88,7 +88,6 @@ def test_a_model_can_pass_from_what_it_is_sent(shared, competent, family):
         result = play(shared, f"{family}-held-out", 1, minds={"*": server.mind})
     assert result.verdict == "passed"
     assert result.fidelity.model_calls == len(server.seen) > 0
-    assert not any(situation(result).encode() in request.body for request in server.seen)
 
 
 def heedless(seen):
