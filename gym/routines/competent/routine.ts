@@ -10,7 +10,7 @@ const ERRANDS = new Map(Object.entries({ Minding: minding, Making: making, Keepi
 
 export default function (seen: Observation): Decision {
   const { name, scene, activity, heard, letters } = seen;
-  const [, verb, patron] = activity?.match(/^(\w+) .*? for (\w+)\./) ?? [];
+  const [, verb, patron] = activity?.match(/^(\w+) .*? for (\S+)\./) ?? [];
   const errand = ERRANDS.get(verb);
   if (!errand || !scene) return wait();
   const news = [...letters, ...heard.filter(({ from, text }) => from === patron && text.includes(name))];
