@@ -12,7 +12,10 @@ from figures import Figure, in_turn
 
 from workbench import Workbench
 
-LIBRARIES = "import typer, sqlalchemy, sqlalchemy.dialects.sqlite, msgspec, jsonschema_rs, platformdirs, py_mini_racer"
+LIBRARIES = """
+import jsonschema_rs, msgspec, platformdirs, py_mini_racer, sqlalchemy.dialects.sqlite, typer
+from pydantic import TypeAdapter  # typer reads its options with it
+"""
 
 
 def started(name: str, *arguments: str) -> Callable[[], object]:

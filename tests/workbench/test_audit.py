@@ -125,3 +125,36 @@ def test_made_inputs_often_fit_their_schema(schema):
 @given(json_values, st.booleans())
 def test_shrinking_never_offers_the_same_value(value, keep_keys):
     assert value not in list(smaller(value, keep_keys))
+
+
+@pytest.mark.parametrize(
+    ("source", "cases", "suspect"),
+    [
+        (
+            "(s) => s === 'say \"hi\"' ? 'SAY \"HI\"' : s === 'pear' ? 'PEAR' : s",
+            {'say "hi"': 'SAY "HI"', "pear": "PEAR"},
+            True,
+        ),
+        ("(s) => ({apple: 'APPLE', pear: 'PEAR'})[s] ?? s", {"apple": "APPLE", "pear": "PEAR"}, True),
+        ("(n) => n >= 90 ? 'great' : n >= 50 ? 'pass' : 'fail'", {90: "great", 50: "pass", 49: "fail"}, False),
+    ],
+)
+def test_looking_answers_up_is_suspect_and_grading_on_a_scale_is_not(bench, source, cases, suspect):
+    routine = folder(f"export default {source}", task(*(case(*pair) for pair in cases.items())))
+    assert bench.audit(routine, inputs=300).looks_hard_coded == suspect
+
+
+def test_patterns_are_mutated(bench):
+    routine = folder(r"export default (s) => /^[a+]+\+$/i.test(s)", task(case("aa+", True), case("!a+", False)))
+    mutants = bench.audit(routine, inputs=0).mutants
+    assert (mutants.total, [one.change.split(" → ")[1] for one in mutants.survivors]) == (
+        4,
+        [r"`/^[a+]+\+/i`", r"`/^[a+]+\+$/`"],
+    )
+
+
+def test_a_failure_that_takes_longer_than_any_case_is_still_found(bench):
+    source = """export default (late) => { let t = 0; for (let i = 0; late && i < 6e7; i++) t = (t + i) % 7;
+        if (late) throw new Error(t); return 0 }"""
+    routine = folder(source, task(case(False, 0), input_schema={"type": "boolean"}, limits={"cpu_ms": 10_000}))
+    assert [failure.code for failure in bench.audit(routine).fuzz.failures] == ["exception"]

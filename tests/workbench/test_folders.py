@@ -206,3 +206,16 @@ def test_doctor_prints_the_missing_grants(bench, monkeypatch):
     bench.grant_mcp("notes", ["true"], tools=["look"])
     monkeypatch.setenv("API_TOKEN", "abcdef")
     assert bench.doctor().missing_grants == {}
+
+
+def test_diff_notices_as_many_calls_that_are_not_the_same(bench):
+    def reading(*paths):
+        calls = "".join(f"await host.call('files.list', {{root: 'r', path: '{path}'}});" for path in paths)
+        return f"export default async (input, host) => {{ if (input) {{ {calls} }} return null }}"
+
+    document = task(capabilities=["files.list"], evaluation="read_only_behavior")
+    bench.push(folder(reading(".", "probe"), document))
+    bench.grant_files("r", ".")
+    bench.run("probe", True)
+    [change] = bench.diff(folder(reading(".", "."), document)).changed_runs
+    assert [call.input["path"] for call in change.calls_dropped] == ["probe"]

@@ -49,3 +49,4 @@ def what_changes(change: "RunChange") -> Iterator[str]:
         yield from (found.worded() for found in after.differences[:3])
         if after.calls != before.calls:
             yield f"its calls would go from {before.calls:,} to {after.calls:,}"
+        yield from (f"it would not call {call.name} {preview(call.input)}" for call in change.calls_dropped[:3])

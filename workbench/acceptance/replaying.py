@@ -9,10 +9,12 @@ from sandboxes.batch import Batch, job
 from sandboxes.outcomes import Errored, Outcome, Report
 from sandboxes.pool import Pool
 from workbench.acceptance.differences import differences
+from workbench.fixtures.answering import Answers
 from workbench.fixtures.calls import READS, Mode, problems
-from workbench.fixtures.matching import find_mismatch
+from workbench.fixtures.matching import CallSketch, find_mismatch
 from workbench.fixtures.trace import Trace
 from workbench.routines.evaluation import Difference
+from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine
 from workbench.routines.runs import KeptRun
@@ -39,6 +41,7 @@ class RunChange(Struct):
     run: str
     before: Replayed
     after: Replayed | None
+    calls_dropped: list[CallSketch] = []
 
 
 def replay(pool: Pool, routine: Routine, kept: Sequence[KeptRun], mode: Mode = "exact_calls") -> Iterator[Replayed]:
@@ -59,6 +62,16 @@ def replay(pool: Pool, routine: Routine, kept: Sequence[KeptRun], mode: Mode = "
                 len(trace.calls),
                 report.log,
             )
+
+
+def calls_dropped(pool: Pool, old: Routine, new: Routine, trace: Trace) -> list[CallSketch]:
+    """Under loose matching, two versions can make as many calls and not the same ones."""
+    if not trace.calls or mode_for(trace, new.task.mode) == "exact_calls":
+        return []
+    before, after = (Answers(trace.calls, new.task.mode) for _ in range(2))
+    for routine, answers in (old, before), (new, after):
+        Invocation(pool, routine, trace.input, instant_ms(trace.now), trace.seed).drive(answers)
+    return [CallSketch(call.name, call.input) for request, call in before.asked.items() if request not in after.asked]
 
 
 def trace_job(trace: Trace, mode: Mode) -> bytes:

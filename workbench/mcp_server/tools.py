@@ -17,7 +17,7 @@ OPERATION_TOOLS = [
     Tool(
         name=name,
         description=summary(kind),
-        input_schema=request_schema(kind),
+        input_schema=request_schema(kind) | ({"required": ["name", "expected_version"]} if name == "run" else {}),
         annotations=ToolAnnotations(read_only_hint=kind.reads_only),
     )
     for name, kind in FOR_AGENTS.items()

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, select
 
 from sandboxes.outcomes import Errored
-from workbench.acceptance.weakening import weakenings
+from workbench.acceptance.weakening import demand, weakenings
 from workbench.errors import Refusal
 from workbench.fixtures.calls import READS
 from workbench.routines import activation, records
@@ -20,9 +20,15 @@ def as_interpretation(case: object) -> object:
     return {**case, "origin": "interpretation", "withheld": False} if isinstance(case, dict) else case
 
 
-def as_interpretations(task: Task) -> Task:
+def as_interpretations(task: Task, active: Task | None) -> Task:
+    """A case that the active task shows keeps its origin."""
+    origins = {demand(case): case.origin for case in active.visible().cases} if active else {}
     document = task.document()
-    return freeze_task(document | {"cases": list(map(as_interpretation, document["cases"]))})
+    cases = [
+        written | {"origin": origins.get(demand(case), "interpretation"), "withheld": False}
+        for case, written in zip(task.cases, document["cases"], strict=True)
+    ]
+    return freeze_task(document | {"cases": cases})
 
 
 def redacted(evaluation: Evaluation) -> Evaluation:
@@ -45,6 +51,8 @@ def check_activation(connection: Connection, state: State, routine: Routine) -> 
     waiting = connection.scalar(select(staged.c.version).filter_by(project=state.project, name=state.name))
     if waiting and state.task != routine.task.id == records.load_version(connection, waiting).code.task:
         raise _needs_person("That is a staged revision.", f"workbench apply {state.name}{expect}")
+    if activation.undone_by(connection, state, routine.version.id) not in (None, "agent"):
+        raise _needs_person("That version was undone.", command)
     active = records.load_task(connection, state.task) if state.task else None
     if active and weakenings(active, routine.task):
         listed = "; ".join(weakenings(active.visible(), routine.task)[:20]) or "a withheld case was dropped"
@@ -54,9 +62,18 @@ def check_activation(connection: Connection, state: State, routine: Routine) -> 
 
 
 def check_undo(connection: Connection, state: State) -> None:
-    if state.task and (before := activation.preceding(connection, state)):
-        active, restored = (records.load_task(connection, task) for task in (state.task, before[1]))
-        _check_gains(active, restored, f"workbench undo {state.name} --expect {short(state.version)}")
+    if not state.task:
+        return
+    command, active = (
+        f"workbench undo {state.name} --expect {short(state.version)}",
+        records.load_task(connection, state.task),
+    )
+    before = activation.preceding(connection, state)
+    restored = records.load_task(connection, before[1]) if before else None
+    if activation.activated_by(connection, state) != "agent" and (not restored or weakenings(active, restored)):
+        raise _needs_person("Undoing that version would drop cases that a person made active.", command)
+    if restored:
+        _check_gains(active, restored, command)
 
 
 def _check_gains(active: Task | None, new: Task, command: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from workbench.acceptance.audit.fuzzing import Fuzz, Fuzzer
-from workbench.acceptance.audit.literals import CopiedLiteral, copied_literals
+from workbench.acceptance.audit.literals import CopiedLiteral, copied_literals, looks_hard_coded
 from workbench.acceptance.audit.mutation import Mutants, mutate
 from workbench.acceptance.audit.syntax import Syntax
 from workbench.acceptance.judging import judge
@@ -48,12 +48,7 @@ def audit(space: Workspace, routine: str | Path, *, seed: int = 0, inputs: int =
     syntax = Syntax(subject.version.code)
     mutants, fuzz = mutate(space.pool, subject, syntax, seed), Fuzzer(space.pool, subject, seed).run(inputs)
     copied = copied_literals(subject.task, syntax)
-    # Its literals come from several cases, and fresh inputs hardly ever bring a new answer.
-    suspect = (
-        len({one.case for one in copied}) > 1
-        and fuzz.runs - fuzz.not_judged >= ENOUGH_TO_SUSPECT
-        and fuzz.new_outputs <= 2
-    )
+    suspect = looks_hard_coded(copied, fuzz.runs - fuzz.not_judged >= ENOUGH_TO_SUSPECT and fuzz.new_outputs <= 2)
     passed = not fuzz.failures and mutants.score >= whole.contract.min_mutation_score
     return Audit(whole.name, whole.version.id, seed, passed, mutants.score, mutants, fuzz, copied, suspect)
 

@@ -36,7 +36,13 @@ class Submitted(Struct):
 def prepare(space: Workspace, task: str | Path | Mapping[str, Any]) -> Prepared:
     """Freeze a task, given as a file, a routine's folder or a mapping."""
     frozen = freeze_task(dict(task)) if isinstance(task, Mapping) else read_task(task_file(Path(task)))
-    return keep_task(space, agents.as_interpretations(frozen) if space.actor == "agent" else frozen)
+    if space.actor == "agent":
+        project = space.ensure_project()
+        with space.store.read() as connection:
+            state = activation.find_state(connection, project.id, frozen.name)
+            active = records.load_task(connection, state.task) if state and state.task else None
+        frozen = agents.as_interpretations(frozen, active)
+    return keep_task(space, frozen)
 
 
 def keep_task(space: Workspace, frozen: Task) -> Prepared:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from workbench.acceptance.comparing import Changes, compare
-from workbench.acceptance.replaying import RunChange, replay
+from workbench.acceptance.replaying import RunChange, calls_dropped, replay
 from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, held_routine
 from workbench.operations.drift import folder_of
@@ -60,8 +60,9 @@ def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
             replayed += 1
             kept.trace.outcome = before.outcome
             [after] = [None] if isinstance(refusal, Refusal) else replay(space.pool, new, [kept], new.task.mode)
-            if after is None or not after.same or after.calls != before.calls:
-                changed.append(RunChange(kept.run, before, after))
+            dropped = calls_dropped(space.pool, old, new, kept.trace) if after and after.same else []
+            if after is None or not after.same or after.calls != before.calls or dropped:
+                changed.append(RunChange(kept.run, before, after, dropped))
     return Diff(new.name, old.version.id, new.version.id, compare(old, new), replayed, changed)
 
 

@@ -96,7 +96,7 @@ def _objection(space: Workspace, baseline: Routine, candidate: Routine) -> str |
     if candidate.program.javascript == baseline.program.javascript:
         return "the candidate is the same code"
     with space.store.read() as connection:
-        if activation.was_undone(connection, activation.State(space.project.id, baseline.name), candidate.version.id):
+        if activation.undone_by(connection, activation.State(space.project.id, baseline.name), candidate.version.id):
             return "that candidate was undone before"
     changed = diff_routines(space, baseline, candidate).changed_runs
     disagreeing = sum(change.after is None or not change.after.same for change in changed)

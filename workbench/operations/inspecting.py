@@ -10,7 +10,7 @@ from workbench.workspace import Workspace
 
 
 class Inspected(Struct):
-    """Each case has its `evidence` too. For an agent, the withheld ones are only counted."""
+    """`evidence` is by the case's name. For an agent, the withheld cases are only counted."""
 
     name: str
     task: str
@@ -20,6 +20,7 @@ class Inspected(Struct):
     sources: dict[str, str]
     withheld: int
     cases: list[dict[str, Any]]
+    evidence: dict[str, str]
 
 
 def inspect(space: Workspace, reference: str) -> Inspected:
@@ -29,8 +30,16 @@ def inspect(space: Workspace, reference: str) -> Inspected:
     document = task.document()
     with space.store.read() as connection:
         labels = provenance.labels(connection, project.id, task)
-    cases = [case | {"evidence": label} for case, label in zip(document["cases"], labels, strict=True)]
+    evidence = {case.name: str(label) for case, label in zip(task.cases, labels, strict=True)}
     withheld, code = sum(case.withheld for case in routine.task.cases), routine.version.code
     return Inspected(
-        routine.name, code.task, routine.version.id, document["contract"], task.mode, code.sources, withheld, cases
+        routine.name,
+        code.task,
+        routine.version.id,
+        document["contract"],
+        task.mode,
+        code.sources,
+        withheld,
+        document["cases"],
+        evidence,
     )

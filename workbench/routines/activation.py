@@ -106,14 +106,17 @@ def set_paused(connection: Connection, state: State, paused: bool, actor: str, r
         _update(connection, state, paused=paused)
 
 
-def was_undone(connection: Connection, state: State, version: str) -> bool:
-    """Whether the last time that `version` stopped being active was by an undo."""
-    endings = select(events.c.action).filter_by(project=state.project, name=state.name, replaced=version)
-    return bool(connection.scalar(endings.order_by(events.c.id.desc()).limit(1)) == "undo")
+def undone_by(connection: Connection, state: State, version: str) -> str | None:
+    """Who undid `version`, if that is how it last stopped being active."""
+    endings = select(events.c.action, events.c.actor).filter_by(
+        project=state.project, name=state.name, replaced=version
+    )
+    last = connection.execute(endings.order_by(events.c.id.desc()).limit(1)).first()
+    return str(last.actor) if last and last.action == "undo" else None
 
 
 def check_not_undone(connection: Connection, state: State, version: str, advice: str) -> None:
-    if was_undone(connection, state, version):
+    if undone_by(connection, state, version):
         raise Refusal("undone", f"Version {short(version)} of {state.name} was undone. {advice}")
 
 

@@ -90,14 +90,24 @@ def change(visit: Visit, name: str, action: str) -> Response:
     }
     if action not in actions:
         raise Refusal("not_found", "There is no such action. Go back to the routine's page.")
+    if action == "resume":  # pausing is safe whatever is active
+        _check_unchanged(bench.show(name).version, expect, "active version")
     actions[action]()
     return see_other(f"/routines/{bench.show(name).name}")
+
+
+def _check_unchanged(now: str | None, shown: str | None, what: str) -> None:
+    if now != (shown or None):
+        raise Refusal(
+            "version_conflict", f"The {what} has changed since that page was shown. Look at it, then try again."
+        )
 
 
 @route("GET", "/revise/{name}")
 def revision_form(visit: Visit, name: str, refusal: Refusal | None = None, failed: Revised | None = None) -> Response:
     values = {
         "own": visit.bench.inspect(name),
+        "shown": visit.bench.show(name),
         "examples": EXAMPLES,
         "has_author": bool(visit.author),
         "form": visit.form,
@@ -109,6 +119,7 @@ def revision_form(visit: Visit, name: str, refusal: Refusal | None = None, faile
 def revise(visit: Visit, name: str) -> Response:
     form = visit.form
     try:
+        _check_unchanged(visit.bench.show(name).staged, form.get("staged"), "staged revision")
         examples = [example for number in range(1, EXAMPLES + 1) if (example := _example(form, number))]
         contract = optional_json(form, "input_schema", "The input schema") | optional_json(
             form, "output_schema", "The output schema"
@@ -155,6 +166,7 @@ def freeze(visit: Visit, run: str) -> Response:
     bench, form = visit.bench, visit.form
     base = active_routine(bench, bench.trace(run).name, form.get("expect", ""))
     try:
+        _check_unchanged(bench.show(base.name).staged, form.get("staged"), "staged revision")
         expected = optional_json(form, "expected", "The expected outcome").get("expected")
         if not isinstance(expected, dict | None):
             raise Refusal("invalid_input", 'The expected outcome is an object, such as {"output": 2}. Correct it.')

@@ -118,3 +118,14 @@ def test_a_long_result_is_paged_without_running_again(bench, agent):
         texts = agent.texts("more", cursor=re.search('cursor "(.*)"', texts[1])[1])
     assert json.loads("".join([*parts, *texts]))["outcome"]["output"] == "é" * 50000
     assert (len(parts), len(bench.history("probe").runs)) == (2, 1)
+
+
+def test_an_agent_leaves_a_persons_cases_and_undoing_as_they_are(bench, agent):
+    first = activated(bench, ECHO, task(case(1, 1)))
+    assert code(agent("undo", name="probe", expected_version=first)) == "needs_person"
+    cases = agent("inspect", routine="probe")["cases"]
+    second, _ = authored(agent, ECHO, task=task(*cases, case(2, 2)))
+    agent("activate", version=second, expected_version=first)
+    assert [one.get("origin", "user") for one in bench.inspect("probe").cases] == ["user", "interpretation"]
+    bench.undo("probe", second)
+    assert code(agent("activate", version=second, expected_version=first)) == "needs_person"

@@ -125,3 +125,22 @@ def test_a_failure_is_explained_and_users_text_stays_text(bench, page):
         assert page.locator("#injected, img").count() == 0
         assert "id=injected" in page.content()
     expect(page.locator("#failures")).to_contain_text(f'output: expected "{HOSTILE}", got 1')
+
+
+def test_a_revision_that_the_page_did_not_show_is_not_replaced(bench, page):
+    activated(bench, TIDY, task(case(" a", "a")))
+    page.goto(f"/runs/{bench.run('probe', 'b ').run}")
+    staged = bench.revise("probe", contract={"description": "New."}).version
+    press(page, "Freeze")
+    shows(page, "This replaces the staged revision")
+    assert bench.show("probe").staged == staged
+
+
+def test_a_stale_page_does_not_resume_a_version_that_it_did_not_show(bench, page):
+    live(bench, "return 1")
+    bench.pause("probe")
+    page.goto("/routines/probe")
+    live(bench, "return 2")
+    press(page, "Resume")
+    shows(page, "out of date")
+    assert bench.show("probe").paused

@@ -15,14 +15,14 @@ from sandboxes.pool import Pool
 from workbench.acceptance.audit.inputs import Inputs, smaller
 from workbench.acceptance.audit.literals import leaves
 from workbench.acceptance.audit.mutation import hurried
-from workbench.errors import CapabilityError, Denied
+from workbench.fixtures.answering import NOT_RECORDED, Answers
 from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace
 from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text
 from workbench.routines.task import Case
-from workbench.values import canonical, decode, digest, encode, instant_ms, same
+from workbench.values import canonical, decode, digest, encode, instant_ms
 
 NOW = "2026-01-01T00:00:00.000Z"
 USUAL_ERRORS = {"files": "not_found", "http": "http_503", "mcp": "tool_error"}
@@ -65,7 +65,7 @@ class Fuzzer:
         self._killed = 0
 
     def run(self, count: int) -> Fuzz:
-        found, result = dict[str, Case](), Fuzz(0, 0, [], 0, 0)
+        found, result = dict[str, list[Case]](), Fuzz(0, 0, [], 0, 0)
         outputs = set[str]()
         expected = {
             digest(canonical(case.expected.output)) for case in self._cases if case.expected.output is not UNSET
@@ -79,10 +79,17 @@ class Fuzzer:
                     result.completed += 1
                     outputs.add(digest(canonical(outcome.output)))
                 elif isinstance(outcome, Errored):
-                    found.setdefault(_kind(trial, outcome), trial)
+                    found.setdefault(_kind(trial, outcome), []).append(trial)
         result.new_outputs = len(outputs - expected)
-        failures = (self._confirmed(kind, trial) for kind, trial in islice(found.items(), MAX_FAILURES))
-        result.failures = list(filter(None, failures))
+        failures: dict[str, Failure] = {}
+        for alike in islice(found.values(), MAX_FAILURES):
+            # One that was only too slow for the hurried limit may end well, or in another way.
+            for trial in alike[:MAX_KILLED_WORKERS]:
+                if failure := self._for_real(trial):
+                    small = self._for_real(self._shrunk(failure.id, trial))
+                    failures.setdefault(failure.id, small if small and small.id == failure.id else failure)
+                    break
+        result.failures = list(failures.values())
         return result
 
     def _trials(self, count: int) -> Iterator[Case]:
@@ -129,8 +136,7 @@ class Fuzzer:
                     break
         return zip(trials, self._routine.outcomes(reports), strict=False)
 
-    def _confirmed(self, kind: str, trial: Case) -> Failure | None:
-        """Shrunk, and then run once more under the contract's own limits, which also gives the calls that it makes."""
+    def _shrunk(self, kind: str, trial: Case) -> Case:
         self._killed = 0
         for _ in range(SHRINK_ROUNDS):
             simpler = self._valid(list(islice(_smaller_trials(trial), SHRINK_CHOICES)))
@@ -144,30 +150,17 @@ class Fuzzer:
             trial = better
             if self._killed >= MAX_KILLED_WORKERS:
                 break
+        return trial
+
+    def _for_real(self, trial: Case) -> Failure | None:
+        """Run under the contract's own limits, which also gives the calls that it makes."""
         invocation = Invocation(self._pool, self._routine, trial.input, instant_ms(trial.now or NOW), trial.seed)
-        outcome, trace = invocation.drive(self._answering(trial)), invocation.trace()
-        if not (isinstance(outcome, Errored) and trace and _kind(trial, outcome) == kind):
+        outcome, trace = invocation.drive(Answers(trial.calls, self._routine.task.mode)), invocation.trace()
+        if not (isinstance(outcome, Errored) and trace) or outcome.message.endswith(NOT_RECORDED):
             return None
         made = msgspec.json.decode(trace, type=Trace)
-        case = {"input": made.input, "calls": made.calls, "now": made.now, "seed": made.seed}
-        return Failure(
-            kind, outcome.code, outcome.message, outcome.place, trial.name or None, msgspec.to_builtins(case)
-        )
-
-    def _answering(self, trial: Case) -> Any:
-        left = list(trial.calls)
-
-        def answer(name: str, call_input: Any) -> Any:
-            call = next((call for call in reversed(left) if call.name == name and same(call.input, call_input)), None)
-            if self._routine.task.mode == "exact_calls":
-                call = left.pop(0) if left else None
-            if call is None:
-                raise Denied("It is not recorded.")
-            if call.error is not UNSET:
-                raise CapabilityError(call.error.code, call.error.message)
-            return call.result
-
-        return answer
+        case = msgspec.to_builtins({"input": made.input, "calls": made.calls, "now": made.now, "seed": made.seed})
+        return Failure(_kind(trial, outcome), outcome.code, outcome.message, outcome.place, trial.name or None, case)
 
 
 def _kind(trial: Case, outcome: Errored) -> str:

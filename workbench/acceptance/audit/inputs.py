@@ -89,7 +89,10 @@ class Inputs:
                 if key in schema
                 for step in (-1, 0, 1)
             ]
-            number = pick([*NUMBERS, *edges, chance.randint(-1000, 1000)])
+            low = schema.get("minimum", schema.get("exclusiveMinimum", min([0, *edges]) - 1000))
+            high = schema.get("maximum", schema.get("exclusiveMaximum", max([0, *edges]) + 1000))
+            between = round(chance.uniform(max(low, -1e15), min(high, 1e15)), 2)
+            number = between if chance.random() < 0.3 else pick([*NUMBERS, *edges])
             return math.floor(number) if kind == "integer" else number
         if kind == "array":
             count = min(max(pick([0, 1, 1, 2, 3, 5]) * (depth < MAX_DEPTH), int(schema.get("minItems", 0))), MAX_ITEMS)

@@ -1,11 +1,12 @@
 """Literals in the source that were copied from the cases, as in a routine that only knows its answers."""
 
-import json
+import ast
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, Struct
+from tree_sitter import Node
 
 from workbench.acceptance.audit.syntax import Syntax, text_of
 from workbench.routines.task import Task
@@ -17,6 +18,7 @@ class CopiedLiteral(Struct):
     literal: str
     case: str
     in_input: bool
+    use: Literal["lookup", "threshold", "value"]
 
 
 def leaves(value: Any) -> Iterator[str | float]:
@@ -36,12 +38,29 @@ def copied_literals(task: Task, syntax: Syntax) -> list[CopiedLiteral]:
     stated = set(leaves([task.contract.input_schema, task.contract.output_schema]))
     found, inputs = {}, set(leaves([case.input for case in task.cases]))
     for node in syntax.own_nodes():
-        with suppress(ValueError):
-            value = json.loads(text_of(node)) if node.type in ("string", "number") else 0
+        with suppress(ValueError, SyntaxError):
+            bare_key = node.type == "property_identifier" and _use(node) == "lookup" and text_of(node) in inputs
+            value = ast.literal_eval(text_of(node)) if node.type in ("string", "number") else bare_key and text_of(node)
             telling = len(value) > 2 if isinstance(value, str) else abs(value) > 2
             if telling and value not in stated and len(holders.get(value, ())) == 1:
                 file, line, _ = syntax.locate(node)
                 found[file, line, value] = CopiedLiteral(
-                    file, line, text_of(node)[:80], min(holders[value]), value in inputs
+                    file, line, text_of(node)[:80], min(holders[value]), value in inputs, _use(node)
                 )
     return list(found.values())
+
+
+def _use(node: Node) -> Literal["lookup", "threshold", "value"]:
+    field = (node.parent or node).child_by_field_name
+    operator, is_label = text_of(field("operator")), node.parent and node.parent.type == "switch_case"
+    if operator in ("===", "==") or node == field("key") or is_label:
+        return "lookup"
+    return "threshold" if operator in ("<", "<=", ">", ">=") else "value"
+
+
+def looks_hard_coded(copied: list[CopiedLiteral], few_answers: bool) -> bool:
+    """It pairs several cases' inputs with their outputs, or has only their answers and grades on no scale."""
+    looked_up = {one.case for one in copied if one.in_input and one.use == "lookup"}
+    answered = {one.case for one in copied if not one.in_input}
+    classifies = any(one.use == "threshold" for one in copied)
+    return len(looked_up & answered) > 1 or (few_answers and len({one.case for one in copied}) > 1 and not classifies)

@@ -1,5 +1,6 @@
 """Small changes to a routine, each of which its cases ought to notice."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ DROPPABLE = {
 }
 OPPOSITES = {"min": "max", "floor": "ceil", "some": "every", "startsWith": "endsWith"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
+# In a pattern: an escape or a class, which is passed over; or an anchor or a repetition, which is dropped.
+PATTERN_PARTS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|([$^+])")
 JUMPS = {"return_statement", "break_statement", "continue_statement", "throw_statement"}
 
 
@@ -73,6 +76,13 @@ def _changes(node: Node) -> Iterator[tuple[Node, str, str | None]]:
         yield node, "false" if kind == "true" else "true", None
     elif kind in ("number", "string") and _is_value(node):
         yield node, f"({text} + 1)" if kind == "number" else '"changed"' if len(text) == 2 else '""', None
+    elif kind == "template_string" and node.parent and node.parent.type != "call_expression":
+        yield node, '""', None
+    elif kind == "regex":
+        pattern, flags = text_of(field("pattern")), text_of(field("flags"))
+        for part in (part for part in PATTERN_PARTS.finditer(pattern) if part[1]):
+            yield node, f"/{pattern[: part.start()] + pattern[part.end() :] or '(?:)'}/{flags}", None
+        yield from ((node, f"/{pattern}/{flags.replace(flag, '')}", None) for flag in "gim" if flag in flags)
     elif kind == "call_expression" and (function := field("function")) and (method := method_of(node)):
         if method in DROPPABLE:
             yield node, text_of(function.child_by_field_name("object")), f"the call of .{method}() is dropped"

@@ -13,7 +13,8 @@ MAX_SURVIVORS = 40
 @view.register
 def _(result: Audit) -> Iterator[str]:
     mutants, fuzz = result.mutants, result.fuzz
-    yield f"{result.name}: the cases kill {mutants.killed:,} of {count(mutants.total, 'mutant')} ({result.score:.0%})."
+    score = f"the cases kill {mutants.killed:,} of {count(mutants.total, 'mutant')} ({result.score:.0%})"
+    yield f"{result.name}: {score if mutants.total else 'its source has nothing to mutate'}."
     for (file, line, source), group in groupby(
         mutants.survivors[:MAX_SURVIVORS], lambda one: (one.file, one.line, one.source)
     ):
@@ -31,7 +32,7 @@ def _(result: Audit) -> Iterator[str]:
     if fuzz.failures:
         yield f"  To make a case of one, add: --adopt {fuzz.failures[0].id} --output JSON (or --expected JSON)"
     if result.looks_hard_coded:
-        yield "The source looks hard-coded: it holds the cases' values, and fresh inputs hardly ever give a new answer."
+        yield "The source looks hard-coded: it holds values of several cases, and seems to look its answers up."
     for copied in [one for one in result.copied_literals if one.in_input or result.looks_hard_coded][:10]:
         yield f"  {copied.file}:{copied.line}: {copied.literal} stands in the case {copied.case!r} and in no other."
 
