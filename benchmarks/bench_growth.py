@@ -36,13 +36,13 @@ def operations(bench: Workbench, size: int) -> dict[str, Callable[[], object]]:
         bench.pause(name)
         bench.resume(name)
     source = WORDS + "".join(f"export const f{number} = (x: number) => x + {number};\n" for number in range(size))
-    value = {"title": "many words " * 10 * size, "paths": []}
+    value = {"title": "w" * 100 * size, "paths": []}
     return {
         "`prepare`, JSON, cases": lambda: bench.prepare(as_json),
         "`prepare`, YAML, cases": lambda: bench.prepare(as_yaml),
         "`submit`, lines": lambda: bench.submit(frozen, source=f"{source}// {next(fresh)}"),
         "`evaluate`, cases": lambda: bench.evaluate(versions.pop()),
-        "`run`, 110-byte parts of an input": lambda: bench.run(name, value),
+        "`run`, 100-byte parts of an input": lambda: bench.run(name, value),
         "`history`, events": lambda: bench.history(name),
         "`export`, cases": lambda: bench.export(exported, name, force=True),
     }

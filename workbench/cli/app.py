@@ -1,5 +1,6 @@
 """The frame around every subcommand: --json, --project, opening the workbench, printing, and the exit status."""
 
+import gc
 import inspect
 import sys
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json, say
+from workbench.collecting import uncollected
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
@@ -44,8 +46,10 @@ def command(
             with closing(Pool()) as pool:
                 if sandbox:
                     pool.warm()  # it starts while the imports below are loading
-                from workbench import Workbench
+                with uncollected():
+                    from workbench import Workbench
 
+                    gc.freeze()  # nor at exit
                 with Workbench.open(project=project, pool=pool) as bench:
                     try:
                         return present(function(bench, **arguments), as_json)

@@ -8,6 +8,7 @@ from typing import Any, get_args
 import msgspec
 from msgspec import UNSET
 
+from workbench.collecting import uncollected
 from workbench.documents import check_size, read_document
 from workbench.errors import Refusal
 from workbench.fixtures import calls
@@ -40,10 +41,12 @@ CHOICES = {
 }
 
 
+@uncollected()
 def read_task(path: Path, draft: bool = False) -> Task:
     return freeze_task(read_document(path, "invalid_task", MAX_TASK_MB), str(path), draft)
 
 
+@uncollected()
 def freeze_task(document: Any, source: str = "The task", draft: bool = False) -> Task:
     """A `draft` may have no case yet. Raises Refusal: invalid_task or too_large."""
     if isinstance(document, dict) and document.get("cases") is None and (draft or "cases" in document):

@@ -1,0 +1,1 @@
+"""Playing inside a disposable container."""

@@ -1,0 +1,55 @@
+"""One episode in a container, on the host's pinned versions."""
+
+import json
+import tempfile
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gym.containers.outside import contain
+from gym.episodes.result import Result
+from gym.kernel.run import Watcher
+from gym.playing import play_pinned
+from gym.residents.casting import Casting
+from gym.runs.execution import check_seed, complete
+from gym.runs.spec import RUNS
+from resident.minds.specs import ProcessSpec, PythonSpec
+from sandboxes.containers import MOUNT
+from sandboxes.pool import Pool
+from workbench import Workbench
+from workbench.errors import Refusal
+from workbench.operations.releasing import Pinned
+from workbench.routines.bundle import pack, unpack
+
+
+def play_contained(
+    bench: Workbench, episode: str, casting: Casting, seed: int, base: str | None, watch: Watcher | None = None
+) -> Result:
+    check_seed(seed)
+    if own := next((spec for spec in casting.specs if isinstance(spec, PythonSpec | ProcessSpec)), None):
+        advice = "Cast a model, a routine or a script, or leave out --container."
+        raise Refusal("invalid_input", f"{own.label} needs files of this machine, and none enter a container. {advice}")
+    pinned = bench.pin(episode, *casting.routines)
+    bundle = pack((routine, False) for routine in pinned.routines.values())
+    RUNS.mkdir(parents=True, exist_ok=True)
+    mounted = Path(tempfile.mkdtemp(dir=RUNS.resolve(), prefix="container-"))
+    try:
+        job = partial(_play, bundle, pinned.replaced, episode, casting, seed, watch)
+        result = contain(job, Result, mounted, casting.specs, base)
+    finally:  # the ledger of a run that broke off is kept too
+        for made in mounted.iterdir():
+            made.rename(mounted.with_name(made.name))
+        with suppress(OSError):
+            mounted.rmdir()
+    folder = mounted.with_name(Path(result.ledger).name)
+    return replace(result, notes=pinned.notes, ledger=str(folder), report=str(folder / Path(result.report).name))
+
+
+def _play(
+    bundle: bytes, replaced: list[str], episode: str, casting: Casting, seed: int, watch: Watcher | None
+) -> Result:
+    pinned = Pinned({routine.name: routine for routine, _ in unpack(json.loads(bundle), "The bundle")}, replaced, [])
+    with closing(Pool()) as pool:
+        return complete(play_pinned(pool, pinned, episode, casting, seed, MOUNT, watch))

@@ -1,0 +1,52 @@
+"""The host's side: build the image, send it one job, and read what came of it."""
+
+import os
+import pickle
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+
+from gym.containers.context import write_context
+from gym.containers.inside import ANSWER, Answer
+from resident.minds.specs import AnySpec, ModelSpec
+from sandboxes.containers import ContainerFailed, Network, built
+from workbench.errors import HostFailure, Refusal
+
+BASE = "docker.io/library/python:3.11-slim"
+T = TypeVar("T")
+
+
+def contain(job: Callable[[], T], kind: type[T], folder: Path, minds: Sequence[AnySpec], base: str | None) -> T:
+    """`job` is pickled, and sees `folder` as /runs. Its result comes back as JSON, so the host runs nothing of it."""
+    models = [mind for mind in minds if isinstance(mind, ModelSpec)]
+    variables = {name for model in models for name in _variables(model)}
+    try:
+        with tempfile.TemporaryDirectory() as context:
+            write_context(Path(context))
+            with built(Path(context), base or BASE) as image:
+                command = ["python", "-c", "from gym.containers.inside import main; main()"]
+                status = image.run(command, folder, pickle.dumps(job), sorted(variables), _network(models))
+    except ContainerFailed as failure:
+        raise HostFailure("container_failed", str(failure)) from None
+    if not (file := folder / ANSWER).is_file():
+        raise HostFailure("container_failed", f"The container ended with status {status} and no result. See above.")
+    answer = msgspec.json.decode(file.read_bytes(), type=Answer)
+    file.unlink()
+    if answer.error:
+        raise (Refusal if answer.refused else HostFailure)(*answer.error)
+    return msgspec.json.decode(answer.result, type=kind, dec_hook=lambda counter, counts: counter(counts))
+
+
+def _variables(model: ModelSpec) -> list[str]:
+    usual = [] if model.base_url else ["OPENAI_BASE_URL", model.key_env or "OPENAI_API_KEY"]
+    return [*usual, *filter(None, [model.key_env])]
+
+
+def _network(models: list[ModelSpec]) -> Network:
+    """None without a model, and the host's own only for a model that is served on its loopback."""
+    hosts = {urlsplit(model.base_url or os.environ.get("OPENAI_BASE_URL", "")).hostname for model in models}
+    return "host" if hosts & {"localhost", "127.0.0.1", "::1"} else "outside" if models else "none"

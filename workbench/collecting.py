@@ -1,0 +1,17 @@
+"""Sparing the garbage collector work that cannot find anything."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For making many objects that all stay: a large document, or imports. Collecting among them doubles the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
