@@ -36,11 +36,15 @@ def parse_yaml(text: str, max_size: int) -> Any:
     except yaml.MarkedYAMLError as error:
         problem = " ".join(filter(None, [error.problem, error.context]))
         advice = "Indent with spaces, and quote text that holds : # { [ or starts with a symbol."
+        if "double-quoted" in problem or "quoted scalar" in problem:
+            advice = "Close the quote. Inside double quotes a backslash escapes: use single quotes for a Windows path."
         if "nesting depth" in problem:
             raise YamlError(error.problem_mark, TOO_DEEP, too_large=True) from None
         raise YamlError(error.problem_mark, f"{problem}. {advice}") from None
     except yaml.YAMLError:
-        raise YamlError(None, "the file holds a control character. Remove it, or escape it in double quotes.") from None
+        raise YamlError(
+            None, "the file holds a control character. Save it as UTF-8, or escape the character."
+        ) from None
 
 
 class _Reader:

@@ -1,6 +1,7 @@
 """Routines kept in folders and in git."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -219,3 +220,33 @@ def test_diff_notices_as_many_calls_that_are_not_the_same(bench):
     bench.run("probe", True)
     [change] = bench.diff(folder(reading(".", "."), document)).changed_runs
     assert [call.input["path"] for call in change.calls_dropped] == ["probe"]
+
+
+def test_pull_keeps_a_file_that_no_stored_version_of_the_folder_holds(bench):
+    first = bench.push(folder("export default () => null"))
+    other = folder("export {default} from './lib'", at="other", **{"lib.ts": "export default () => null"})
+    bench.push(other, first.version)
+    Path("probe/lib.ts").write_bytes(b"// caf\xe9")
+    with refused("would_overwrite", "lib.ts"):
+        bench.pull("probe", "probe")
+    assert "lib.ts" in bench.pull("probe", "probe", force=True).files
+
+
+def test_the_note_follows_neither_a_refused_push_nor_an_undone_version(bench):
+    first = bench.push(folder("export default () => null"))
+    with refused("version_conflict"):
+        bench.push(other := folder("export default (x) => x", at="other"))
+    assert bench.drift("probe") is None
+    bench.undo("probe", bench.push(other, first.version).version)
+    assert "undone" in bench.drift("probe")
+    bench.pull("probe")
+    assert bench.drift("probe") is None
+
+
+@pytest.mark.parametrize(("data", "lines"), [(b"1\r2\r", ["1", "2"]), ("1\r\n2\r\n".encode("utf-16"), [])])
+def test_lines_end_in_any_way_and_another_encoding_is_refused_once(bench, command, data, lines):
+    bench.push(folder("export default (x) => x"))
+    Path("inputs").write_bytes(data)
+    done = command("workbench", "run", "probe", "--each", "inputs")
+    assert re.findall(r'"output":(\d)', done.stdout) == lines
+    assert (len(done.stdout.splitlines()), "UTF-8" in done.stderr) == (len(lines), not lines)

@@ -31,7 +31,6 @@ class Replayed(Struct):
     recorded: Outcome
     differences: list[Difference]
     calls: int
-    recorded_calls: int
     log: Sequence[str]
 
 
@@ -59,7 +58,6 @@ def replay(pool: Pool, routine: Routine, kept: Sequence[KeptRun], mode: Mode = "
                 trace.outcome,
                 found,
                 report.answered,
-                len(trace.calls),
                 report.log,
             )
 

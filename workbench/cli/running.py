@@ -1,9 +1,8 @@
 """Commands that run a routine, or keep it from running."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -12,8 +11,6 @@ from workbench.cli.terminal import print_json, say
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
-    from io import BufferedReader
-
     from workbench import Workbench
 
 
@@ -39,6 +36,7 @@ def run(
 
 def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) -> int:
     from workbench.cli.views import exit_status
+    from workbench.json_lines import arrivals
 
     flush_each = bool(bench.admit(name, expect).contract.capabilities)
     if note := bench.drift(name):
@@ -49,7 +47,7 @@ def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) ->
         raise Refusal("not_found", f"{file}: {error.strerror}. Check the path.") from None
     worst = 0
     with lines:
-        for inputs in _arrivals(lines):
+        for inputs in arrivals(lines):
             for result in bench.run_each(name, inputs, expect):
                 print_json(result.document() if isinstance(result, Refusal) else result)
                 if flush_each:  # a run with effects must be reported, whatever happens next
@@ -57,29 +55,6 @@ def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) ->
                 worst = max(worst, result.exit_status if isinstance(result, Refusal) else exit_status(result))
             sys.stdout.flush()
     return worst
-
-
-def _arrivals(file: IO[bytes]) -> Iterator[Iterator[Any]]:
-    """The lines that have arrived so far, so that a program may write one and wait for its answer."""
-    first = 1
-    while block := cast("BufferedReader", file).read1(1 << 20):
-        lines = (block if block.endswith(b"\n") else block + file.readline()).removesuffix(b"\n").split(b"\n")
-        yield _inputs(lines, first)
-        first += len(lines)
-
-
-def _inputs(lines: list[bytes], first: int) -> Iterator[Any]:
-    """A value or a Refusal for each line that is not blank."""
-    from workbench.documents import parse_json
-
-    for number, line in enumerate(lines, first):
-        try:
-            if text := line.decode("utf-8-sig").strip():
-                yield parse_json(text, "invalid_input", f"Line {number}")
-        except UnicodeDecodeError:
-            yield Refusal("invalid_input", f"Line {number} is not UTF-8 text. Save the file as UTF-8.")
-        except Refusal as refusal:
-            yield refusal
 
 
 @command()

@@ -11,7 +11,7 @@ from msgspec import Struct
 from workbench.documents import parse_document, read_text
 from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, held_routine
-from workbench.operations.drift import folder_of, is_behind, remember_folder
+from workbench.operations.drift import earlier_version_in, folder_of, holds, remember_folder
 from workbench.routines.compiling import MAX_SOURCE_MB
 from workbench.routines.folders import TASK_FILES, task_file
 from workbench.routines.freezing import freeze_task, read_task
@@ -94,18 +94,15 @@ def pull(
                 "invalid_input",
                 f"{name} imports {source}, which would fall outside the project. Pull it into a deeper folder.",
             )
-    files = {
-        file: text
-        for file, text in sources.items()
-        if not (target / file).exists() or _text_at(target / file, "") != text
-    }
+    files = {file: text for file, text in sources.items() if not holds(target / file, text)}
     file = target / next((one for one in TASK_FILES if (target / one).exists()), "task.yaml")
     there = _task_in(file)
     # A task file is rewritten, and so loses its comments, only if adding cases to it is not enough.
     added = _cases_added(there, routine.task) if there else None
     if added is None:
         files[file.name] = _task_text(file, routine.task)
-    safe = set(sources) if there and is_behind(space, target, name, there.id) else set()
+    earlier = earlier_version_in(space, target, name, there.id) if there else None
+    safe = earlier.files if earlier else []  # the store has them as they are
     edited = [os.path.normpath(target / one) for one in files if (target / one).exists() and one not in safe]
     if edited and not force:
         advice = "Name another folder, or add --force, which drops your edits and a task file's comments."

@@ -16,6 +16,7 @@ from workbench.routines import activation, records
 from workbench.routines.compiling import MAX_SOURCE_MB
 from workbench.routines.folders import routine_folders, task_file
 from workbench.routines.freezing import read_task
+from workbench.routines.version import Code
 from workbench.store.tables import events, folders
 from workbench.values import digest, short
 from workbench.workspace import Workspace
@@ -29,6 +30,11 @@ class FolderStatus(Struct):
     state: Literal["active", "behind", "edited", "not_active", "invalid"]
     version: str | None
     details: list[str]  # the files that differ, or why the folder is invalid
+
+
+class Earlier(Struct):
+    files: list[str]
+    undone: bool
 
 
 class Status(Struct):
@@ -65,7 +71,11 @@ def status(space: Workspace) -> Status:
         if state and state.version:
             edits = _edits(space, folder, state.version, task.id)
             word: Any = (
-                "active" if not edits else "behind" if is_behind(space, folder, task.name, task.id) else "edited"
+                "active"
+                if not edits
+                else "behind"
+                if earlier_version_in(space, folder, task.name, task.id)
+                else "edited"
             )
             found.append(FolderStatus(str(folder), task.name, word, state.version, edits))
         else:
@@ -93,28 +103,40 @@ def drift(space: Workspace, name: str) -> str | None:
         task = ""
     if not (edits := _edits(space, folder, state.version, task)):
         return None
-    if is_behind(space, folder, name, task):
-        return f"Note: {folder} is behind the active {name}. To update it: workbench pull {name}"
+    if earlier := earlier_version_in(space, folder, name, task):
+        standing = "holds an undone version of" if earlier.undone else "is behind the active"
+        return f"Note: {folder} {standing} {name}. To update it: workbench pull {name}"
     advice = f"To put it live: workbench push {shlex.quote(str(folder))} --expect {short(state.version)}"
     return f"Note: {folder} differs from the active {name} in {', '.join(edits)}, so it is not what runs. {advice}"
 
 
-def is_behind(space: Workspace, folder: Path, name: str, task: str) -> bool:
-    """Whether the folder holds, unedited, a version that a later one has replaced."""
-    earlier = select(events.c.replaced).filter_by(project=space.project.id, name=name, action="activate")
+def earlier_version_in(space: Workspace, folder: Path, name: str, task: str) -> Earlier | None:
+    """The replaced or undone version that the folder holds, unedited."""
+    ended = select(events.c.replaced, events.c.action).filter_by(project=space.project.id, name=name)
     with space.store.read() as connection:
-        versions = connection.scalars(earlier.order_by(events.c.id.desc()).limit(LOOK_BACK)).all()
-    return any(version and not _edits(space, folder, version, task) for version in versions)
+        rows = connection.execute(
+            ended.where(events.c.replaced.is_not(None)).order_by(events.c.id.desc()).limit(LOOK_BACK)
+        ).all()
+        for version, action in rows:
+            code = records.load_version(connection, version).code
+            if not _differences(folder, code, task):
+                return Earlier(list(code.sources), action == "undo")
+    return None
 
 
 def _edits(space: Workspace, folder: Path, version: str, task: str) -> list[str]:
     with space.store.read() as connection:
         code = records.load_version(connection, version).code
-    edits, sources = [] if task == code.task else ["the task"], code.sources
-    for name, text in sources.items():
-        try:
-            same = read_text(folder / name, "invalid_source", MAX_SOURCE_MB) == text
-        except Refusal:
-            same = False
-        edits += [] if same else [name]
-    return edits
+    return _differences(folder, code, task)
+
+
+def _differences(folder: Path, code: Code, task: str) -> list[str]:
+    edited = [name for name, text in code.sources.items() if not holds(folder / name, text)]
+    return edited if task == code.task else ["the task", *edited]
+
+
+def holds(file: Path, text: str) -> bool:
+    try:
+        return read_text(file, "invalid_source", MAX_SOURCE_MB) == text
+    except Refusal:
+        return False

@@ -10,7 +10,7 @@ from workbench.acceptance.weakening import weakenings
 from workbench.errors import Refusal
 from workbench.operations import agents
 from workbench.operations.authoring import evaluation_of, held_routine, keep_routine
-from workbench.operations.drift import remember_folder
+from workbench.operations.drift import folder_of, remember_folder
 from workbench.routines import activation, records
 from workbench.routines.activation import Active
 from workbench.routines.evaluation import CaseResult, Verdict
@@ -88,7 +88,8 @@ def push(
     """Prepare, submit, evaluate and, if it passes, activate the routine in `folder`."""
     routine = read_folder(Path(folder), space.source_root())
     keep_routine(space, routine)
-    remember_folder(space, Path(folder), routine.name)
+    if folder_of(space, routine.name) is None:
+        remember_folder(space, Path(folder), routine.name)
     evaluation, project = evaluation_of(space, routine), space.project
     changed = False
     if evaluation.passed:
@@ -99,6 +100,7 @@ def push(
                     advice = "Change the routine, or add --allow-undone to bring it back."
                     activation.check_not_undone(connection, state, routine.version.id, advice)
                 activate_in(space, connection, routine, expect, accept_changed_cases=accept_changed_cases)
+        remember_folder(space, Path(folder), routine.name)
     return Pushed(routine.name, routine.task.id, routine.version.id, evaluation.passed, changed, evaluation.cases)
 
 

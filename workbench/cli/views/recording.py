@@ -42,7 +42,11 @@ def _(result: Recorded) -> Iterator[str]:
     yield from (f"log: {line}" for line in result.log)
     yield from explained(result.outcome)
     yield from (f"  {write}" for write in result.writes)
-    yield from view(result.frozen) if result.frozen else ["No case was added."]
+    yield from (
+        view(result.frozen)
+        if result.frozen
+        else ["No case was added. Repair the draft, or say what it should give: --output or --expected."]
+    )
 
 
 @exit_status.register
