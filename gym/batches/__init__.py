@@ -1,0 +1,1 @@
+"""Many runs that answer one question: episodes by arms by seeds."""

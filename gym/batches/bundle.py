@@ -1,0 +1,159 @@
+"""All that a batch plays, as one hash-checked file that needs no store. It holds prompts and code, and never a key."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from gym.batches import mind_files
+from gym.batches.experiment import Experiment, experiment_of
+from resident.minds.specs import AnySpec, ModelSpec, ProcessSpec, PythonSpec, RoutineSpec, mind_spec
+from workbench import Workbench
+from workbench.documents import read_text
+from workbench.errors import HostFailure, Refusal
+from workbench.operations.releasing import Pinned
+from workbench.routines.bundle import pack, unpack
+from workbench.saving import save
+from workbench.values import canonical, decode, digest, encode
+
+FORMAT = 1
+MAX_BUNDLE_MB = 256
+
+
+class _Contents(Struct, forbid_unknown_fields=True):
+    experiment: dict[str, Any]
+    routines: Any  # as `workbench export` writes them
+    versions: dict[str, str]
+    pins: dict[str, dict[str, list[str]]]  # by episode and arm, what a single run would pin
+    replaced: list[str]
+    files: dict[str, bytes]
+    modules: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    contents: _Contents
+
+    @classmethod
+    def of(cls, bench: Workbench, experiment: Experiment, root: Path) -> Self:
+        """Pin the active routines, and read the minds' files from `root`. Raises Refusal."""
+        casts = {arm.name: {who: _spec(mind, root) for who, mind in arm.minds.items()} for arm in experiment.arms}
+        specs = [spec for cast in casts.values() for spec in cast.values()]
+        files = mind_files.gather(specs, experiment.files, root)
+        document = experiment.model_dump(mode="json")
+        for arm in document["arms"]:
+            arm["minds"] = {who: spec.model_dump(mode="json") for who, spec in casts[arm["name"]].items()}
+        minds = {arm: [s.name for s in cast.values() if isinstance(s, RoutineSpec)] for arm, cast in casts.items()}
+        pinned = bench.pin(*experiment.episodes, *(name for names in minds.values() for name in names))
+        pins = {
+            episode: {arm: _closure(pinned, episode, *names) for arm, names in minds.items()}
+            for episode in experiment.episodes
+        }
+        routines = decode(pack((routine, False) for routine in pinned.routines.values()))
+        versions = {name: routine.version.id for name, routine in pinned.routines.items()}
+        modules = mind_files.module_digests(specs)
+        return cls(_Contents(document, routines, versions, pins, pinned.replaced, files, modules))
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        return cls.decode(read_text(file, "invalid_input", MAX_BUNDLE_MB), str(file))
+
+    @classmethod
+    def decode(cls, text: str | bytes, source: str = "The bundle") -> Self:
+        try:
+            document = decode(text)
+            if not isinstance(document, dict) or document.get("gym_bundle") != FORMAT:
+                advice = "Name a file that `gym bundle` wrote, or upgrade routine-workbench."
+                raise Refusal("unknown_format", f"{source} is not a bundle that this release knows. {advice}")
+            bundle = cls(msgspec.convert(document.get("contents"), _Contents))
+            if bundle.id != document.get("id"):
+                raise ValueError("it does not match its hash")
+        except (ValueError, RecursionError) as error:
+            raise HostFailure("corrupt", f"{source} is damaged: {error}. Bundle the batch again.") from None
+        return bundle
+
+    def encode(self) -> bytes:
+        return encode({"gym_bundle": FORMAT, "id": self.id, "contents": self.contents}) + b"\n"
+
+    def save(self, file: str | Path) -> None:
+        save(Path(file), self.encode())
+
+    @cached_property
+    def id(self) -> str:
+        return digest(canonical(msgspec.to_builtins(self.contents)))
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        return experiment_of(self.contents.experiment)
+
+    @cached_property
+    def casts(self) -> dict[str, dict[str, AnySpec]]:
+        if any(isinstance(mind, str) for arm in self.experiment.arms for mind in arm.minds.values()):
+            raise HostFailure("corrupt", "The bundle names a mind that it does not hold. Bundle the batch again.")
+        return {arm.name: {who: mind_spec(mind) for who, mind in arm.minds.items()} for arm in self.experiment.arms}
+
+    @property
+    def specs(self) -> list[AnySpec]:
+        return [spec for cast in self.casts.values() for spec in cast.values()]
+
+    def models(self, arm: str) -> set[str]:
+        return {spec.model for spec in self.casts[arm].values() if isinstance(spec, ModelSpec)}
+
+    def pinned(self) -> dict[tuple[str, str], Pinned]:
+        """By episode and arm."""
+        held = {routine.name: routine for routine, _ in unpack(self.contents.routines, "The bundle")}
+        replaced, pins = self.contents.replaced, self.contents.pins
+        return {
+            (episode, arm): Pinned({name: held[name] for name in names}, [n for n in replaced if n in names], [])
+            for episode, arms in pins.items()
+            for arm, names in arms.items()
+        }
+
+    def powers(self) -> Iterator[str]:
+        """What it would do outside the sandbox, which only an operator may choose."""
+        for spec in self.specs:
+            if isinstance(spec, PythonSpec):
+                yield f"runs python:{spec.target}"
+            elif isinstance(spec, ProcessSpec):
+                yield f"runs {shlex.join(spec.command)}"
+            elif isinstance(spec, ModelSpec):
+                key = f" with the key in {spec.key_env}" if spec.key_env else ""
+                yield f"calls {spec.model} at {spec.base_url or 'OPENAI_BASE_URL'}{key}"
+
+    def differences(self, other: "Bundle") -> list[str]:
+        ours, theirs = self._parts(), other._parts()
+        return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+
+    def _parts(self) -> dict[str, Any]:
+        held = self.contents
+        parts = {f"the setting {key}": value for key, value in held.experiment.items() if key != "arms"}
+        parts["the list of arms"] = [(arm.name, arm.min_pass_rate) for arm in self.experiment.arms]
+        for arm, cast in self.casts.items():
+            for who, spec in cast.items():
+                parts |= {f"the {key} of {who} in {arm}": value for key, value in spec.model_dump().items()}
+        for kind, named in ("routine", held.versions), ("file", held.files), ("module", held.modules):
+            parts |= {f"the {kind} {name}": value for name, value in named.items()}
+        return parts
+
+
+def _spec(mind: str | dict[str, Any], root: Path) -> AnySpec:
+    if isinstance(mind, str) and mind.startswith(("file:", "script:")):
+        kind, _, path = mind.partition(":")
+        return mind_spec(f"{kind}:{root / path}")
+    spec = mind_spec(mind)
+    if isinstance(spec, PythonSpec) and callable(spec.target):
+        advice = "Name it as python:FILE.py:FUNCTION."
+        raise Refusal("invalid_input", f"A function cannot be sent to a member's own process. {advice}")
+    return spec
+
+
+def _closure(pinned: Pinned, *wanted: str) -> list[str]:
+    names = list(dict.fromkeys(wanted))
+    for name in names:
+        names += [used for used in pinned.routines[name].contract.uses if used not in names]
+    return names

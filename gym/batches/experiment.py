@@ -1,0 +1,105 @@
+"""What a batch plays. All of it belongs to the batch's identity; how fast and where it plays does not."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from engine.protocol.messages import Wire, describe
+from gym.residents.casting import TransportMode
+from workbench.documents import read_document
+from workbench.errors import Refusal
+from workbench.values import SAFE_INTEGER
+
+MAX_MEMBERS = 1_000_000
+SCRIPTED = "scripted"
+Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\u2028\u2029]+$")]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Arm(Wire):
+    """`minds` is by resident, with * for every open part. Without any, the episode's own policy plays."""
+
+    name: Label
+    minds: dict[Label, str | dict[str, Any]] = Field(default_factory=dict)
+    min_pass_rate: Share | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mind_casts_everyone(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "mind" in given and isinstance(minds := given.get("minds", {}), dict):
+            if "*" in minds:
+                raise ValueError("`mind` and * in `minds` both cast every part")
+            return {key: given[key] for key in given if key != "mind"} | {"minds": {"*": given["mind"]} | minds}
+        return given
+
+
+class Member(NamedTuple):
+    id: str
+    episode: str
+    arm: str
+    seed: int
+
+
+class Experiment(Wire):
+    format: Literal[1] = 1
+    name: Label | None = None
+    episodes: Annotated[list[Label], Field(min_length=1, max_length=100)] = Field(["resident-model"])
+    arms: Annotated[list[Arm], Field(min_length=1, max_length=32)] = Field([Arm(name=SCRIPTED)])
+    seeds: Annotated[int, Field(ge=1)] = 10
+    first_seed: Annotated[int, Field(ge=0, le=SAFE_INTEGER - MAX_MEMBERS)] = 0
+    transport_mode: TransportMode = "inprocess"
+    min_pass_rate: Share = 1
+    max_excluded: Share = 0
+    files: list[str] = Field(default_factory=list)  # what the minds need, besides the scripts that they name
+
+    @model_validator(mode="after")
+    def _is_playable(self) -> Self:
+        for kind, names in ("episodes", self.episodes), ("arms", [arm.name for arm in self.arms]):
+            [(name, times)] = Counter(names).most_common(1)
+            if times > 1:
+                raise ValueError(f"{times} {kind} are named {name!r}")
+        if self.size > MAX_MEMBERS:
+            raise ValueError(f"it has {self.size:,} members, and the limit is {MAX_MEMBERS:,}")
+        return self
+
+    @property
+    def size(self) -> int:
+        return len(self.episodes) * len(self.arms) * self.seeds
+
+    def matched(self) -> Iterator[list[Member]]:
+        """One member of each arm, seed after seed, so that a batch that stops early still has its pairs."""
+        slugs = [re.sub("[^a-z0-9]+", "-", arm.name.lower())[:40].strip("-") for arm in self.arms]
+        for seed in range(self.first_seed, self.first_seed + self.seeds):
+            for episode in self.episodes:
+                yield [
+                    Member(f"{episode}.{number}-{slug}.{seed}", episode, arm.name, seed)
+                    for number, (arm, slug) in enumerate(zip(self.arms, slugs, strict=True), 1)
+                ]
+
+    def members(self) -> Iterator[Member]:
+        return (member for members in self.matched() for member in members)
+
+
+def experiment_of(settings: Mapping[str, Any], file: Path | None = None) -> Experiment:
+    """`settings` replace those of the `file`. Raises Refusal."""
+    written = read_document(file, "invalid_input", 4) if file else {}
+    try:
+        return Experiment.model_validate(written | dict(settings) if isinstance(written, dict) else written)
+    except ValidationError as error:
+        where, keys = file or "The experiment", ", ".join(Experiment.model_fields)
+        raise Refusal("invalid_input", f"{where} is not valid ({describe(error)}). Its keys are {keys}.") from None
+
+
+def arms_of(models: Sequence[str], arms: Sequence[str], minds: Mapping[str, str]) -> list[dict[str, Any]]:
+    """From flags. `minds` are cast in every arm, or are the only one."""
+    named = [(name, mind) for name, _, mind in (arm.partition("=") for arm in arms)]
+    named += [(model, f"model:{model}") for model in models]
+    if bare := [name for name, mind in named if not mind and name != SCRIPTED]:
+        advice = f"Write --arm NAME=MIND, as in --arm calm=routine:listener, or --arm {SCRIPTED}."
+        raise Refusal("invalid_input", f"The arm {bare[0]!r} has no mind. {advice}")
+    found = [{"name": name, "minds": dict(minds)} | ({"mind": mind} if mind else {}) for name, mind in named]
+    return found or ([{"name": "cast", "minds": dict(minds)}] if minds else [])

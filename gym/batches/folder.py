@@ -1,0 +1,118 @@
+"""A batch on disk. A member is done once its member.json is there, which is written last."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from filelock import FileLock, Timeout
+from msgspec import Meta, Struct, field
+
+from gym.batches.bundle import Bundle
+from gym.batches.experiment import Member
+from gym.batches.processes import BUNDLE
+from gym.batches.results import MemberResult, decode_result
+from resident.budget import DEFAULT_TOKENS
+from workbench.errors import HostFailure, Refusal
+from workbench.saving import replacing
+from workbench.values import encode
+
+ORIGIN, RESULT, RETRIED, LOCK = "batch.json", "member.json", "retried", ".lock"
+Count = Annotated[int, Meta(ge=1)]
+T = TypeVar("T")
+
+
+class Limits(Struct, forbid_unknown_fields=True):
+    """The operator's own. A bundle cannot raise them."""
+
+    max_runs_per_model: Count = 100
+    max_concurrency: Count = 16
+    token_budget: Count = DEFAULT_TOKENS
+    timeout_s: Annotated[float, Meta(gt=0, le=1_000_000)] = 1800
+
+
+class Origin(Struct, forbid_unknown_fields=True):
+    """How the batch was asked for, so that a resume can ask again. One that came from a bundle has no `root`."""
+
+    format: Literal[1] = 1
+    file: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    root: str | None = None
+    limits: Limits = field(default_factory=Limits)
+
+
+class BatchFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.bundle_file = self.path / BUNDLE
+
+    def check_unused(self) -> None:
+        if (self.path / ORIGIN).exists():
+            raise Refusal("would_overwrite", f"{self.path} holds a batch. Use --resume, or name another folder.")
+        if self.path.is_file() or any(file.name not in (BUNDLE, LOCK) for file in self.path.glob("*")):
+            raise Refusal("would_overwrite", f"{self.path} is not an empty folder. Name a new one.")
+
+    def origin(self) -> Origin:
+        if not (self.path / ORIGIN).is_file():
+            raise Refusal("not_found", f"{self.path} has no {ORIGIN}. Name a batch's folder.")
+        return _read(
+            self.path / ORIGIN, msgspec.json.Decoder(Origin).decode, "Start a new batch, or upgrade routine-workbench."
+        )
+
+    def bundle(self) -> Bundle:
+        return Bundle.read(self.bundle_file)
+
+    @contextmanager
+    def held(self, bundle: Bundle, origin: Origin, resumed: bool) -> Iterator[None]:
+        """For one process at a time. What the disk refuses meanwhile is raised as HostFailure."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path / LOCK, timeout=0):
+                if not resumed:
+                    self.check_unused()
+                    if self.bundle_file.exists() and self.bundle().id != bundle.id:
+                        raise Refusal("would_overwrite", f"{self.path} holds another bundle. Name a new folder.")
+                    _write(self.bundle_file, bundle.encode())
+                _write(self.path / ORIGIN, encode(origin))
+                yield
+        except Timeout:
+            raise Refusal("batch_in_use", f"Another process is playing {self.path}. Wait for it to end.") from None
+        except OSError as error:
+            advice = "What had finished is kept. Mend that, and use --resume."
+            raise HostFailure("batch_failed", f"The batch in {self.path} cannot go on: {error}. {advice}") from None
+
+    def of(self, member: Member) -> Path:
+        return self.path / "members" / member.id
+
+    def result(self, member: Member) -> MemberResult | None:
+        file = self.of(member) / RESULT
+        return _read(file, decode_result, "Delete its folder, and resume.") if file.exists() else None
+
+    def clear(self, member: Member) -> Path:
+        """Make way for an attempt. An earlier result is set aside, since its tokens are spent."""
+        if (earlier := self.of(member) / RESULT).exists():
+            (self.path / RETRIED).mkdir(exist_ok=True)
+            earlier.rename(self.path / RETRIED / f"{member.id}.{earlier.stat().st_mtime_ns}.json")
+        shutil.rmtree(self.of(member), ignore_errors=True)
+        return self.of(member)
+
+    def keep(self, member: Member, result: MemberResult) -> None:
+        result.report = result.report and f"members/{member.id}/{result.report}"
+        _write(self.of(member) / RESULT, encode(result))
+
+    def retried_tokens(self) -> int:
+        return sum(_read(file, decode_result, "Delete it.").charged_tokens for file in self.path.glob(f"{RETRIED}/*"))
+
+
+def _write(file: Path, body: bytes) -> None:
+    with replacing(file) as draft:
+        draft.write_bytes(body)
+
+
+def _read(file: Path, decode: Callable[[bytes], T], advice: str) -> T:
+    try:
+        return decode(file.read_bytes())
+    except ValueError as error:
+        raise HostFailure("corrupt", f"{file} cannot be read ({error}). {advice}") from None

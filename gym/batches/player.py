@@ -1,0 +1,66 @@
+"""The process in which members play, one after another. gym.batches.processes starts it, and speaks to it in lines."""
+
+import asyncio
+import atexit
+import gc
+import os
+import select
+import shutil
+import signal
+import sys
+import threading
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from sandboxes.pool import Pool
+from workbench.errors import Refusal, WorkbenchError
+from workbench.values import decode, encode
+
+# A player whose owner has forgotten it, as on a cluster after its client died, ends itself.
+IDLE_SECONDS = 120
+
+
+def main(scratch: Path, root: str) -> None:
+    """With a `root`, the minds' files are run where they lie. Without, the bundle's copies are."""
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", 0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a mind prints must stay out of the replies
+    threading.Thread(target=_follow_owner, args=[orders.fileno(), scratch], daemon=True).start()
+    with closing(Pool()) as pool:
+        pool.warm()
+        pool.warm()
+        gc.disable()  # what the imports make lasts as long as the process
+        from gym.batches.playing import Company
+
+        gc.freeze()
+        gc.enable()
+        try:
+            company = Company(pool, scratch, Path(root) if root else None)
+        except WorkbenchError as error:
+            replies.write(encode([isinstance(error, Refusal), error.code, error.message]) + b"\n")
+            return
+        replies.write(b"null\n")
+        while select.select([orders], [], [], IDLE_SECONDS)[0] and (line := orders.readline()):
+            result = asyncio.run(company.play(*decode(line)))
+            sys.stdout.flush()
+            replies.write(encode(result) + b"\n")
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _follow_owner(orders: int, scratch: Path) -> None:
+    """If the owner is killed, no model is called for a result that nobody will read."""
+    closed = select.poll()
+    closed.register(orders, select.POLLHUP)
+    closed.poll()
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(2)  # a mind that blocks cannot be interrupted
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    with suppress(KeyboardInterrupt):
+        main(Path(sys.argv[1]), sys.argv[2])

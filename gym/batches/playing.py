@@ -1,0 +1,56 @@
+"""Playing a bundle's members, inside a player."""
+
+import os
+import sys
+import traceback
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from gym.batches import mind_files
+from gym.batches.bundle import Bundle
+from gym.batches.experiment import Member
+from gym.batches.processes import BUNDLE, RUNS, records_left
+from gym.batches.results import MemberResult, counted, finished
+from gym.episodes.program import episode_spec
+from gym.playing import play_pinned
+from gym.residents.casting import Casting
+from gym.runs.spec import Cluster
+from sandboxes.pool import Pool
+from workbench.errors import Refusal, WorkbenchError
+
+
+class Company:
+    def __init__(self, pool: Pool, scratch: Path, root: Path | None) -> None:
+        """Raises Refusal for an episode or a mind that cannot play here."""
+        bundle, copies = Bundle.read(scratch / BUNDLE), scratch / "files"
+        copies.mkdir()
+        places = {} if root else mind_files.lay_out(bundle.contents.files, copies)
+        os.chdir(root or copies)
+        modules = mind_files.module_digests(bundle.specs)
+        if differing := [name for name, held in bundle.contents.modules.items() if modules.get(name) != held]:
+            advice = "Install that version where the members play."
+            raise Refusal("batch_changed", f"The module {differing[0]} is not the one that was bundled. {advice}")
+        self._pool, self._runs, self._pinned = pool, scratch / RUNS, bundle.pinned()
+        self._castings = {}
+        for arm, cast in bundle.casts.items():
+            minds = {who: mind_files.relocated(spec, places) for who, spec in cast.items()}
+            self._castings[arm] = Casting.of(None, minds, bundle.experiment.transport_mode, 1)
+        for (episode, arm), pinned in self._pinned.items():
+            episode_spec(pool, episode, pinned.routines, Cluster(self._runs, None), self._castings[arm])
+
+    async def play(self, fields: list[Any], token_budget: int) -> MemberResult:
+        member = Member(*fields)
+        pinned = self._pinned[member.episode, member.arm]
+        casting = replace(self._castings[member.arm], token_budget=token_budget)
+        try:
+            result = await play_pinned(self._pool, pinned, member.episode, casting, member.seed, self._runs)
+        except Exception as error:
+            traceback.print_exc()
+            cause = error.code if isinstance(error, WorkbenchError) else "host_failed"
+            lost = counted(member, cause, records_left(self._runs))
+            lost.exception = type(error).__name__
+            return lost
+        for line in *result.log, *filter(None, [result.problem]):
+            print(line, file=sys.stderr)
+        return finished(member, result, records_left(self._runs))

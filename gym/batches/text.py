@@ -1,0 +1,101 @@
+"""A batch and a trial in the terminal."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gym.batches import wording
+from gym.batches.aggregate import Aggregate
+from gym.batches.running import Progress, Watch
+from workbench.cli.terminal import say
+from workbench.values import short
+
+if TYPE_CHECKING:
+    from gym.batches.trial import Trial
+
+BAR = 24
+LISTED = 5
+
+
+@contextmanager
+def progress_bar() -> Iterator[Watch]:
+    """On standard error: redrawn at a terminal, and a line for each tenth in a log."""
+    live, began, first, tenth = sys.stderr.isatty(), 0.0, 0, -1
+    last: Progress | None = None
+
+    def draw(progress: Progress) -> None:
+        nonlocal last, began, first, tenth
+        if progress is not last:
+            last, began, first, tenth = progress, time.monotonic(), progress.done, -1
+            say(f"Playing into {_near(progress.folder)}", error=True)
+        done, planned = progress.done, progress.planned
+        line = f"[{'#' * (BAR * done // planned):.<{BAR}}] {done:,}/{planned:,}"
+        for count, what in (progress.failed, "failed"), (progress.excluded, "excluded"), (progress.tokens, "tokens"):
+            line += f", {count:,} {what}" * bool(count)
+        if first < done < planned:
+            line += f", {(time.monotonic() - began) * (planned - done) / (done - first):.0f} s left"
+        if live:
+            print(f"\r{line}\x1b[K", end="\n" * (done == planned), file=sys.stderr, flush=True)
+        elif tenth != (tenth := 10 * done // planned):
+            say(line, error=True)
+
+    try:
+        yield draw
+    except KeyboardInterrupt:
+        if last:
+            say(f"\nStopped. What had finished is kept: gym batch --resume {_near(last.folder)}", error=True)
+        raise
+    if live and last and last.done < last.planned:
+        say("", error=True)
+
+
+def batch_lines(batch: Aggregate) -> Iterator[str]:
+    yield wording.headline(batch)
+    width = max(len(cell.arm) for cell in batch.arms)
+    for episode in dict.fromkeys(cell.episode for cell in batch.arms):
+        cells = [cell for cell in batch.arms if cell.episode == episode]
+        yield ""
+        yield episode
+        yield f"  {'arm':{width}}  attempted  scored  excluded  passed  rate  95% interval"
+        for cell in cells:
+            counts = f"{cell.attempted:9,}  {cell.scored:6,}  {cell.excluded:8,}  {cell.passes.passed:6,}"
+            rates = f"{wording.percent(cell.passes.rate):>4}  {wording.interval(cell.passes):12}"
+            yield f"  {cell.arm:{max(width, 3)}}  {counts}  {rates}  {wording.standing(cell)}"
+        for cell in cells:
+            yield from [f"  Failures of {cell.arm}: {wording.faults(cell)}"] * bool(cell.faults)
+            failing = sorted(((c.of - c.passed, name) for name, c in cell.checks.items()), key=lambda one: -one[0])
+            yield from (f"    {count:,} x {name}" for count, name in failing[:LISTED] if count)
+        yield from (f"  {wording.sameness(cell)}" for cell in cells if cell.seeds_changed_nothing)
+        yield from (f"  {wording.finding(one)}" for one in batch.comparisons if one.episode == episode)
+    yield ""
+    yield from batch.notes
+    if batch.excluded:
+        yield "An excluded member's folder has its report or log.txt. --resume with --retry-errors plays it again."
+    yield f"Digest: {short(batch.digest)}"
+    yield f"Report: {_near(Path(batch.report))}"
+
+
+def trial_lines(trial: "Trial") -> Iterator[str]:
+    state = "regresses" if trial.regressions else "shows no regression" if trial.passed else "could not be judged"
+    runs = f"{wording.counted(trial.pairs, 'matched run')} of {', '.join(trial.episodes)}"
+    yield f"{trial.name} {short(trial.candidate)} {state} against the active {short(trial.active)}, over {runs}."
+    yield f"Regressed: {trial.regressions:,}. Differ: {trial.differing:,}. Not judged: {trial.unjudged:,}."
+    for change in trial.changes[:LISTED]:
+        yield ""
+        yield f"{change.episode}, seed {change.seed}: {change.active} -> {change.candidate}"
+        yield from (f"  {check.active:11} -> {check.candidate:11}  {check.name}" for check in change.checks)
+        if split := change.first_difference:
+            yield f"  The stories part at event {split.position}:"
+            for side, told in ("active", split.active), ("candidate", split.candidate):
+                yield f"    {side:9}  {f'{told.at}  {told.sentence}' if told else '(its story is over)'}"
+        yield from (f"  {_near(Path(report))}" for report in change.reports[-1:])
+    yield ""
+    yield from trial.notes
+    yield f"Your store is unchanged. Both sides are in {_near(Path(trial.folder))}"
+
+
+def _near(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
