@@ -1,5 +1,5 @@
 # gym batch examples/comparison/experiment.yaml
-name: Does checking an answer help
+name: Does checking an answer help?
 episodes: [resident-model]
 seeds: 30
 arms:

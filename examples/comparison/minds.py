@@ -13,4 +13,4 @@ def hasty(seen: dict[str, Any]) -> dict[str, Any]:
 
 def careful(seen: dict[str, Any]) -> dict[str, Any]:
     decision = hasty(seen)
-    return decision if any(action["name"] == decision["action"] for action in seen["actions"]) else {"choice": "wait"}
+    return decision if decision["action"] in seen["actions"] else {"choice": "wait"}

@@ -53,8 +53,9 @@ def progress_bar() -> Iterator[Watch]:
 
 
 def batch_lines(batch: Aggregate) -> Iterator[str]:
+    yield batch.name
     yield wording.headline(batch)
-    width = max(len(cell.arm) for cell in batch.arms)
+    width = max(3, *(len(cell.arm) for cell in batch.arms))
     for episode in dict.fromkeys(cell.episode for cell in batch.arms):
         cells = [cell for cell in batch.arms if cell.episode == episode]
         yield ""
@@ -63,7 +64,7 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
         for cell in cells:
             counts = f"{cell.attempted:9,}  {cell.scored:6,}  {cell.excluded:8,}  {cell.passes.passed:6,}"
             rates = f"{wording.percent(cell.passes.rate):>4}  {wording.interval(cell.passes):12}"
-            yield f"  {cell.arm:{max(width, 3)}}  {counts}  {rates}  {wording.standing(cell)}"
+            yield f"  {cell.arm:{width}}  {counts}  {rates}  {wording.standing(cell)}"
         for cell in cells:
             yield from [f"  Failures of {cell.arm}: {wording.faults(cell)}"] * bool(cell.faults)
             failing = sorted(((c.of - c.passed, name) for name, c in cell.checks.items()), key=lambda one: -one[0])

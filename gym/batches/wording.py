@@ -24,16 +24,15 @@ def points(found: Difference) -> str:
     if found.difference is None:
         return "n/a"
     span = " ({:+.0f} to {:+.0f})".format(*(100 * end for end in found.interval)) if found.interval else ""
-    return f"{100 * found.difference:+.0f} points{span}"
+    return f"{100 * found.difference:+.0f} points{span}".replace("-", "\N{MINUS SIGN}")
 
 
 def headline(batch: Aggregate) -> str:
     passed = sum(cell.passes.passed for cell in batch.arms)
-    state = "passed" if batch.passed else "is unfinished" if batch.missing else "failed"
-    rest = [f"{batch.excluded:,} excluded"] * bool(batch.excluded) + [f"{batch.missing:,} not run"] * bool(
-        batch.missing
-    )
-    return ", ".join([f"{batch.name} {state}: {passed:,} of {counted(batch.scored, 'scored member')} passed", *rest])
+    short_of_bar = "Unfinished" if batch.missing else "Failed, since not every arm meets its bar"
+    state = "Passed, since every arm meets its bar" if batch.passed else short_of_bar
+    rest = [f"{count:,} {what}" for count, what in ((batch.excluded, "excluded"), (batch.missing, "not run")) if count]
+    return ", ".join([f"{state}: {passed:,} of {counted(batch.scored, 'scored member')} passed", *rest]) + "."
 
 
 def standing(cell: Cell) -> str:

@@ -16,7 +16,7 @@ function line([itsCell, seed, itsState, fault, cause, failing, report]) {
   const row = Object.assign(document.createElement("tr"), { className: itsState });
   const link = report ? Object.assign(document.createElement("a"), { href: report, textContent: `seed ${seed}` }) : `seed ${seed}`;
   const blame = fault && cause !== "failed_check" ? [`${fault}: ${cause}`] : [];
-  const why = [...blame, ...failing.map((number) => label(check, number))].join("\n");
+  const why = [...blame, ...failing.map((number) => `✗ ${label(check, number)}`)].join("\n");
   for (const content of [link, label(cell, itsCell), itsState, why]) row.insertCell().append(content);
   return row;
 }

@@ -42,7 +42,7 @@ def test_the_page_plots_rates_and_leads_by_keyboard_to_the_failing_members(lab):
         page.on("console", lambda message: problems.append(message.text))
         page.on("request", lambda request: fetched.append(request.url))
         page.goto(Path(batch.report).as_uri())
-        assert "299 of 398 scored members passed, 2 excluded" in page.locator("h1").inner_text()
+        assert "299 of 398 scored members passed, 2 excluded" in page.locator("header").inner_text()
         track, span = (page.locator(f".rates .{part}").last.bounding_box() for part in ("track", "span"))
         drawn = [(x - track["x"]) / track["width"] for x in (span["x"], span["x"] + span["width"])]
         assert drawn == pytest.approx(batch.arms[1].passes.interval, abs=0.01)
@@ -51,7 +51,7 @@ def test_the_page_plots_rates_and_leads_by_keyboard_to_the_failing_members(lab):
         assert page.get_by_role("status").inner_text() == "1 to 25 of 99"
         page.get_by_role("button", name="Next").press("Enter")
         row = page.locator("#members tbody tr").first
-        assert row.locator("td").all_text_contents() == ["seed 53", ARM, "failed", CHECK]
+        assert row.locator("td").all_text_contents() == ["seed 53", ARM, "failed", f"✗ {CHECK}"]
         assert row.get_by_role("link").get_attribute("href").endswith(".53/report.html")
 
         page.set_viewport_size({"width": 360, "height": 700})

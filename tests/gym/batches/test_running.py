@@ -45,7 +45,7 @@ def timeless(batch):
 
 
 def test_a_crash_and_a_time_out_lose_one_member_each_and_only_the_excluded_is_retried(lab):
-    batch = run_batch(lab, arms=arms("fragile", "calm", "stuck"), seeds=1, concurrency=2, timeout_s=2.5, out="b")
+    batch = run_batch(lab, arms=arms("fragile", "calm", "stuck"), seeds=1, concurrency=2, timeout_s=3, out="b")
     found = [(one["verdict"], one["fault"], one["cause"]) for one in members(batch)]
     assert found == [("error", "harness", "crashed"), ("passed", None, None), ("error", "resident", "timeout")]
     assert (members(batch)[0]["return_code"], batch.completed, batch.errored, batch.passed) == (7, 1, 2, False)

@@ -36,8 +36,8 @@ def test_the_interval_of_a_difference_leaves_out_zero_exactly_when_the_test_find
 
 
 @pytest.mark.parametrize(("p", "q"), [(0.05, 0.05), (0.02, 0.3), (0.4, 0.5), (0.9, 0.05), (0, 0.2)])
-def test_the_interval_of_a_difference_covers_the_truth(p, q, n=10):
-    covered = 0
+def test_the_interval_of_a_difference_covers_the_truth(p, q):
+    covered, n = 0, 10
     for first in range(n + 1):
         for second in range(n + 1 - first):
             low, high = difference(first, second, n).interval

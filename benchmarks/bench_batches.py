@@ -1,0 +1,48 @@
+"""A batch on two cores beside one, and its parent's memory as it grows. GYM_BENCH_MEMBERS sets the larger size."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from figures import Figure
+
+MEMBERS = 200
+
+
+def _batch(members: int, cores: int) -> tuple[float, float]:
+    """The seconds of the whole command, and the most megabytes that its own process held."""
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    line = [str(Path(sys.executable).with_name("gym")), "batch", "--seeds", str(members), "--concurrency", str(cores)]
+    began, peak = time.perf_counter(), 0
+    with subprocess.Popen(
+        line,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=env | {"WORKBENCH_STORE": "store.db"},
+        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+    ) as command:
+        parent = psutil.Process(command.pid)
+        while command.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, parent.memory_info().rss)
+            time.sleep(0.05)
+    if command.returncode:
+        raise subprocess.CalledProcessError(command.returncode, line)
+    return time.perf_counter() - began, peak / 2**20
+
+
+def measure() -> Iterator[Figure]:
+    _batch(2, 2)  # activates the routines
+    (two, small), (one, _) = _batch(MEMBERS, 2), _batch(MEMBERS, 1)
+    work = f"{MEMBERS} scripted `resident-model` members on two cores"
+    yield Figure(work, two, "12 a second", MEMBERS / 12, faster=1)
+    yield Figure(work, two, "On one core", one, faster=1.6)
+    if many := int(os.environ.get("GYM_BENCH_MEMBERS", "2000")):
+        _, large = _batch(many, 2)
+        yield Figure(f"The parent's memory at {many:,} members", large, f"At {MEMBERS}", small, within=1.1, unit="MB")
