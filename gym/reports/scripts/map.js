@@ -1,0 +1,106 @@
+// The map: a card for each place, a line for each route, and people and objects where they are.
+
+const MOST_CHIPS = 12; // in one list; the one who acts is always among them
+const CELL_PX = 165;
+const SVG = "http://www.w3.org/2000/svg";
+
+const plans = [...everyPlace()].map(([name, graph], _, all) => {
+  const lines = document.createElementNS(SVG, "svg");
+  const cards = new Map([...graph.keys()].map((place) => [place, element("div", "place")]));
+  const grid = element("div", "town", lines);
+  lines.ariaHidden = "true";
+  for (const card of cards.values()) grid.append(card);
+  byId("towns").append(all.length > 1 ? element("h3", "town-name", name) : "", grid);
+  return { name, grid, lines, cards, cells: cellsOf(graph) };
+});
+
+/** A town that is too wide for the screen stands on end. */
+function fitTowns() {
+  for (const { cards, cells } of plans) {
+    const [columns, rows] = [0, 1].map((axis) => cells.reduce((most, cell) => Math.max(most, cell[axis]), 0));
+    const onEnd = columns > rows && columns * CELL_PX > byId("map").clientWidth;
+    [...cards.values()].forEach((card, at) => (card.style.gridArea = (onEnd ? cells[at] : cells[at].toReversed()).join(" / ")));
+  }
+}
+
+function chips(items, draw) {
+  const more = items.length > MOST_CHIPS && element("li", "more", `and ${(items.length - MOST_CHIPS).toLocaleString("en")} more`);
+  return items.length > 0 && element("ul", "chips", ...items.slice(0, MOST_CHIPS).map(draw), more);
+}
+
+function chip(key, className, ...children) {
+  const made = element("li", className, ...children);
+  made.dataset.key = key;
+  return made;
+}
+
+function occupants(name, town, record) {
+  const actor = actorOf(record);
+  const first = (list = [], test) => list.toSorted((one, other) => test(other) - test(one));
+  const standing = Map.groupBy(town.people.keys(), (person) => town.people.get(person));
+  const carried = Map.groupBy(town.objects.values(), (object) => object.custodian);
+  const lying = Map.groupBy(carried.get(null) ?? [], (object) => object.place);
+  const thing = ({ id, name: label, stoop }) =>
+    chip(`object ${inTown(name, id)}`, "object", element("bdi", "", label), stoop && element("small", "", ` on ${stoop}`));
+  const things = (list) => chips(first(list, ({ id }) => id === record.event.object?.id), thing);
+  const person = (who) => {
+    const className = who === actor ? "person acting" : "person";
+    return tinted(chip(`person ${who}`, className, element("b", "", who), things(carried.get(who))), who);
+  };
+  const persons = (list) => chips(first(list, (who) => who === actor), person);
+  return { standing, persons, at: (place) => [persons(standing.get(place)), things(lying.get(place))] };
+}
+
+function drawRoutes({ lines, cards }, routes) {
+  const centre = ({ offsetLeft, offsetTop, offsetWidth, offsetHeight }) => [offsetLeft + offsetWidth / 2, offsetTop + offsetHeight / 2];
+  const cell = ({ style }) => [+style.gridColumnStart, +style.gridRowStart];
+  const drawn = document.createDocumentFragment();
+  for (const route of routes) {
+    const ends = route.map((place) => cards.get(place));
+    const [[[x, y], [toX, toY]], [[column, row], [toColumn, toRow]]] = [ends.map(centre), ends.map(cell)];
+    // A long route bows, or it would seem to call at the places that it passes behind.
+    const bow = Math.max(Math.abs(column - toColumn), Math.abs(row - toRow)) > 1 ? 170 / Math.hypot(toX - x, toY - y) : 0;
+    const path = drawn.appendChild(document.createElementNS(SVG, "path"));
+    path.setAttribute("d", `M${x} ${y}Q${(x + toX) / 2 + (y - toY) * bow} ${(y + toY) / 2 + (toX - x) * bow} ${toX} ${toY}`);
+    path.dataset.route = route.join(" – ");
+  }
+  lines.replaceChildren(drawn);
+}
+
+/** Run `change`, and slide each chip from where it was. */
+function sliding(change) {
+  const spots = () => new Map([...byId("map").querySelectorAll("[data-key]")].map((one) => [one.dataset.key, [one, one.getBoundingClientRect()]]));
+  const before = matchMedia("(prefers-reduced-motion)").matches ? new Map() : spots();
+  change();
+  const moved = new Set();
+  for (const [key, [node, to]] of spots()) {
+    const from = before.get(key)?.[1];
+    if (!from || (from.x === to.x && from.y === to.y) || moved.has(node.parentNode.parentNode)) continue;
+    moved.add(node);
+    node.animate({ translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] }, { duration: 280, easing: "ease-out" });
+  }
+}
+
+function drawMap(record) {
+  const towns = townsAfter(record);
+  const present = new Set([...towns.values()].flatMap(({ people }) => [...people.keys()].filter((who) => people.get(who))));
+  const bubble = record.kind === "town.spoke" && tinted(element("p", "bubble", `“${record.event.text}”`), actorOf(record));
+  sliding(() => {
+    const away = [];
+    for (const plan of plans) {
+      const town = towns.get(plan.name) ?? new Town();
+      const { standing, persons, at } = occupants(plan.name, town, record);
+      const scene = plan.name === record.town ? town.people.get(actorOf(record)) : null;
+      for (const [place, card] of plan.cards) {
+        const site = town.places.get(place);
+        card.className = ["place", !site && "absent", site?.parent && "passing", place === scene && "scene"].filter(Boolean).join(" ");
+        card.replaceChildren(element("h3", "", place), ...[...at(place), place === scene && bubble].filter(Boolean));
+      }
+      away.push(persons(standing.get(null)?.filter((who) => !present.has(who))));
+    }
+    byId("away").replaceChildren(...(away.some(Boolean) ? [element("h3", "", "Not in a town"), ...away.filter(Boolean)] : []));
+  });
+  for (const plan of plans) drawRoutes(plan, towns.get(plan.name)?.routes ?? []);
+  const scene = byId("map").querySelector(".scene");
+  if (scene) reveal(byId("map"), scene);
+}

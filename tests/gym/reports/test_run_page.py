@@ -1,0 +1,211 @@
+import json
+import random
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from engine.protocol.events import Operational, Story
+from engine.protocol.plan import LaidOut
+from engine.protocol.presence import Entered, Moved
+from engine.protocol.speech import Spoke
+from gym import play
+from gym.episodes.events import CATALOG
+from gym.kernel.catalog import Catalog
+from gym.kernel.ledger import Ledger, LedgerWriter, Manifest, story_tags
+from gym.kernel.run import START_MS
+from gym.reports.page import write_report
+from tests.browsing import browser, opened
+from tests.gym.staging import COURT, staged
+
+MAP = """() => Object.fromEntries([...document.querySelectorAll(".place:not(.absent)")].map((place) => [
+    place.firstChild.textContent,
+    [...place.querySelectorAll("[data-key]")].map((chip) =>
+        chip.matches(".person") ? chip.firstChild.textContent
+        : (chip.closest(".person")?.firstChild.textContent.concat(": ") ?? "") + chip.textContent).sort(),
+]))"""
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser() as launched:
+        yield launched
+
+
+@pytest.fixture
+def report(bench):
+    """Plays a story. Playwright holds this thread's event loop, which `play` leaves alone."""
+    return lambda story: play(bench, staged(bench, story)).report
+
+
+@pytest.fixture
+def report_of(bench):
+    """The page of a ledger that holds `events`, a second apart."""
+
+    def write(events, *kinds):
+        catalog, folder = CATALOG | Catalog(*kinds), Path("written")
+        writer = LedgerWriter(folder, Manifest("test.page/v1", 0, "", {}, story_tags(catalog)), catalog)
+        for second, event in enumerate(events):
+            writer.append(START_MS + second * 1000, event)
+        writer.seal()
+        writer.close()
+        result = replace(play(bench, staged(bench, COURT + 'gym.check("Fine", true);')), report="written.html")
+        write_report(result, Ledger(folder, CATALOG))
+        return result.report
+
+    return write
+
+
+def told(page):
+    return page.locator("#moments .told").all_text_contents()
+
+
+def routes(page):
+    return set(page.eval_on_selector_all("#map path", "all => all.map((path) => path.dataset.route)"))
+
+
+def map_after(page, words):
+    page.locator("#moments li", has_text=words).click()
+    return page.evaluate(MAP)
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_map_follows_people_objects_and_places(chromium, report):
+    story = """await gym.town({
+      capabilities: ["objects", "making", "stoops", "sub-places"], routes: [["Court", "Bridge"]], places: ["Isle"],
+      pools: [{ place: "Court", material: "clay", capacity: 9 }], recipes: { cup: { clay: 1 } },
+      stoops: [{ name: "ledge", place: "Bridge", capacity: 1 }] });
+    const [mara, ivo] = [await gym.actor("Mara", { at: "Court" }), await gym.actor("Ivo", { at: "Court" })];
+    await mara.do("make", { recipe: "cup" });
+    await mara.do("make", { recipe: "cup", name: "jug" });
+    await mara.do("give", { object: 1, to: "Ivo" });
+    await ivo.move("Bridge");
+    await ivo.do("leave-on-stoop", { stoop: "ledge", object: 1 });
+    await mara.do("open-place", { name: "bench", lifetime_s: 60 });
+    await mara.move("bench");
+    await mara.do("put-down", { object: 2 });
+    await gym.advance("1h");
+    await ivo.speak("Gone?");
+    gym.check("Done", true);"""
+    with opened(chromium, report(story)) as page:
+        assert map_after(page, "gives") == {"Court": ["Ivo", "Ivo: cup", "Mara", "Mara: jug"], "Bridge": [], "Isle": []}
+        inside = map_after(page, "puts down")
+        assert inside == {"Court": [], "Bridge": ["Ivo", "cup on ledge"], "Isle": [], "bench": ["Mara", "jug"]}
+        assert routes(page) == {"Court – Bridge", "Court – bench"}
+        page.locator("#time").press("End")
+        assert page.evaluate(MAP) == {"Court": ["Mara", "jug"], "Bridge": ["Ivo", "cup on ledge"], "Isle": []}
+        assert (routes(page), page.inner_text("#clock")) == ({"Court – Bridge"}, "Day 1 10:00:00")
+        page.keyboard.press("Home")
+        page.keyboard.press("ArrowRight")
+        assert page.evaluate(MAP) == {"Court": ["Mara"], "Bridge": [], "Isle": []}
+
+
+def test_a_keyboard_reaches_the_evidence_and_the_filters_on_a_narrow_screen(chromium, report):
+    story = """const ivo = await gym.actor("Ivo", { at: "Court" });
+    await gym.advance("1m");
+    await mara.speak("Hello");
+    await gym.advance("1m");
+    await ivo.move("Bridge");
+    gym.check("Ivo sets out", true);
+    gym.check("Nobody speaks", false, await ivo.hear());"""
+    hello, walk = "Mara says “Hello” at Court. Ivo hears it.", "Ivo walks from Court to Bridge."
+    with opened(chromium, report(COURT + story), width=340) as page:
+        assert page.inner_text("body").startswith("story failed: 1 of 2 checks hold")
+        assert fits(page)
+        whole = told(page)
+        assert whole[-2:] == [hello, walk]
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        page.wait_for_selector("#focus")
+        assert told(page) == [hello, "episode.checked: name Nobody speaks, passed false"]
+        page.get_by_role("link", name="Ivo sets out").press("Enter")
+        page.wait_for_selector("#focus.passed")
+        assert told(page)[:-1] == ["Ivo arrives at Court.", hello, walk]
+        page.keyboard.press("ArrowDown")
+        assert page.inner_text("#now") == hello
+        page.get_by_role("button", name="Show all").press("Enter")
+        assert told(page) == whole
+        page.get_by_label("Actor").select_option(label="Mara")
+        assert told(page) == ["Mara arrives at Court.", hello]
+        page.get_by_label("Kind").select_option("town.spoke")
+        assert told(page) == [hello]
+        page.get_by_label("Search").fill("nothing like it")
+        assert page.inner_text("#count") == "No record matches."
+        page.reload()
+        page.locator("#plumbing").press("Space")
+        assert any(line.startswith("town.request-served") for line in told(page))
+
+
+def test_users_text_stays_text(chromium, report):
+    name = "<img src=x onerror=alert(1)>"
+    words = "<!--<script></script><script>alert(1)</script> {{ 7 * 7 }} &amp; \u202e" + "w" * 300
+    story = f"""const name = {json.dumps(name)}, words = {json.dumps(words)};
+    await gym.town({{ routes: [[name, "__proto__"]] }});
+    await (await gym.actor(name, {{ at: name }})).speak(words);
+    gym.check(words, false, words);"""
+    with opened(chromium, report(story), "#check-1", width=340) as page:
+        shown = words.replace("\u202e", "\\u202e")
+        assert told(page)[0] == f"{name} says “{shown}” at {name}. Nobody hears it."
+        assert page.evaluate(f"JSON.stringify(({MAP})())") == json.dumps(
+            {name: [name], "__proto__": []}, separators=(",", ":")
+        )
+        assert page.text_content(".checks a") == words
+        assert (page.locator("img").count(), page.locator("script").count()) == (0, 3)
+        assert fits(page)
+
+
+def test_a_run_that_never_had_a_town_has_a_page(chromium, report):
+    with opened(chromium, report('throw new Error("no");')) as page:
+        assert page.inner_text("h1") == "story ended in an error"
+        assert page.is_visible("#no-town")
+
+
+def test_unknown_events_are_spelled_out_and_filtered_by_their_fields(chromium, report_of):
+    class Waved(Story):
+        tag = "lab.waved/v1"
+        at_whom: str
+
+    class Swept(Operational):
+        tag = "lab.swept/v1"
+
+    class SweepFailed(Operational):
+        tag = "lab.sweep-failed/v1"
+
+    events = [LaidOut(places=["A"], routes=[]), Entered(actor="Mara", place="A"), Waved(at_whom="Mara")]
+    with opened(chromium, report_of([*events, Swept(), SweepFailed()], Waved, Swept, SweepFailed)) as page:
+        assert told(page)[2:] == ["lab.waved: at_whom Mara", "lab.sweep-failed"]
+        page.get_by_label("Actor").select_option(label="Mara")
+        assert told(page) == ["Mara arrives at A.", "lab.waved: at_whom Mara"]
+
+
+@pytest.mark.parametrize("size", [12, 250])
+def test_every_route_is_drawn_and_no_place_covers_another(chromium, report_of, size):
+    places = [f"P{number}" for number in range(size)]
+    pairs = random.Random(size).sample(list(combinations(places, 2)), size)
+    with opened(chromium, report_of([LaidOut(places=places, routes=[list(pair) for pair in pairs])])) as page:
+        assert routes(page) == {" – ".join(pair) for pair in pairs}
+        corners = page.eval_on_selector_all(".place", "all => all.map((one) => `${one.offsetLeft} ${one.offsetTop}`)")
+        assert len(set(corners)) == size
+        assert fits(page)
+
+
+def test_a_hundred_thousand_records_are_all_within_reach_of_a_small_page(chromium, report_of):
+    def events():
+        yield LaidOut(places=["A", "B"], routes=[["A", "B"]])
+        for number in range(99_998):
+            yield Moved(actor=f"N{number % 500}", origin="A", place="B")
+        yield Spoke(actor="N499", place="B", text="The last word", heard_by=[])
+
+    with opened(chromium, report_of(events()), "#record-70000") as page:
+        assert page.inner_text("#count") == "69,801 to 70,000 of 100,000 records"
+        page.get_by_role("button", name="Later").click()
+        assert page.inner_text("#count") == "70,001 to 70,200 of 100,000 records"
+        page.locator("#moments").press("End")
+        assert (page.inner_text(".acting"), page.inner_text(".more")) == ("N499", "and 488 more")
+        assert page.evaluate("document.querySelectorAll('*').length") < 2000
+        page.get_by_label("Search").fill("last word")
+        assert len(told(page)) == 1
