@@ -26,6 +26,7 @@ def opened(chromium, file, address="", width=1200):
         page.on("pageerror", faults.append)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+        page.set_default_timeout(20_000)
         page.goto(url + address)
         yield page
     assert not faults

@@ -90,7 +90,9 @@ function listen() {
     timeline.list.focus();
   };
   // A link to the address that is already open changes no hash.
-  for (const link of document.querySelectorAll(".checks a")) link.onclick = () => link.hash === location.hash && follow(link.hash);
+  for (const link of document.querySelectorAll(".checks a")) {
+    link.addEventListener("click", () => link.hash === location.hash && follow(link.hash));
+  }
   onhashchange = () => follow(location.hash);
   onresize = () => {
     fitTowns();

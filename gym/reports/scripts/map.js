@@ -1,7 +1,7 @@
 // The map: a card for each place, a line for each route, and people and objects where they are.
 
 const MOST_CHIPS = 12; // in one list; the one who acts is always among them
-const CELL_PX = 165;
+const [CELL_WIDTH, CELL_HEIGHT, LEAST_ZOOM] = [170, 120, 0.65];
 const SVG = "http://www.w3.org/2000/svg";
 
 const plans = [...everyPlace()].map(([name, graph], _, all) => {
@@ -14,11 +14,14 @@ const plans = [...everyPlace()].map(([name, graph], _, all) => {
   return { name, grid, lines, cards, cells: cellsOf(graph) };
 });
 
-/** A town that is too wide for the screen stands on end. */
+/** A town stands on end if it fits better so, and shrinks only as far as it can be read. Then it scrolls. */
 function fitTowns() {
-  for (const { cards, cells } of plans) {
+  const { clientWidth, clientHeight } = byId("map");
+  const fit = (across, down) => Math.min(1, clientWidth / across / CELL_WIDTH, clientHeight / plans.length / down / CELL_HEIGHT);
+  for (const { grid, cards, cells } of plans) {
     const [columns, rows] = [0, 1].map((axis) => cells.reduce((most, cell) => Math.max(most, cell[axis]), 0));
-    const onEnd = columns > rows && columns * CELL_PX > byId("map").clientWidth;
+    const onEnd = fit(rows, columns) > fit(columns, rows);
+    grid.style.zoom = Math.max(LEAST_ZOOM, fit(rows, columns), fit(columns, rows));
     [...cards.values()].forEach((card, at) => (card.style.gridArea = (onEnd ? cells[at] : cells[at].toReversed()).join(" / ")));
   }
 }
@@ -36,7 +39,7 @@ function chip(key, className, ...children) {
 
 function occupants(name, town, record) {
   const actor = actorOf(record);
-  const first = (list = [], test) => list.toSorted((one, other) => test(other) - test(one));
+  const first = (list = [], test) => (list.length > MOST_CHIPS ? list.toSorted((one, other) => test(other) - test(one)) : list);
   const standing = Map.groupBy(town.people.keys(), (person) => town.people.get(person));
   const carried = Map.groupBy(town.objects.values(), (object) => object.custodian);
   const lying = Map.groupBy(carried.get(null) ?? [], (object) => object.place);
@@ -62,7 +65,7 @@ function drawRoutes({ lines, cards }, routes) {
     const bow = Math.max(Math.abs(column - toColumn), Math.abs(row - toRow)) > 1 ? 170 / Math.hypot(toX - x, toY - y) : 0;
     const path = drawn.appendChild(document.createElementNS(SVG, "path"));
     path.setAttribute("d", `M${x} ${y}Q${(x + toX) / 2 + (y - toY) * bow} ${(y + toY) / 2 + (toX - x) * bow} ${toX} ${toY}`);
-    path.dataset.route = route.join(" – ");
+    path.dataset.route = route.join(" to ");
   }
   lines.replaceChildren(drawn);
 }
@@ -77,7 +80,8 @@ function sliding(change) {
     const from = before.get(key)?.[1];
     if (!from || (from.x === to.x && from.y === to.y) || moved.has(node.parentNode.parentNode)) continue;
     moved.add(node);
-    node.animate({ translate: [`${from.x - to.x}px ${from.y - to.y}px`, "0 0"] }, { duration: 280, easing: "ease-out" });
+    const offset = [from.x - to.x, from.y - to.y].map((by) => `${by / (node.closest(".town")?.style.zoom ?? 1)}px`);
+    node.animate({ translate: [offset.join(" "), "0 0"] }, { duration: 280, easing: "ease-out" });
   }
 }
 

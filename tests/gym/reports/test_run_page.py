@@ -95,10 +95,10 @@ def test_the_map_follows_people_objects_and_places(chromium, report):
         assert map_after(page, "gives") == {"Court": ["Ivo", "Ivo: cup", "Mara", "Mara: jug"], "Bridge": [], "Isle": []}
         inside = map_after(page, "puts down")
         assert inside == {"Court": [], "Bridge": ["Ivo", "cup on ledge"], "Isle": [], "bench": ["Mara", "jug"]}
-        assert routes(page) == {"Court – Bridge", "Court – bench"}
+        assert routes(page) == {"Court to Bridge", "Court to bench"}
         page.locator("#time").press("End")
         assert page.evaluate(MAP) == {"Court": ["Mara", "jug"], "Bridge": ["Ivo", "cup on ledge"], "Isle": []}
-        assert (routes(page), page.inner_text("#clock")) == ({"Court – Bridge"}, "Day 1 10:00:00")
+        assert (routes(page), page.inner_text("#clock")) == ({"Court to Bridge"}, "Day 1 10:00:00")
         page.keyboard.press("Home")
         page.keyboard.press("ArrowRight")
         assert page.evaluate(MAP) == {"Court": ["Mara"], "Bridge": [], "Isle": []}
@@ -187,7 +187,7 @@ def test_every_route_is_drawn_and_no_place_covers_another(chromium, report_of, s
     places = [f"P{number}" for number in range(size)]
     pairs = random.Random(size).sample(list(combinations(places, 2)), size)
     with opened(chromium, report_of([LaidOut(places=places, routes=[list(pair) for pair in pairs])])) as page:
-        assert routes(page) == {" – ".join(pair) for pair in pairs}
+        assert routes(page) == {" to ".join(pair) for pair in pairs}
         corners = page.eval_on_selector_all(".place", "all => all.map((one) => `${one.offsetLeft} ${one.offsetTop}`)")
         assert len(set(corners)) == size
         assert fits(page)
