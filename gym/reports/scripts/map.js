@@ -94,7 +94,7 @@ function drawMap(record) {
     for (const plan of plans) {
       const town = towns.get(plan.name) ?? new Town();
       const { standing, persons, at } = occupants(plan.name, town, record);
-      const scene = plan.name === record.town ? town.people.get(actorOf(record)) : null;
+      const scene = !record.town || record.town === plan.name ? town.people.get(actorOf(record)) : null;
       for (const [place, card] of plan.cards) {
         const site = town.places.get(place);
         card.className = ["place", !site && "absent", site?.parent && "passing", place === scene && "scene"].filter(Boolean).join(" ");

@@ -182,6 +182,21 @@ def test_unknown_events_are_spelled_out_and_filtered_by_their_fields(chromium, r
         assert told(page) == ["Mara arrives at A.", "lab.waved: at_whom Mara"]
 
 
+def test_each_town_has_a_map_of_its_own(chromium, report_of):
+    class LaidOutIn(LaidOut):
+        tag = "town.laid-out/v2"
+        town: str
+
+    class EnteredIn(Entered):
+        tag = "town.entered/v2"
+        town: str
+
+    events = [LaidOutIn(town=town, places=["Gate"], routes=[]) for town in ["East", "West"]]
+    events.append(EnteredIn(town="West", actor="Mara", place="Gate"))
+    with opened(chromium, report_of(events, LaidOutIn, EnteredIn)) as page:
+        assert page.locator(".town-name, .town").all_text_contents() == ["East", "Gate", "West", "GateMara"]
+
+
 @pytest.mark.parametrize("size", [12, 250])
 def test_every_route_is_drawn_and_no_place_covers_another(chromium, report_of, size):
     places = [f"P{number}" for number in range(size)]
