@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import msgspec
-
 from gym.batches.experiment import Member
 from gym.batches.processes import Processes
 from gym.batches.results import MemberResult, decode_result, unplayed
@@ -57,10 +55,10 @@ class Workers:
         try:
             text, artifacts = self._answer(self._client.submit(_play, *order, key=f"member-{self._batch}-{member.id}"))
         except distributed.KilledWorker:
-            return msgspec.structs.replace(unplayed(member, "workers_killed"), infrastructure="cluster")
+            return unplayed(member, "workers_killed")
         with zipfile.ZipFile(io.BytesIO(artifacts)) as archive:
             archive.extractall(into)
-        return msgspec.structs.replace(decode_result(text), infrastructure="cluster")
+        return decode_result(text)
 
     def close(self) -> None:
         self._closed.set()
@@ -83,7 +81,7 @@ class Workers:
             raise
         except Exception as error:
             problem = f"{type(error).__name__}: {error}"
-        advice = "It needs workers that have this release of routine-workbench."
+        advice = "Check that it is up, with workers that have this release. --resume keeps what had finished."
         raise HostFailure("cluster_failed", f"The cluster at {self._address} failed ({problem}). {advice}")
 
 

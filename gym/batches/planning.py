@@ -28,11 +28,8 @@ class Planned:
     origin: Origin
     folder: BatchFolder
     resumed: bool
-
-    @property
-    def root(self) -> Path | None:
-        """Where the minds' files lie. Without one, the bundle's copies run."""
-        return Path(self.origin.root) if self.origin.root else None
+    root: Path | None  # where the minds' files lie; without one, the bundle's copies run
+    infrastructure: str = "host"
 
     def most_at_once(self, concurrency: int | None) -> int:
         """Raises Refusal for a batch that asks more of a model than its limits allow."""
@@ -82,7 +79,7 @@ def plan(
         _check_unchanged(folder, pinned)
     else:
         folder.check_unused()
-    return Planned(pinned, origin, folder, bool(resume))
+    return Planned(pinned, origin, folder, bool(resume), Path(origin.root) if origin.root else None)
 
 
 def new_folder(kind: str) -> Path:

@@ -14,6 +14,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from sandboxes.pool import Pool
+from workbench.collecting import uncollected
 from workbench.errors import Refusal, WorkbenchError
 from workbench.values import decode, encode
 
@@ -30,11 +31,10 @@ def main(scratch: Path, root: str) -> None:
     with closing(Pool()) as pool:
         pool.warm()
         pool.warm()
-        gc.disable()  # what the imports make lasts as long as the process
-        from gym.batches.playing import Company
+        with uncollected():
+            from gym.batches.playing import Company
 
-        gc.freeze()
-        gc.enable()
+            gc.freeze()
         try:
             company = Company(pool, scratch, Path(root) if root else None)
         except WorkbenchError as error:

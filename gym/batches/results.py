@@ -20,6 +20,9 @@ from workbench.values import decode
 
 Fault = Literal["resident", "provider", "harness"]
 REPORT = "report.html"
+# The gym's own check names the part, and the name may vary with the seed. A batch counts it as one.
+USABLE_FOR_ONE = re.compile("The mind cast as .+ gives a usable decision")
+USABLE = "Every mind that was cast gives a usable decision"
 
 
 class MemberResult(Struct, kw_only=True):
@@ -84,7 +87,9 @@ def counted(member: Member, cause: str | None, records: Iterable[Record]) -> Mem
 def finished(member: Member, result: Result, records: Iterable[Record]) -> MemberResult:
     found = counted(member, None, records)
     found.verdict, found.digest = result.verdict, result.digest
-    found.checks = {check.name: check.passed for check in result.checks}
+    for check in result.checks:
+        name = USABLE if USABLE_FOR_ONE.fullmatch(check.name) else check.name
+        found.checks[name] = check.passed and found.checks.get(name, True)
     found.fault, found.cause = _blame(result)
     return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,6 +77,7 @@ def play_planned(
         holding = folder.held(planned.bundle, planned.origin, planned.resumed)
         if planned.resumed:
             scope.enter_context(holding)
+        planned = replace(planned, infrastructure="cluster") if scheduler else planned
         dispatch = _Dispatch(planned, retry_errors, watch or (lambda progress: None))
         if dispatch.left:
             with closing(_venue(planned, scheduler, concurrency, min(most, dispatch.left))) as venue:
@@ -150,7 +151,7 @@ class _Dispatch:
             for future in wait(self._flying, return_when=FIRST_COMPLETED).done:
                 (member, _), result = self._flying.pop(future), future.result()
                 self._check_files(self._planned.bundle.contents.files)
-                result.transport = self._experiment.transport_mode
+                result.transport, result.infrastructure = self._experiment.transport_mode, self._planned.infrastructure
                 self._folder.keep(member, result)
                 self.out_of_tokens |= result.cause == "token_budget"
                 self._progress.tokens += result.charged_tokens

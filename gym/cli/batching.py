@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from gym.cli.app import Minds, app, options_of
 from workbench.cli.terminal import Json, ProjectFolder, print_json, say
+from workbench.collecting import uncollected
 
 Episodes = Annotated[list[str] | None, Option("--episode", metavar="NAME", help="Repeatable.")]
 FirstSeed = Annotated[int | None, Option(metavar="N", help="By default, 0.")]
@@ -56,11 +57,12 @@ def batch(
     project: ProjectFolder = None,
 ) -> int:
     """Play episodes by arms by seeds, and say which arm does better, how sure that is, and where it goes wrong."""
-    from gym.batches.experiment import arms_of
-    from gym.batches.planning import plan
-    from gym.batches.running import play_planned
-    from gym.batches.text import batch_lines, progress_bar
-    from workbench import Workbench
+    with uncollected():
+        from gym.batches.experiment import arms_of
+        from gym.batches.planning import plan
+        from gym.batches.running import play_planned
+        from gym.batches.text import batch_lines, progress_bar
+        from workbench import Workbench
 
     settings = _given(
         episodes=episodes,

@@ -139,7 +139,7 @@ def test_a_resume_refuses_what_has_changed(bench):
         run_batch(bundle="b/bundle.json")
 
 
-MODEL = [{"name": "m", "mind": {"kind": "model", "model": "m", "base_url": "http://127.0.0.1:1"}}]
+MODEL = [{"name": "m", "mind": "model:m"}]
 
 
 @pytest.mark.parametrize(
@@ -156,13 +156,21 @@ MODEL = [{"name": "m", "mind": {"kind": "model", "model": "m", "base_url": "http
         ({"resume": "nowhere"}, "not_found", "batch's folder"),
     ],
 )
-def test_what_cannot_be_played_is_refused_and_leaves_nothing(lab, settings, code, words):
-    with refused(code, words):
+def test_what_cannot_be_played_is_refused_and_leaves_nothing(lab, monkeypatch, settings, code, words):
+    with answering() as server, refused(code, words):
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         run_batch(lab, **settings)
-    assert not Path(".runs").exists()
+    assert (Path(".runs").exists(), server.seen) == (False, [])
 
 
 def test_the_example_is_bundled_from_anywhere(lab):
     shutil.copytree(Path(__file__).parents[3] / "examples/comparison", "elsewhere")
     bundle = bundle_batch("elsewhere/experiment.yaml", "bundle.json", lab)
     assert (list(bundle.contents.files), bundle.experiment.size) == (["minds.py"], 90)
+
+
+def test_parts_whose_names_vary_with_the_seed_share_one_check(lab):
+    cast = [{"name": "idle", "mind": "routine:always-wait"}]
+    batch = run_batch(lab, episodes=["attention-timing"], arms=cast, seeds=3, concurrency=1)
+    assert len({name for member in members(batch) for name in member["minds"]}) > 1
+    assert [check.of for name, check in batch.arms[0].checks.items() if "usable" in name] == [3]
