@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -70,15 +71,16 @@ class Experiment(Wire):
     def size(self) -> int:
         return len(self.episodes) * len(self.arms) * self.seeds
 
-    def matched(self) -> Iterator[list[Member]]:
-        """One member of each arm, seed after seed, so that a batch that stops early still has its pairs."""
-        slugs = [re.sub("[^a-z0-9]+", "-", arm.name.lower())[:40].strip("-") for arm in self.arms]
+    def cell(self, episode: str, arm: str) -> Iterator[Member]:
+        number = [one.name for one in self.arms].index(arm) + 1
+        slug = re.sub("[^a-z0-9]+", "-", arm.lower())[:40].strip("-")
         for seed in range(self.first_seed, self.first_seed + self.seeds):
-            for episode in self.episodes:
-                yield [
-                    Member(f"{episode}.{number}-{slug}.{seed}", episode, arm.name, seed)
-                    for number, (arm, slug) in enumerate(zip(self.arms, slugs, strict=True), 1)
-                ]
+            yield Member(f"{episode}.{number}-{slug}.{seed}", episode, arm, seed)
+
+    def matched(self) -> Iterator[tuple[Member, ...]]:
+        """One member of each arm, seed after seed, so that a batch that stops early still has its pairs."""
+        by_episode = [zip(*(self.cell(name, arm.name) for arm in self.arms), strict=True) for name in self.episodes]
+        return chain.from_iterable(zip(*by_episode, strict=True))
 
     def members(self) -> Iterator[Member]:
         return (member for members in self.matched() for member in members)

@@ -21,7 +21,7 @@ COUNTED = [*SUMS, *TOKENS, "served_by", "choices", "attachments"]
 
 def export(batch: Aggregate, experiment: Experiment, folder: BatchFolder) -> None:
     def results(cell: Cell | None = None) -> Iterator[MemberResult]:
-        chosen = (m for m in experiment.members() if not cell or (m.episode, m.arm) == (cell.episode, cell.arm))
+        chosen = experiment.cell(cell.episode, cell.arm) if cell else experiment.members()
         return filter(None, map(folder.result, chosen))
 
     with replacing(folder.path / "aggregate.json") as draft, draft.open("wb") as file:
