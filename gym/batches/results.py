@@ -99,7 +99,7 @@ def _blame(result: Result) -> tuple[Fault | None, str | None]:
     if failures["provider"]:  # even if it passed: to leave out only the failures would flatter the arm
         return "provider", "provider_failed"
     if result.problem:
-        last_calls = decode(result.trace or b"[]")[-1:]
+        last_calls = decode(result.trace)["calls"][-1:] if result.trace else []
         if any(call.get("error", {}).get("code") == "restless" for call in last_calls):
             return "resident", "restless"
         # An episode chooses the code of its own `host.fail`.
