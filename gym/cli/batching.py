@@ -8,8 +8,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gym.cli.app import Minds, app, options_of
+from gym.cli.containers import BaseImage, Container
 from workbench.cli.terminal import Json, ProjectFolder, print_json, say
 from workbench.collecting import uncollected
+from workbench.errors import Refusal
 
 Episodes = Annotated[list[str] | None, Option("--episode", metavar="NAME", help="Repeatable.")]
 FirstSeed = Annotated[int | None, Option(metavar="N", help="By default, 0.")]
@@ -44,6 +46,8 @@ def batch(
     max_excluded: Annotated[float | None, Option(metavar="0..1", help="The share that an arm may lose.")] = None,
     concurrency: Concurrency = None,
     scheduler: Scheduler = None,
+    container: Container = False,
+    base_image: BaseImage = None,
     out: Out = None,
     resume: Annotated[Path | None, Option(metavar="FOLDER", help="Play only what this batch lacks.")] = None,
     retry_errors: Annotated[bool, Option("--retry-errors", help="With --resume, replay what was excluded.")] = False,
@@ -57,6 +61,8 @@ def batch(
     project: ProjectFolder = None,
 ) -> int:
     """Play episodes by arms by seeds, and say which arm does better, how sure that is, and where it goes wrong."""
+    if container and scheduler:
+        raise Refusal("invalid_input", "A batch plays in a container or on a cluster. Leave out one of them.")
     with uncollected():
         from gym.batches.experiment import arms_of
         from gym.batches.planning import plan
@@ -80,8 +86,13 @@ def batch(
         timeout_s=timeout,
     )
     planned = plan(lambda: Workbench.open(project=project), file, settings, limits, bundle, trust, resume, out)
-    with progress_bar() as watch:
-        summary = play_planned(planned, concurrency, scheduler, retry_errors, watch)
+    if container:
+        from gym.containers.batches import play_contained
+
+        summary = play_contained(planned, concurrency, retry_errors, base_image)
+    else:
+        with progress_bar() as watch:
+            summary = play_planned(planned, concurrency, scheduler, retry_errors, watch)
     print_json(summary) if as_json else _print(batch_lines(summary))
     return 0 if summary.passed else 1
 

@@ -1,0 +1,68 @@
+"""Playing in a container. The real ones run when GYM_TEST_BASE_IMAGE names an image with Python."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from gym.containers.context import _is_code, write_context
+from tests.resident.answering import answering
+
+BASE = os.environ.get("GYM_TEST_BASE_IMAGE", "")
+for_real = pytest.mark.skipif(not BASE, reason="GYM_TEST_BASE_IMAGE is not set")
+CONTAINED = "--container", "--base-image", BASE, "--json"
+
+
+def test_the_context_holds_the_products_code_and_nothing_of_the_users(project, tmp_path):
+    (project / ".env").write_text("KEY=1")
+    (context := tmp_path / "context").mkdir()
+    write_context(context)
+    assert {path.name for path in context.iterdir()} == {"Dockerfile", "requirements.txt", "product"}
+    assert (context / "product/sandboxes/prelude/run.js").is_file()
+    assert "mini-racer==" in (context / "requirements.txt").read_text()
+    strays = ".env", "store.db", ".runs/gym/a/report.html", "out/report.html", "mara/hearth.jsonl", "mara/key.pem"
+    assert not any(_is_code(Path(stray)) for stray in strays)
+
+
+def test_without_an_engine_it_says_what_to_install(command):
+    command("gym")
+    done = command("gym", "--container", "--json", env=os.environ | {"PATH": str(Path(sys.executable).parent)})
+    assert (done.returncode, done.document["error"]["code"]) == (3, "container_failed")
+    assert "Podman or Docker" in done.document["error"]["message"]
+    assert len(list(Path(".runs/gym").iterdir())) == 1
+
+
+@for_real
+@pytest.mark.parametrize("episode", ["footbridge", "federated-journey"])
+def test_a_container_tells_the_hosts_story(command, episode):
+    here = command("gym", "--episode", episode, "--json").document
+    there = command("gym", "--episode", episode, *CONTAINED, timeout=900).document
+    assert (there["verdict"], there["digest"], there["routines"]) == ("passed", here["digest"], here["routines"])
+    assert (here["fidelity"]["container"], there["fidelity"]["container"]) == (False, True)
+    assert Path(there["report"]).is_file()
+    assert command("gym", "replay", there["ledger"]).returncode == 0
+
+
+@for_real
+def test_a_models_settings_enter_at_run_time(command, monkeypatch):
+    with answering() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "only-now")
+        done = command("gym", "--episode", "resident-model", "--model", "fake", *CONTAINED, timeout=900)
+    assert done.document["fidelity"]["model_calls"] == len(server.requests) > 0
+    assert server.requests[0].headers["authorization"] == "Bearer only-now"
+
+
+@for_real
+def test_a_batchs_own_mind_sees_neither_the_hosts_files_nor_its_environment(command, project, monkeypatch):
+    monkeypatch.setenv("PRIVATE", "1")
+    Path("mind.py").write_text(
+        "import os\n"
+        "def decide(seen):\n"
+        f"    print('SAW', os.path.exists({str(project)!r}), 'PRIVATE' in os.environ)\n"
+        "    return {'choice': 'wait'}\n"
+    )
+    command("gym", "batch", "--arm", "own=python:mind.py:decide", "--seeds", 1, "--out", "out", *CONTAINED, timeout=900)
+    [log] = Path("out").glob("members/*/log.txt")
+    assert set(log.read_text().splitlines()) == {"SAW False False"}
