@@ -50,8 +50,8 @@ def test_a_models_settings_enter_at_run_time(command, monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", "only-now")
         done = command("gym", "--episode", "resident-model", "--model", "fake", *CONTAINED, timeout=900)
-    assert done.document["fidelity"]["model_calls"] == len(server.requests) > 0
-    assert server.requests[0].headers["authorization"] == "Bearer only-now"
+    assert done.document["fidelity"]["model_calls"] == len(server.seen) > 0
+    assert server.seen[0].headers["authorization"] == "Bearer only-now"
 
 
 @for_real
