@@ -42,7 +42,7 @@ def operations(bench: Workbench, size: int) -> dict[str, Callable[[], object]]:
         "`prepare`, YAML, cases": lambda: bench.prepare(as_yaml),
         "`submit`, lines": lambda: bench.submit(frozen, source=f"{source}// {next(fresh)}"),
         "`evaluate`, cases": lambda: bench.evaluate(versions.pop()),
-        "`run`, 100-byte parts of an input": lambda: bench.run(name, value),
+        "20 runs, 100-byte parts of an input": lambda: [bench.run(name, value) for _ in range(20)],
         "`history`, events": lambda: bench.history(name),
         "`export`, cases": lambda: bench.export(exported, name, force=True),
     }
