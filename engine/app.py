@@ -37,10 +37,12 @@ def create_app(
     durable: bool = True,
     open_registration: bool = False,
     real_clock: Clock = real_now_ms,
+    before_commit: Callable[[], None] | None = None,
 ) -> FastAPI:
     """`app.state.world` is the operator's way in. `observer` sees each change once it is committed."""
     audience = tables.set_up(database)
-    world, verifier = World(database, clock, delivery, observer, durable), Verifier(database, audience, real_clock)
+    world = World(database, clock, delivery, observer, durable, before_commit)
+    verifier = Verifier(database, audience, real_clock)
 
     def protected(kind: type[messages.Request[Any]], request: Request, message: Message) -> str:
         caller = verifier.caller(message)

@@ -30,6 +30,7 @@ class World:
     delivery: DeliveryPolicy = at_once
     observer: Observer | None = None
     durable: bool = True
+    before_commit: Callable[[], None] | None = None  # of an actor's change; if it raises, none of that happened
 
     @contextmanager
     def view(self) -> Iterator[View]:
@@ -75,6 +76,8 @@ class World:
             result = _apply(change, caller, command).model_dump()
             receipt = encode({"key": key, "at": instant_text(change.now_ms), "result": result}).decode()
             change.write(_KEEP_RECEIPT, actor=caller.actor.id, key=key, request_digest=request, body=receipt)
+            if self.before_commit:
+                self.before_commit()
         return receipt
 
 

@@ -8,11 +8,15 @@ from gym.authoring.catalog import episodes as list_episodes
 from gym.authoring.drafts import try_episode
 from gym.authoring.recording import record_episode
 from gym.authoring.starting import new_episode
+from gym.episodes.changes import Impair, Recast, Say, Swap
 from gym.kernel.catalog import Catalog
 from gym.kernel.errors import DefinitionError, Restless
 from gym.kernel.ledger import Ledger, Record
 from gym.links.policies import DELIVER, HOLD, Crossing, delay, drop
 from gym.playing import play, play_async
+from gym.repeating.forking import fork
+from gym.repeating.replaying import replay
+from gym.repeating.resuming import resume, stop
 from gym.runs.execution import ClusterLost, ProgramFinished, Receipt, execute, execute_async
 from gym.runs.society import Society
 from gym.runs.spec import CORE_EVENTS, Cluster, RunSpec
@@ -29,6 +33,7 @@ __all__ = [
     "Crossing",
     "DefinitionError",
     "Endpoint",
+    "Impair",
     "InProcess",
     "Ledger",
     "NetworkError",
@@ -37,22 +42,29 @@ __all__ = [
     "Plan",
     "Process",
     "ProgramFinished",
+    "Recast",
     "Receipt",
     "Record",
     "Restless",
     "RunSpec",
+    "Say",
     "Society",
     "Socket",
     "Story",
+    "Swap",
     "TownRefusal",
     "delay",
     "drop",
     "execute",
     "execute_async",
+    "fork",
     "list_episodes",
     "new_episode",
     "play",
     "play_async",
     "record_episode",
+    "replay",
+    "resume",
+    "stop",
     "try_episode",
 ]

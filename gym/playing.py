@@ -1,13 +1,19 @@
 """Playing an episode on a project's active routines."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypedDict, Unpack
 
+from gym.checkpoints.envelope import write_checkpoint
+from gym.checkpoints.playbill import Playbill
+from gym.episodes.directing import Direction, Halt
+from gym.episodes.events import BranchClosed
 from gym.episodes.fidelity import measure
 from gym.episodes.program import episode_spec
-from gym.episodes.result import Result
+from gym.episodes.result import Result, Stop
 from gym.kernel.run import Watcher
+from gym.reports.fork_page import write_branches_page
 from gym.reports.page import write_report
 from gym.residents.casting import Casting
 from gym.residents.events import Cast
@@ -18,6 +24,7 @@ from resident.minds.specs import MindLike
 from sandboxes.pool import Pool
 from workbench import Workbench
 from workbench.operations.releasing import Pinned
+from workbench.values import instant_text
 
 
 class Options(TypedDict, total=False):
@@ -25,13 +32,16 @@ class Options(TypedDict, total=False):
     model: str | None  # plays every part that is open to recasting
     minds: Mapping[str, MindLike]  # by the resident's name
     token_budget: int
+    keep_replies: bool  # in a private file, so that the run replays without its models
 
 
 def casting_of(options: Options) -> Casting:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"There is no option {min(unknown)!r}. There are: {', '.join(Options.__annotations__)}.")
     transport, budget = options.get("transport_mode", "inprocess"), options.get("token_budget", DEFAULT_TOKENS)
-    return Casting.of(options.get("model"), options.get("minds", {}), transport, budget)
+    return Casting.of(
+        options.get("model"), options.get("minds", {}), transport, budget, options.get("keep_replies", False)
+    )
 
 
 def play(
@@ -74,12 +84,39 @@ async def play_pinned(
     draft: bool = False,
 ) -> Result:
     """It needs no store."""
+    result = await put_on(pool, Playbill.of(episode, draft, pinned, casting), pinned, casting, seed, runs, watch)
+    assert isinstance(result, Result)
+    return result
+
+
+async def put_on(
+    pool: Pool,
+    playbill: Playbill,
+    pinned: Pinned,
+    casting: Casting,
+    seed: int,
+    runs: str | Path,
+    watch: Watcher | None,
+    direction: Direction = Direction(),  # noqa: B008
+) -> Result | Stop:
+    """`pinned`, `casting` and the direction's turn are what `playbill` records."""
+    episode, draft = playbill.episode, playbill.draft
     cluster = Cluster(runs, None, "loopback" if casting.transport == "loopback" else "inprocess")
-    spec = episode_spec(pool, episode, pinned.routines, cluster, casting, draft)
-    outcome = await execute_async(spec, seed, watch, f"{episode}-draft" if draft else episode)
-    (judgement, invocation), folder, ledger = outcome.result(), outcome.receipt.folder, outcome.receipt.ledger
+    prepare = partial(playbill.save, direction=direction, keep_replies=casting.keep_replies)
+    spec = episode_spec(pool, episode, pinned.routines, cluster, casting, draft, direction, prepare)
+    outcome = await execute_async(spec, seed, watch, f"{episode}-draft" if draft else episode, direction.into)
+    ended, folder, ledger = outcome.result(), outcome.receipt.folder, outcome.receipt.ledger
+    if isinstance(ended, Halt):
+        file, sealed = write_checkpoint(folder, playbill, seed, ended)
+        return Stop(
+            episode, seed, len(ended.journal), instant_text(ended.snapshot.now_ms), str(file), sealed, str(folder)
+        )
     assert ledger.completion
-    parts = list(ledger.events(Cast))
+    judgement, invocation, steps = ended
+    parts = {part.resident: part for part in ledger.events(Cast)}.values()
+    swapped = direction.turn.routines if direction.turn else {}
+    fidelity = measure(ledger)
+    has_branches = fidelity.restores and any(ledger.events(BranchClosed))
     result = Result(
         episode=episode,
         seed=seed,
@@ -88,16 +125,20 @@ async def play_pinned(
         checks=judgement.checks,
         problem=judgement.problem,
         digest=ledger.completion.digest,
-        routines=ledger.manifest.routines,
+        routines=ledger.manifest.routines | {name: routine.version.id for name, routine in swapped.items()},
         minds={part.resident: part.mind for part in parts},
         scripted=[part.resident for part in parts if part.open and not part.recast],
         replaced=pinned.replaced,
         notes=pinned.notes,
-        fidelity=measure(ledger),
+        fidelity=fidelity,
         log=invocation.log,
         ledger=str(folder),
         report=str(folder / "report.html"),
         trace=invocation.trace(),
+        steps=steps,
+        fork_report=str(folder / "fork.html") if has_branches else None,
     )
     write_report(result, ledger)
+    if has_branches:
+        write_branches_page(result, ledger)
     return result

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.protocol.events import Event
-from resident.events import InferenceEnded
+from resident.events import InferenceEnded, ReplyRecalled
 
 DEFAULT_TOKENS = 1_000_000
 
@@ -14,7 +14,7 @@ class Budget:
     spent: int = 0
 
     def note(self, event: Event) -> None:
-        if isinstance(event, InferenceEnded):
+        if isinstance(event, InferenceEnded | ReplyRecalled):
             self.spent += event.charged
 
     @property

@@ -115,6 +115,15 @@ class InferenceEnded(Operational):
         return f"{self.model} {f'fails with {self.failure} for' if self.failure else 'answers'} {self.resident}."
 
 
+class ReplyRecalled(Operational):
+    """A kept reply stood in for a call. `charged` is what that call took, so a budget runs out where it did."""
+
+    tag = "resident.reply-recalled/v1"
+    resident: str
+    model: str
+    charged: int
+
+
 class RoutineRan(Operational):
     tag = "resident.routine-ran/v1"
     routine: str
@@ -134,5 +143,6 @@ EVENTS: list[type[Event]] = [
     Attached,
     InferenceStarted,
     InferenceEnded,
+    ReplyRecalled,
     RoutineRan,
 ]

@@ -10,7 +10,8 @@ from engine.protocol.messages import TownRefusal, Wire
 from resident.client import TownClient
 from resident.hearth.folder import Hearth
 from resident.host import Resident
-from resident.minds.specs import MindSpec
+from resident.minds.replies import Replies
+from resident.minds.specs import MindSpec, build_mind
 from resident.repertoire import Repertoire
 
 
@@ -23,13 +24,14 @@ class Hosting(Wire):
     seed: int = 0
     durable: bool = True
     join: bool = False  # register, if the town does not know the resident
+    replies: Replies | None = None
 
 
 @asynccontextmanager
 async def hosted(hosting: Hosting, http: httpx2.AsyncClient, repertoire: Repertoire) -> AsyncIterator[Resident]:
     """Holds the hearth's lease. Call `resume` first."""
     with closing(Hearth(hosting.hearth, hosting.durable)) as hearth:
-        identity, mind = hearth.identity(hosting.host_key), hosting.mind.build(repertoire)
+        identity, mind = hearth.identity(hosting.host_key), build_mind(hosting.mind, repertoire, hosting.replies)
         try:
             client = await TownClient.signed(http, identity)
         except TownRefusal as refusal:

@@ -37,20 +37,23 @@ class Repertoire:
         """
 
         async def answer(capability: str, call_input: Any) -> Any:
-            try:
-                return await perform(capability, call_input)
-            except TownRefusal as refusal:
-                raise CapabilityError(refusal.code, refusal.message) from None
-            except ValidationError as error:
-                raise CapabilityError(
-                    "invalid_input", f"{describe(error)}. Correct the call to {capability}."
-                ) from None
+            return await answered(capability, perform(capability, call_input))
 
         routine = self.find(name)
         invocation = Invocation(self.pool, routine, value, now_ms, seed)
         outcome = await invocation.drive_async(answer)
         self.emit(RoutineRan(routine=routine.name, version=routine.version.id, role=role, status=outcome.status))
         return invocation
+
+
+async def answered(capability: str, call: Awaitable[Any]) -> Any:
+    """The call's result. Raises CapabilityError for what a routine may catch."""
+    try:
+        return await call
+    except TownRefusal as refusal:
+        raise CapabilityError(refusal.code, refusal.message) from None
+    except ValidationError as error:
+        raise CapabilityError("invalid_input", f"{describe(error)}. Correct the call to {capability}.") from None
 
 
 def derive_seed(seed: int, *path: str) -> int:

@@ -1,17 +1,20 @@
 """Playing an episode from the command line."""
 
 import gc
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
-from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json
+from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json, say
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
-    from gym.episodes.result import Result
+    from gym.episodes.result import Result, Stop
     from gym.kernel.run import Watcher
     from gym.playing import Options
     from workbench import Workbench
@@ -35,6 +38,13 @@ Minds = Annotated[
 ]
 TokenBudget = Annotated[int, Option(metavar="N", help="End the run once its models have used this many tokens.")]
 NoStream = Annotated[bool, Option("--no-stream", help="Print the timeline when the run is over.")]
+StopAt = Annotated[
+    str | None,
+    Option(metavar="STEP|MARK", help="Stop after this many of the episode's calls, or at a mark, with a checkpoint."),
+]
+KeepReplies = Annotated[
+    bool, Option("--keep-replies", help="Keep models' prompts and replies in a private file, for `gym replay`.")
+]
 
 app = new_app("Play an episode in a real town, on a controlled clock, with the project's active routines.")
 
@@ -72,16 +82,32 @@ def watcher(as_json: bool, no_stream: bool) -> "Watcher | None":
     return None if as_json or no_stream else print_moment
 
 
-def show(result: "Result", as_json: bool, no_stream: bool) -> int:
+def step_of(given: str) -> int | str:
+    return int(given) if re.fullmatch("-?[0-9]{1,15}", given) else given
+
+
+def nearby(path: str) -> str:
+    return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
+
+
+def show(result: "Result | Stop", as_json: bool, no_stream: bool) -> int:
     """Returns the exit status."""
+    from gym.episodes.result import Stop
     from gym.reports.text import print_summary, print_timeline
 
+    if isinstance(result, Stop):
+        told = f"\n{result.episode} is stopped after step {result.step}, at {result.now}."
+        advice = f"Go on with: gym resume {quote(nearby(result.ledger))}"
+        print_json(result.document()) if as_json else say(f"{told}\nCheckpoint: {nearby(result.checkpoint)}\n{advice}")
+        return 0
     if as_json:
         print_json(result.document())
     else:
         if no_stream:
             print_timeline(result)
         print_summary(result)
+        if result.fork_report:
+            say(f"Fork:     {nearby(result.fork_report)}")
     return 0 if result.verdict == "passed" else 1
 
 
@@ -94,6 +120,8 @@ def play(
     model: Model = None,
     minds: Minds = None,
     token_budget: TokenBudget = 1_000_000,
+    stop_at: StopAt = None,
+    keep_replies: KeepReplies = False,
     no_stream: NoStream = False,
     as_json: Json = False,
     project: ProjectFolder = None,
@@ -101,8 +129,14 @@ def play(
     if context.invoked_subcommand:
         return 0
     options = options_of(transport_mode, model, minds, token_budget)
+    options["keep_replies"] = keep_replies
     with opened(project) as bench:
         from gym import playing
 
+        if stop_at is not None:
+            from gym.repeating.resuming import stop
+
+            stopped = stop(bench, episode, step_of(stop_at), seed, watch=watcher(as_json, no_stream), **options)
+            return show(stopped, as_json, no_stream)
         result = playing.play(bench, episode, seed, watch=watcher(as_json, no_stream), **options)
     return show(result, as_json, no_stream)

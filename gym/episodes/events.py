@@ -1,9 +1,12 @@
 """What an episode adds to the ledger, and the catalog of all that an episode's ledger may hold."""
 
+from typing import Any
+
 import gym.residents.events
-from engine.protocol.events import Story
+from engine.protocol.events import Event, Operational, Story
 from gym.kernel.catalog import Catalog
 from gym.runs.spec import CORE_EVENTS
+from workbench.values import encode
 
 
 class ActorRefused(Story):
@@ -28,5 +31,58 @@ class Judged(Story):
     code: str | None
 
 
-EVENTS = gym.residents.events.EVENTS | Catalog(ActorRefused, Checked, Judged)
+class Stopped(Operational):
+    tag = "episode.stopped/v1"
+    step: int
+
+
+class Restored(Operational):
+    """The records before it came from a checkpoint."""
+
+    tag = "episode.restored/v1"
+
+
+class Changed(Operational):
+    """It is no part of the story, so a change without any effect leaves the digest as it was."""
+
+    tag = "episode.changed/v1"
+    what: str
+
+    def sentence(self) -> str:
+        return f"The fork changes one thing: {self.what}."
+
+
+class InBranch(Event):
+    """A record of a branch that the episode opened."""
+
+    branch: str
+    at: str
+    kind: str
+    body: dict[str, Any]
+
+    def event(self) -> Event:
+        return CATALOG[self.kind].model_validate_json(encode(self.body))
+
+    def sentence(self) -> str | None:
+        return (told := self.event().sentence()) and f"In the branch {self.branch}: {told}"
+
+
+class BranchStory(InBranch, Story):
+    tag = "episode.branch-story/v1"
+
+
+class BranchOperation(InBranch, Operational):
+    tag = "episode.branch-operation/v1"
+
+
+class BranchClosed(Story):
+    tag = "episode.branch-closed/v1"
+    branch: str
+    prefix: str  # the digest of the story that it began with
+    digest: str
+
+
+EVENTS = gym.residents.events.EVENTS | Catalog(
+    ActorRefused, Checked, Judged, Stopped, Restored, Changed, BranchStory, BranchOperation, BranchClosed
+)
 CATALOG = CORE_EVENTS | EVENTS

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from msgspec import Struct, field
 
+from gym.episodes.events import InBranch, Restored
 from gym.kernel.ledger import Record
-from gym.residents.events import HostStarted
+from gym.residents.events import Crashed, HostStarted, ProcessKilled
 from gym.towns.events import RequestServed, TownClosed
-from resident.events import Attached, Decided, Discarded, InferenceEnded, MindFailed, RoutineRan
+from resident.events import Attached, Decided, Discarded, InferenceEnded, MindFailed, ReplyRecalled, RoutineRan
 
 
 class Fidelity(Struct):
@@ -32,6 +33,10 @@ class Fidelity(Struct):
     served_by: Counter[str] = field(default_factory=Counter)  # as the server named the model
     prompt_tokens: int | None = 0  # None once a call has gone uncounted
     completion_tokens: int | None = 0
+    recalled_replies: int = 0
+    crashes: Counter[str] = field(default_factory=Counter)  # by point
+    killed_processes: int = 0
+    restores: int = 0
 
     def count(self, call: InferenceEnded) -> None:
         self.model_calls += 1
@@ -49,7 +54,15 @@ def _sum(total: int | None, more: int | None) -> int | None:
 def measure(records: Iterable[Record]) -> Fidelity:
     found = Fidelity()
     for record in records:
-        match record.event:
+        match record.event.event() if isinstance(record.event, InBranch) else record.event:
+            case ReplyRecalled():
+                found.recalled_replies += 1
+            case Crashed(point=point):
+                found.crashes[point] += 1
+            case ProcessKilled(status=status):
+                found.killed_processes += status < 0
+            case Restored():
+                found.restores += 1
             case RequestServed() as request:
                 found.requests += 1
                 found.refused_requests += 400 <= request.status < 500

@@ -1,15 +1,18 @@
 """An episode, as a program for the kernel."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
 
-from gym.episodes.capabilities import perform
-from gym.episodes.events import EVENTS, Checked, Judged
+from gym.episodes.directing import Direction, Director, Halt, Halted
+from gym.episodes.events import EVENTS, Checked, Judged, Stopped
 from gym.episodes.judging import Check, Judgement, error, judge
 from gym.episodes.stage import Stage
 from gym.residents.casting import Casting
 from gym.runs.society import Society
 from gym.runs.spec import Cluster, RunSpec
+from resident.minds.replies import Replies
+from resident.minds.specs import build_mind
 from resident.repertoire import Repertoire, derive_seed
 from sandboxes.outcomes import Outcome
 from sandboxes.pool import Pool
@@ -18,31 +21,54 @@ from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine
 
 
+class Played(NamedTuple):
+    judgement: Judgement
+    invocation: Invocation
+    steps: int
+
+
 def episode_spec(
-    pool: Pool, name: str, routines: Mapping[str, Routine], cluster: Cluster, casting: Casting, draft: bool = False
-) -> RunSpec[tuple[Judgement, Invocation]]:
-    """Raises Refusal for a routine that cannot be an episode, and for a mind that cannot be built."""
+    pool: Pool,
+    name: str,
+    routines: Mapping[str, Routine],
+    cluster: Cluster,
+    casting: Casting,
+    draft: bool = False,
+    direction: Direction = Direction(),  # noqa: B008
+    prepare: Callable[[Path], Replies | None] = lambda folder: None,
+) -> RunSpec[Played | Halt]:
+    """`prepare` is given the run's folder, and says where replies are kept.
+
+    Raises Refusal for a routine that cannot be an episode, and for a mind that cannot be built.
+    """
     if isinstance(routines[name].checked_inputs([b"{}"])[0], Refusal) or any(
         capability.startswith("world.") for capability in routines[name].contract.capabilities
     ):
         advice = "`gym list` names the episodes."
         raise Refusal("invalid_input", f"{name} is not an episode: one takes the input {{}}, and calls gym.*. {advice}")
     try:
+        kept = Replies(file=direction.replies, recall=direction.recall) if direction.replies else None
         for spec in casting.specs:
-            spec.build(Repertoire(pool, routines, lambda event: None))
+            build_mind(spec, Repertoire(pool, routines, lambda event: None), kept)
     except Denied as denied:
         raise Refusal("invalid_input", denied.message) from None
 
-    async def program(society: Society) -> tuple[Judgement, Invocation]:
-        run = society.run
-        repertoire = Repertoire(pool, routines, run.emit)
-        stage, seed = Stage(society, repertoire, casting), derive_seed(run.seed, "episode")
-        invocation = await repertoire.run(name, "episode", {}, run.clock(), seed, partial(perform, stage))
+    async def program(society: Society) -> Played | Halt:
+        run, pinned = society.run, dict(routines)
+        repertoire, start_ms, seed = Repertoire(pool, pinned, run.emit), run.clock(), derive_seed(run.seed, "episode")
+        stage = Stage(society, repertoire, casting, prepare(run.ledger.folder))
+        director = Director(stage, direction, pinned)
+        try:
+            await director.begin()
+            invocation = await repertoire.run(name, "episode", {}, start_ms, seed, director.perform)
+        except Halted as halted:
+            run.emit(Stopped(step=director.steps))
+            return halted.halt
         judgement = _judged(stage, casting, invocation.outcome)
         for check in judgement.checks:
             run.emit(Checked(name=check.name, passed=check.passed))
         run.emit(Judged(verdict=judgement.verdict, code=judgement.problem.code if judgement.problem else None))
-        return judgement, invocation
+        return Played(judgement, invocation, director.steps)
 
     versions = {pinned: routine.version.id for pinned, routine in routines.items()}
     return RunSpec(f"gym.{'draft' if draft else 'episode'}/v1", program, [EVENTS], cluster=cluster, routines=versions)
@@ -50,8 +76,8 @@ def episode_spec(
 
 def _judged(stage: Stage, casting: Casting, outcome: Outcome) -> Judgement:
     """Whatever the episode checks, a mind that the operator cast must have played, and must have decided something."""
-    if stage.residents.ending:
-        return error(*stage.residents.ending)
+    if ending := (stage.branch.stage if stage.branch else stage).residents.ending:
+        return error(*ending)
     usable = []
     for name in stage.recast:
         failures, label = stage.journal.failures[name], stage.residents[name].hosting.mind.label

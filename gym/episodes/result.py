@@ -28,7 +28,24 @@ class Result(Struct):
     ledger: str
     report: str
     trace: bytes | None  # the episode's calls and their answers, from which a case can be recorded
+    steps: int = 0  # the episode's calls
+    fork_report: str | None = None  # if the episode opened branches
 
     def document(self) -> dict[str, Any]:
         """What `gym --json` prints."""
         return {name: value for name, value in asdict(self).items() if name != "trace"}
+
+
+class Stop(Struct):
+    """A run that was stopped, and has no verdict yet."""
+
+    episode: str
+    seed: int
+    step: int
+    now: str
+    checkpoint: str
+    checkpoint_digest: str
+    ledger: str
+
+    def document(self) -> dict[str, Any]:
+        return asdict(self)

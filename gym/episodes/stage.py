@@ -1,42 +1,52 @@
 """What one episode has set up: the actors that it drives, and the residents that drive themselves."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine.protocol.messages import Answer, Command, Query, TownRefusal
 from engine.protocol.plan import Plan
-from gym.episodes.events import ActorRefused
+from gym.episodes.events import ActorRefused, BranchClosed, InBranch
+from gym.kernel.ledger import Record
 from gym.residents.casting import Casting
 from gym.residents.household import Household
 from gym.residents.journal import Journal
-from gym.residents.member import Member
+from gym.residents.member import Ground, Member
 from gym.runs.society import Society
 from gym.towns.audit import Auditor
 from gym.towns.endpoint import Endpoint
 from gym.towns.town import Town
+from resident.minds.replies import Replies
 from resident.repertoire import Repertoire
 from resident.verbs import VERBS
 from workbench.errors import CapabilityError
 
 
+class Branch(NamedTuple):
+    stage: "Stage"
+    close: Callable[[], Awaitable[BranchClosed]]
+
+
 class Stage:
-    def __init__(self, society: Society, repertoire: Repertoire, casting: Casting) -> None:
+    def __init__(self, society: Society, repertoire: Repertoire, casting: Casting, replies: Replies | None) -> None:
         self.society = society
         self.run = society.run
+        self.repertoire, self.casting, self.replies = repertoire, casting, replies
+        self.branch: Branch | None = None  # while one is open, the episode's calls go to it
+        self.branches: list[str] = []
         self.actors: dict[str, Endpoint] = {}
-        self.residents = Household(self.run, repertoire, casting, self._play_interludes)
+        self.residents = Household(self.run, repertoire, casting, replies, self._play_interludes)
         self.recast: list[str] = []
         # What actors will do while a resident next decides, as who, verb and input.
         self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
         self.journal, self.auditor = Journal(), Auditor()
-        self.run.watchers += [self.journal.note, self.auditor.note]
+        self.run.watchers += [self.journal.note, self.auditor.note, self._note_branch]
 
-    async def lay_out(self, plan: Plan) -> None:
+    async def lay_out(self, plan: Plan, image: bytes | None = None) -> None:
         if self.society.towns:
             raise CapabilityError("laid_out", "The episode already has a town. Call gym.town once.")
-        town = await self.society.lay_out(plan)
+        town = await self.society.lay_out(plan, image)
         town.arrival_watchers.append(lambda delivery: self.residents.wake(delivery.recipient.name))
 
     @property
@@ -44,6 +54,10 @@ class Stage:
         if not self.society.towns:
             raise CapabilityError("no_town", "There is no town yet. Call gym.town first.")
         return self.society.town
+
+    @property
+    def ground(self) -> Ground:
+        return self.town
 
     def actor(self, name: str) -> Endpoint:
         if name not in self.actors:
@@ -73,6 +87,17 @@ class Stage:
         except TownRefusal as refusal:
             self.run.emit(ActorRefused(actor=name, action=action, code=refusal.code))
             raise
+
+    def recall(self, record: Record) -> None:
+        """Take in a record from before a checkpoint. The run's other watchers are not told."""
+        self.residents.budget.note(record.event)
+        for note in self.journal.note, self.auditor.note, self._note_branch:
+            note(record)
+
+    def _note_branch(self, record: Record) -> None:
+        if isinstance(record.event, InBranch):
+            self.residents.budget.note(event := record.event.event())
+            self.journal.weigh(event)
 
     async def _play_interludes(self, resident: str) -> None:
         for interlude in self.interludes.pop(resident, []):

@@ -95,6 +95,7 @@ class LedgerWriter:
     def __init__(self, folder: Path, manifest: Manifest, catalog: Catalog) -> None:
         text = encode(manifest) + b"\n"
         self.folder = folder
+        self.manifest = manifest
         self.catalog = catalog
         self.failure: HostFailure | None = None
         self._tally = _Tally(text, manifest)
@@ -120,6 +121,10 @@ class LedgerWriter:
         except OSError as error:
             raise self._failed(error) from error
         return Record(line.number, line.at, event, causation_id, correlation_id)
+
+    def story_digest(self) -> str:
+        """Of the records so far."""
+        return self._tally.completion().digest
 
     def seal(self) -> Completion:
         if self.failure:

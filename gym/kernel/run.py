@@ -33,7 +33,7 @@ class Run:
         self.watchers: list[Watcher] = []
         self.ledger = ledger
         self._handlers: dict[str, tuple[Handler, int]] = {}
-        self._max_steps = max_steps
+        self.max_steps = max_steps
         self._steps = 0
         self._stepping = asyncio.Lock()
         self._stepper: asyncio.Task[object] | None = None
@@ -81,8 +81,8 @@ class Run:
     async def _offer(self, event: Scheduled) -> None:
         self._stand_at(event.deadline_ms)
         self._steps += 1
-        if self._steps > self._max_steps:
-            cause = f"More than {self._max_steps:,} events fell due at {instant_text(self.clock())}."
+        if self._steps > self.max_steps:
+            cause = f"More than {self.max_steps:,} events fell due at {instant_text(self.clock())}."
             raise Restless(f"{cause} Have agents sleep between replies, or raise the spec's max_steps.")
         if event.kind not in self._handlers:
             raise LookupError(

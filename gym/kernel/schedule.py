@@ -37,6 +37,9 @@ class Schedule:
             heapq.heappush(self._heap, event)
         return event
 
+    def restore(self, pending: list[Scheduled], added: int) -> None:
+        self.pending, self.added, self._heap = {event.id: event for event in pending}, added, sorted(pending)
+
     def cancel(self, id: str) -> bool:
         return self.pending.pop(id, None) is not None
 

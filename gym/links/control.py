@@ -40,13 +40,13 @@ class Links:
         self._traffic = traffic
         self._check_known = check_known
 
-    def impose(self, pairs: list[Pair], policy: Policy) -> int:
+    def impose(self, pairs: list[Pair], policy: Policy, lease: int | None = None) -> int:
         """Returns a lease for `lift`. Raises TownRefusal for a stranger, and Misuse for a link to oneself."""
         for name in dict.fromkeys(name for pair in pairs for name in pair):
             self._check_known(name)
         if not pairs or any(sender == recipient for sender, recipient in pairs):
             raise Misuse("A link joins two different participants, and a partition has groups that do not overlap")
-        return self._traffic.impose(pairs, policy)
+        return self._traffic.impose(pairs, policy, lease)
 
     def lift(self, lease: int) -> None:
         if lease not in self._traffic.leases:

@@ -52,18 +52,19 @@ class Traffic:
         for one in deliveries:
             self._apply(self.links[_pair(one)], one, self._verdicts.pop((one.kind, one.message, one.recipient.id)))
 
-    def impose(self, pairs: list[Pair], policy: Policy) -> int:
-        """Returns a lease, for `lift`."""
-        self.leased += 1
-        self.leases[self.leased] = list(dict.fromkeys(pairs))
-        for sender, recipient in self.leases[self.leased]:
+    def impose(self, pairs: list[Pair], policy: Policy, lease: int | None = None) -> int:
+        """Returns a lease, for `lift`. One that is given is not counted, so later faults keep their draws."""
+        if lease is None:
+            lease = self.leased = self.leased + 1
+        self.leases[lease] = list(dict.fromkeys(pairs))
+        for sender, recipient in self.leases[lease]:
             link = self.links.setdefault((sender, recipient), Link())
             if not isinstance(policy, Disable):
                 self._run.emit(events.LinkPolicySet(sender=sender, recipient=recipient, policy=str(policy)))
             elif not link.is_down():
                 self._run.emit(events.LinkDown(sender=sender, recipient=recipient))
-            link.policies[self.leased] = policy
-        return self.leased
+            link.policies[lease] = policy
+        return lease
 
     def lift(self, lease: int) -> None:
         released = []

@@ -89,6 +89,23 @@ export interface Standing {
   queued: string | null;
 }
 
+/** Where a host is killed, on a command's way from the resident to the town and back to the hearth. */
+export type Point = "before-request" | "before-commit" | "after-commit" | "after-checkpoint";
+
+export interface History {
+  /** Each time that the queue offered a return. */
+  offers: { appointment: string; at: string; outcome: "processed" | "already_processed" }[];
+  crashes: Point[];
+  model_calls: number;
+}
+
+/** What a branch's story returned, and the digests of the story that it began with and of its whole story. */
+export interface Branch<Value> {
+  value: Value;
+  prefix: string;
+  digest: string;
+}
+
 /** Someone with a mind of their own, who acts while the clock advances. */
 export interface Resident extends Participant {
   /** False if the operator has cast another mind. Then check what must hold whatever it chooses. */
@@ -100,6 +117,9 @@ export interface Resident extends Participant {
   standing(): Promise<Standing>;
   /** Stop its host and start another. `portable` says that the stopped hearth's package rebuilt its state. */
   restart(): Promise<{ portable: boolean }>;
+  /** Kill its host once, when it next sends the command `on`. Without `on`: after its next decision's checkpoint. */
+  crash(at: Point, on?: keyof Verbs): Promise<void>;
+  history(): Promise<History>;
   /** Leave a private file at its hearth. */
   gift(name: string, text: string): Promise<void>;
 }
@@ -159,6 +179,10 @@ export interface Gym {
   link(from: Participant, to: Participant, fault: Fault): Promise<Lease>;
   /** Between the groups, messages are dropped; or with `hold`, they wait until it heals. */
   partition(groups: Participant[][], options?: { hold: boolean }): Promise<Lease>;
+  /** Name this step, for `gym --stop-at` and `gym fork --at`. */
+  mark(name: string): Promise<void>;
+  /** Play `story` in a copy of the town and its hearths. Afterwards, all is as it was before. */
+  branch<Value>(name: string, story: () => Promise<Value>): Promise<Branch<Value>>;
   /** Record a check under a name of its own. If it fails, `saw` is shown beside it. */
   check(name: string, passed: boolean, saw?: unknown): void;
 }
@@ -206,6 +230,8 @@ function bind(host: Host, checks: Check[]): Gym {
         activations: () => host.call("gym.activations", { who }),
         standing: () => host.call("gym.standing", { who }),
         restart: () => host.call("gym.restart", { who }),
+        crash: (at, on) => host.call("gym.crash", { who, at, on }),
+        history: () => host.call("gym.history", { who }),
         gift: (name, text) => host.call("gym.gift", { who, name, text }),
       };
     },
@@ -215,6 +241,13 @@ function bind(host: Host, checks: Check[]): Gym {
     advance: async (by) => (await host.call("gym.advance", { by })).now,
     link: async (from, to, fault) => lease(await host.call("gym.link", { from: from.name, to: to.name, ...fault })),
     partition: async (groups, options) => lease(await host.call("gym.partition", { groups: groups.map(names), ...options })),
+    mark: (name) => host.call("gym.mark", { name }),
+    async branch(name, story) {
+      await host.call("gym.branch", { name });
+      const rejoin = () => host.call("gym.rejoin");
+      const value = await story().catch((error) => rejoin().then(() => Promise.reject(error)));
+      return { value, ...(await rejoin()) };
+    },
     check(name, passed, saw) {
       // Types are not checked at submit, and a forgotten `await` or an empty array would count as true.
       if (typeof passed !== "boolean") throw new TypeError(`The check "${name}" needs true or false.`);

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self, cast, get_args
 
 from resident.budget import DEFAULT_TOKENS
-from resident.minds.specs import AnySpec, MindLike, PythonSpec, RoutineSpec, mind_spec
+from resident.minds.specs import AnySpec, MindLike, RoutineSpec, is_portable, mind_spec
 from workbench.errors import Refusal
 
 TransportMode = Literal["inprocess", "stdio", "loopback"]
@@ -19,9 +19,17 @@ class Casting:
     everyone: AnySpec | None = None
     transport: TransportMode = "inprocess"
     token_budget: int = DEFAULT_TOKENS
+    keep_replies: bool = False
 
     @classmethod
-    def of(cls, model: str | None, minds: Mapping[str, MindLike], transport: str, token_budget: int) -> Self:
+    def of(
+        cls,
+        model: str | None,
+        minds: Mapping[str, MindLike],
+        transport: str,
+        token_budget: int,
+        keep_replies: bool = False,
+    ) -> Self:
         """In `minds`, the name * stands for everyone. Raises Refusal."""
         if transport not in get_args(TransportMode):
             raise Refusal("invalid_input", f"The transport mode is one of {', '.join(get_args(TransportMode))}.")
@@ -30,11 +38,11 @@ class Casting:
         if token_budget < 1:
             raise Refusal("invalid_input", "A token budget is at least 1.")
         specs = {name: mind_spec(mind) for name, mind in minds.items()}
-        if transport != "inprocess" and any(isinstance(s, PythonSpec) and callable(s.target) for s in specs.values()):
+        if transport != "inprocess" and not all(map(is_portable, specs.values())):
             message = "A function cannot be sent to a resident's own process. Name it as python:FILE.py:FUNCTION."
             raise Refusal("invalid_input", message)
         everyone = specs.pop("*", None) if model is None else mind_spec(f"model:{model}")
-        return cls(specs, everyone, cast("TransportMode", transport), token_budget)
+        return cls(specs, everyone, cast("TransportMode", transport), token_budget, keep_replies)
 
     @property
     def specs(self) -> list[AnySpec]:

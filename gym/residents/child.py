@@ -33,6 +33,7 @@ class ChildHost:
         self.pid = 0  # as the child gives it
         self.idle = False
         self._input, self._output = process.stdin, process.stdout
+        self._process = process
         self._town = town
         self._emit = repertoire.emit
         self._calls = self._requests = 0
@@ -40,6 +41,12 @@ class ChildHost:
     async def start(self, message: stdio.Start) -> None:
         self._input.write(stdio.line(message))
         self.pid = await self._result(int)
+
+    async def kill(self) -> int:
+        """Returns the exit status."""
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        return await self._process.wait()
 
     async def resume(self, at: str | None) -> Next:
         return await self._call(Next, "resume", at)
@@ -116,7 +123,9 @@ async def hosted_in_child(
     )
     host = ChildHost(process, town, repertoire)
     try:
-        routines = msgspec.Raw(pack((routine, False) for routine in repertoire.routines.values()).strip())
+        # It needs no episode, and one that is being recorded has no cases yet, so it could not be unpacked.
+        own = [one for one in repertoire.routines.values() if "gym.resident" not in one.contract.capabilities]
+        routines = msgspec.Raw(pack((routine, False) for routine in own).strip())
         await host.start(stdio.Start(hosting.model_dump_json(), routines, url, version=1))
         yield host
     finally:

@@ -27,4 +27,32 @@ class Restarted(Story):
         return f"{self.resident}'s host stops, and another starts from the hearth."
 
 
-EVENTS = Catalog(*resident.events.EVENTS, Cast, HostStarted, Restarted)
+class Crashed(Story):
+    tag = "resident.crashed/v1"
+    resident: str
+    point: str
+    path: str | None
+
+    def sentence(self) -> str:
+        where = f"{self.point} of {self.path}" if self.path else self.point
+        return f"{self.resident}'s host is killed ({where}), and another starts from the hearth."
+
+
+class ProcessKilled(Operational):
+    tag = "resident.process-killed/v1"
+    resident: str
+    status: int  # as it was reaped
+
+
+class ReturnOffered(Operational):
+    tag = "resident.return-offered/v1"
+    resident: str
+    appointment: str
+    attempt: int
+
+    def sentence(self) -> str | None:
+        again = f"The queue got no acknowledgement, and offers {self.resident} the same appointment again."
+        return again if self.attempt > 1 else None
+
+
+EVENTS = Catalog(*resident.events.EVENTS, Cast, HostStarted, Restarted, Crashed, ProcessKilled, ReturnOffered)

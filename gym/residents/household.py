@@ -5,20 +5,23 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
+
+from msgspec import Struct
 
 from gym.kernel.run import Run
 from gym.kernel.schedule import Scheduled
 from gym.residents.casting import Casting
-from gym.residents.events import Cast
-from gym.residents.member import Member
-from gym.towns.town import Town
+from gym.residents.events import Cast, ReturnOffered
+from gym.residents.member import Ground, Member
 from resident.budget import Budget
 from resident.decisions import Continue
-from resident.hearth import folder
+from resident.hearth import folder, package
 from resident.hearth.state import CarriedOut, Resolved
 from resident.host import Next
 from resident.hosting import Hosting
-from resident.minds.specs import AnySpec
+from resident.minds.replies import Replies
+from resident.minds.specs import AnySpec, mind_spec
 from resident.repertoire import Repertoire
 from workbench.errors import CapabilityError, Denied
 
@@ -28,14 +31,30 @@ REACTION_MS = 5000
 MAX_ACTIVATIONS = 1000
 
 
+class Role(Struct, frozen=True):
+    """A part as the episode wrote it."""
+
+    mind: dict[str, Any]
+    is_open: bool
+    rest_ms: int
+
+
 class Household(dict[str, Member]):
     """The residents by name, in roster order. `meanwhile` is called for each between its thinking and its commit."""
 
     def __init__(
-        self, run: Run, repertoire: Repertoire, casting: Casting, meanwhile: Callable[[str], Awaitable[None]]
+        self,
+        run: Run,
+        repertoire: Repertoire,
+        casting: Casting,
+        replies: Replies | None,
+        meanwhile: Callable[[str], Awaitable[None]],
     ) -> None:
         self.budget = Budget(casting.token_budget)
         self.ending: tuple[str, str] | None = None  # the code and message with which the run was stopped
+        self.roles: dict[str, Role] = {}
+        self._replies = replies
+        self._offered: dict[str, Scheduled] = {}  # the returns of this wave
         self._run = run
         self._repertoire = repertoire
         self._casting = casting
@@ -45,25 +64,39 @@ class Household(dict[str, Member]):
         for kind in WAKE, RETURN:
             run.on(kind, self._fall_due, retries=0)
 
-    async def admit(
-        self, town: Town, name: str, at: str, mind: AnySpec, is_open: bool, plans: Continue | None, rest_ms: int
-    ) -> bool:
+    async def admit(self, town: Ground, name: str, at: str, role: Role, plans: Continue | None) -> bool:
         """Returns whether the operator has recast the part."""
-        chosen = self._casting.minds.get(name) or (self._casting.everyone if is_open else None)
-        if chosen and not is_open:
+        chosen = self._chosen(name, role)
+        if chosen and not role.is_open:
             self._end("not_recastable", f"The episode does not let {name} be recast. Leave {name} out of --mind.")
-        home, host_key = Path(mkdtemp(prefix="hearth-", dir=town.folder)), town.folder / "host.key"
-        town.admit_key(name, folder.create(home, name, host_key).public_key, at)
+        home, host_key = _new_home(town)
+        town.admit_key(name, folder.create(home, name, host_key, synthetic=True).public_key, at)
         if plans:
             with closing(folder.Hearth(home, durable=False)) as hearth:
                 hearth.append(Resolved(self._run.clock(), 0, plans.model_dump()))
                 hearth.append(CarriedOut(None))
-        hosting = Hosting(hearth=home, mind=chosen or mind, host_key=host_key, seed=self._run.seed, durable=False)
-        member = self[name] = Member(name, hosting, town, self._repertoire, self._casting.transport, rest_ms)
-        self._run.scope.push_async_callback(member.stop)
-        self._run.emit(Cast(resident=name, mind=hosting.mind.label, open=is_open, recast=bool(chosen)))
-        self.follow(member, await member.start(at))
+        member = self._house(town, name, role, home, host_key)
+        self._run.emit(Cast(resident=name, mind=member.hosting.mind.label, open=role.is_open, recast=bool(chosen)))
+        self.follow(member, await member.resume(at))
         return bool(chosen)
+
+    def reinstate(self, town: Ground, name: str, role: Role, hearth: package.Package) -> str:
+        """House a copy of a synthetic hearth, under a new key. Returns the public key, for the town to learn."""
+        home, host_key = _new_home(town)
+        identity = package.install(hearth, home, host_key, as_fork=True)
+        self._house(town, name, role, home, host_key)
+        return identity.public_key
+
+    def _chosen(self, name: str, role: Role) -> AnySpec | None:
+        return self._casting.minds.get(name) or (self._casting.everyone if role.is_open else None)
+
+    def _house(self, town: Ground, name: str, role: Role, home: Path, host_key: Path) -> Member:
+        mind, seed = self._chosen(name, role) or mind_spec(role.mind), self._run.seed
+        hosting = Hosting(hearth=home, mind=mind, host_key=host_key, seed=seed, durable=False, replies=self._replies)
+        self[name] = Member(name, hosting, town, self._repertoire, self._casting.transport, role.rest_ms)
+        self.roles[name] = role
+        self._run.scope.push_async_callback(self[name].stop)
+        return self[name]
 
     def wake(self, name: str) -> None:
         """Have the resident look for news. Whether that wakes its mind is for its host to say."""
@@ -93,11 +126,13 @@ class Household(dict[str, Member]):
         awake = []
         for member in members:
             self._check_limits()
-            if await member.host.observe(prompted):
+            if await member.observe(prompted):
                 awake.append(member)
+            elif member.name in self._offered:  # its hearth shows that the return was dealt with
+                self.follow(member, await member.resume())
 
         async def think(member: Member) -> None:
-            await member.host.deliberate()
+            await member.deliberate()
             if overlap:
                 await self._commit(member)
 
@@ -108,7 +143,14 @@ class Household(dict[str, Member]):
 
     async def _commit(self, member: Member) -> None:
         await self._meanwhile(member.name)
-        self.follow(member, await member.host.commit())
+        if told := await member.commit():
+            self.follow(member, told)
+            return
+        if offer := self._offered.get(member.name):  # the acknowledgement was lost with the host
+            self._run.schedule.add(self._run.clock(), RETURN, offer.subject, offer.id, offer.attempts + 1)
+        else:
+            self.follow(member, await member.resume())
+        self.wake(member.name)  # so was any word of what is left to attend to
 
     async def _fall_due(self, event: Scheduled) -> None:
         schedule, now_ms = self._run.schedule, self._run.clock()
@@ -116,7 +158,14 @@ class Household(dict[str, Member]):
         def take(id: str) -> bool:  # first, because what arrives during the activation must wake it again
             return id in schedule.pending and schedule.pending[id].deadline_ms <= now_ms and schedule.cancel(id)
 
-        await self.wave([member for name, member in self.items() if take(f"{WAKE}:{name}") | take(f"{RETURN}:{name}")])
+        for name in self:
+            if (offer := self.queued_return(name)) and take(offer.id):
+                self._offered[name] = offer
+                self._run.emit(ReturnOffered(resident=name, appointment=offer.subject, attempt=offer.attempts + 1))
+        try:
+            await self.wave([one for name, one in self.items() if take(f"{WAKE}:{name}") or name in self._offered])
+        finally:
+            self._offered.clear()
 
     def _check_limits(self) -> None:
         if self.budget.is_spent:
@@ -129,3 +178,8 @@ class Household(dict[str, Member]):
     def _end(self, code: str, message: str) -> None:
         self.ending = code, message
         raise Denied(message)  # the one error that an episode cannot catch
+
+
+def _new_home(town: Ground) -> tuple[Path, Path]:
+    """An empty folder for a hearth, and the host's key."""
+    return Path(mkdtemp(prefix="hearth-", dir=town.folder)), town.folder / "host.key"

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from engine.protocol.events import Event
 from engine.protocol.speech import Speech
 from gym.kernel.ledger import Record
+from gym.residents.events import Crashed, ReturnOffered
 from resident import events
 
 
@@ -24,33 +26,59 @@ class Activation(Struct, omit_defaults=True):
     reason: str | None = None
 
 
+class Offer(Struct):
+    appointment: str
+    at: str
+    outcome: str = "already_processed"  # until the resident wakes for it
+
+
+class History(Struct):
+    offers: list[Offer] = field(default_factory=list)
+    crashes: list[str] = field(default_factory=list)
+    model_calls: int = 0
+
+
 class Journal:
     def __init__(self) -> None:
         self.heard: dict[str, list[Speech]] = defaultdict(list)  # these two hold what the episode has not yet asked for
         self.activations: dict[str, list[Activation]] = defaultdict(list)
         self.usable: Counter[str] = Counter()
         self.failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by fault and reason
+        self.histories: dict[str, History] = defaultdict(History)
         self.steps = 0
 
     def note(self, record: Record) -> None:
+        self.weigh(record.event)
         match event := record.event:
+            case ReturnOffered():
+                self.histories[event.resident].offers.append(Offer(event.appointment, record.at))
+            case Crashed():
+                self.histories[event.resident].crashes.append(event.point)
+            case events.InferenceStarted() | events.ReplyRecalled():
+                self.histories[event.resident].model_calls += 1
             case events.Woke():
+                for offer in self.histories[event.resident].offers[-1:]:
+                    if offer.at == record.at and "return" in event.why:
+                        offer.outcome = "processed"
                 self.steps += 1
                 self.heard[event.resident] += event.heard
                 self.activations[event.resident].append(Activation(record.at, event.why, event.letters, self.steps))
             case events.Consulted():
                 self._amend(event.resident, read=event.source)
             case events.Decided():
-                self.usable[event.resident] += 1
                 self._end(event.resident, outcome="done", choice=event.choice, action=event.action)
             case events.Discarded():
-                self.usable[event.resident] += 1
                 self._end(event.resident, outcome="discarded", choice="act", action=event.action, reason=event.reason)
             case events.MindFailed():
-                self.failures[event.resident][event.fault, event.reason] += 1
                 self._end(event.resident, outcome="undecided", reason=event.reason)
             case events.ActionFailed():
                 self._amend(event.resident, outcome="refused", reason=event.reason)
+
+    def weigh(self, event: Event) -> None:
+        if isinstance(event, events.Decided | events.Discarded):
+            self.usable[event.resident] += 1
+        elif isinstance(event, events.MindFailed):
+            self.failures[event.resident][event.fault, event.reason] += 1
 
     def _end(self, name: str, **fields: object) -> None:
         self.steps += 1
@@ -58,5 +86,5 @@ class Journal:
 
     def _amend(self, name: str, **fields: object) -> None:
         for activation in self.activations[name][-1:]:
-            for field, value in fields.items():
-                setattr(activation, field, value)
+            for key, value in fields.items():
+                setattr(activation, key, value)

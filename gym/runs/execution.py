@@ -74,11 +74,12 @@ def execute(
 
 
 async def execute_async(
-    spec: RunSpec[T], seed: int = 0, watch: Watcher | None = None, name: str | None = None
+    spec: RunSpec[T], seed: int = 0, watch: Watcher | None = None, name: str | None = None, into: Path | None = None
 ) -> ProgramFinished[T] | ClusterLost:
+    """`into` is the run's folder, in place of a new one under the cluster's."""
     check_seed(seed)
     label = name or spec.id.partition("/")[0]
-    folder = Path(spec.cluster.runs).absolute() / f"{label}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    folder = into.absolute() if into else new_folder(spec.cluster.runs, label)
     catalog = spec.catalog
     manifest = Manifest(spec.id, seed, instant_text(START_MS), dict(spec.routines), story_tags(catalog))
     with closing(LedgerWriter(folder, manifest, catalog)) as ledger:
@@ -104,6 +105,10 @@ async def execute_async(
                 completion = ledger.seal()
     receipt = Receipt(folder, completion, catalog)
     return ClusterLost(receipt, cause) if (cause := ledger.failure or lost) else ProgramFinished(receipt, value, error)
+
+
+def new_folder(runs: str | Path, label: str) -> Path:
+    return Path(runs).absolute() / f"{label}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
 def check_seed(seed: int) -> None:

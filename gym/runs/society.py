@@ -25,14 +25,16 @@ class Society:
         self.seed = run.seed
         self.towns: dict[str, Town] = {}
         self._own_events = own_events
-        self._transport = transport
+        self.transport = transport
         self._roster: Roster | None = None
 
-    async def lay_out(self, plan: Plan) -> Town:
+    async def lay_out(self, plan: Plan, image: bytes | None = None) -> Town:
         """Open the run's town, where its cluster has not."""
         if self.towns:
             raise ValueError("The run already has a town")
-        town = self.towns[plan.name] = await self.run.scope.enter_async_context(Town(self.run, plan, self._transport))
+        town = self.towns[plan.name] = await self.run.scope.enter_async_context(
+            Town(self.run, plan, self.transport, image)
+        )
         self._roster = Roster(town)
         self.run.scope.push_async_callback(self._roster.stop)
         return town

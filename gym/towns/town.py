@@ -21,7 +21,7 @@ from gym.kernel.run import Run
 from gym.links.control import Links
 from gym.links.traffic import Traffic
 from gym.towns.events import RouterStarted, RouterStartFailed, RouterStopFailed, TownClosed
-from gym.towns.transports import in_process, over_loopback, witnessed
+from gym.towns.transports import in_process, interrupt_if_asked, over_loopback, witnessed
 from resident.client import TownClient
 from resident.credentials import Bearer
 from workbench.database import Database
@@ -31,9 +31,9 @@ Transport = Literal["inprocess", "loopback"]
 
 
 class Town:
-    """The run's router. Enter it as an async context manager."""
+    """The run's router. Enter it as an async context manager. With an `image`, it goes on from that database."""
 
-    def __init__(self, run: Run, plan: Plan, transport: Transport) -> None:
+    def __init__(self, run: Run, plan: Plan, transport: Transport, image: bytes | None = None) -> None:
         self.run = run
         self.plan = plan
         self.arrival_watchers: list[Callable[[Delivery], None]] = []
@@ -41,15 +41,23 @@ class Town:
         self.traffic = Traffic(run, self._hand_over)
         self.links = Links(self.traffic, self._check_known)
         self._transport = transport
+        self._image = image
         self._scope = AsyncExitStack()
         self._address: str | None = None
 
     async def __aenter__(self) -> "Town":
         try:
             self.folder = Path(self._scope.enter_context(TemporaryDirectory(prefix="gym-town-")))
+            if self._image:
+                (self.folder / "town.db").write_bytes(self._image)
             database = self._scope.enter_context(closing(Database(self.folder / "town.db")))
             self.app = create_app(
-                database, self.run.clock, self.traffic.lets_through, observer=self._observe, durable=False
+                database,
+                self.run.clock,
+                self.traffic.lets_through,
+                observer=self._observe,
+                durable=False,
+                before_commit=interrupt_if_asked,
             )
             self.world: World = self.app.state.world
             http = (
@@ -59,8 +67,9 @@ class Town:
             )
             self.http: httpx2.AsyncClient = await self._scope.enter_async_context(http)
             self.run.emit(RouterStarted(town=self.plan.name))
-            with self.world.change() as change:
-                layout.lay_out(change, self.plan)
+            if not self._image:
+                with self.world.change() as change:
+                    layout.lay_out(change, self.plan)
         except (OSError, HostFailure) as error:
             await self._scope.aclose()
             self.run.emit(RouterStartFailed(cause=type(error).__name__))
@@ -77,6 +86,21 @@ class Town:
             raise HostFailure("town_failed", f"The town could not be closed: {error}") from error
         off_clock = sum(stamp not in self.run.instants for stamp in stamps)
         self.run.emit(TownClosed(database=dialect, stamped_rows=len(stamps), off_clock_rows=off_clock))
+
+    def image(self) -> bytes:
+        """The committed database as one file, which needs no write-ahead log."""
+        with TemporaryDirectory(dir=self.folder) as folder, self.world.view() as view:
+            view.connection.exec_driver_sql("VACUUM INTO ?", (f"{folder}/image.db",))
+            return Path(folder, "image.db").read_bytes()
+
+    def rekey(self, name: str, public_key: str | None = None) -> str:
+        """Replace a credential with that key, or with a new token. Returns the new one. Nothing else changes."""
+        with self.world.database.write(durable=False) as connection:  # World.change would also clear what has expired
+            change = Change(connection, self.run.clock(), self.traffic.lets_through)
+            actors.revoke(change, name)
+            if public_key:
+                actors.admit(change, name, public_key)
+            return public_key or actors.register(change, name)
 
     async def address(self) -> str:
         """The town's URL on loopback. It starts to listen when this is first asked for."""

@@ -1,14 +1,25 @@
 """The ways to a town's routes. Each request is recorded on the town's side, by the transport that carried it."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 
 import httpx2
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from engine.protocol.events import Event
+from engine.protocol.messages import TownRefusal
 from engine.protocol.proofs import CERTIFICATE_HEADER
 from gym.towns.events import RequestServed
+
+# A request with this header has its rule applied and its transaction rolled back, and gets this status.
+INTERRUPT_HEADER, INTERRUPTED = "gym-interrupt", 499
+_interrupted = ContextVar("interrupted", default=False)
+
+
+def interrupt_if_asked() -> None:
+    if _interrupted.get():
+        raise TownRefusal("interrupted", "The change was rolled back. Retry under the same key.", INTERRUPTED)
 
 
 def in_process(app: ASGIApp, emit: Callable[[Event], object], carrier: str = "inprocess") -> httpx2.AsyncClient:
@@ -30,7 +41,9 @@ def _credential(headers: Headers) -> str:
 
 def witnessed(app: ASGIApp, transport: str, emit: Callable[[Event], object]) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        request = {"method": scope["method"], "path": scope["path"], "credential": _credential(Headers(scope=scope))}
+        headers = Headers(scope=scope)
+        request = {"method": scope["method"], "path": scope["path"], "credential": _credential(headers)}
+        _interrupted.set(INTERRUPT_HEADER in headers)
 
         async def record(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -77,16 +77,16 @@ def staging(folder: Path) -> Iterator[Path]:
         raise Refusal("invalid_input", f"{folder} cannot be made: {error.strerror}. Check the path.") from None
 
 
-def settle(draft: Path, name: str, identity: Identity, earlier: bytes = b"") -> None:
-    entry = Settled(name, identity.public_key, secrets.token_hex(8))
+def settle(draft: Path, name: str, identity: Identity, earlier: bytes = b"", synthetic: bool = False) -> None:
+    entry = Settled(name, identity.public_key, secrets.token_hex(8), synthetic)
     with replacing(draft / LEDGER, 0o600) as file:
         file.write_bytes(earlier + encode(entry) + b"\n")
 
 
-def create(folder: Path, name: str, host_key: Path | None = None) -> Identity:
+def create(folder: Path, name: str, host_key: Path | None = None, synthetic: bool = False) -> Identity:
     with staging(folder) as draft:
         identity = Identity.open(draft / IDENTITY, host_key)
-        settle(draft, name, identity)
+        settle(draft, name, identity, synthetic=synthetic)
     return identity
 
 

@@ -30,8 +30,13 @@ def pack(hearth: Hearth) -> bytes:
     if hearth.state.pending:
         message = f"{hearth.state.name} has a decision that is not carried out yet. Host it once more, then export."
         raise Refusal("unfinished", message)
-    ledger = (hearth.folder / LEDGER).read_bytes().decode()
-    gifts = {name: gift_text(hearth.folder, name) for name in gift_names(hearth.folder)}
+    return pack_idle(hearth.folder)
+
+
+def pack_idle(folder: Path) -> bytes:
+    """For whoever drives the hearth's host, and so knows that it is between activations."""
+    ledger = (folder / LEDGER).read_bytes().decode()
+    gifts = {name: gift_text(folder, name) for name in gift_names(folder)}
     return encode(Package(1, ledger, gifts, digest(canonical([ledger, gifts]))))
 
 
@@ -45,9 +50,19 @@ def unpack(data: bytes) -> Package:
     raise HostFailure("corrupt", "The package is damaged, or of another format. Nothing was changed. Export it again.")
 
 
-def install(package: Package, folder: Path, host_key: Path | None = None, sealed: bytes | None = None) -> Identity:
+def check_forkable(state: State) -> None:
+    if not state.synthetic:
+        advice = "Only a hearth that the gym made can be copied into a run. Use a checkpoint's own."
+        raise Refusal("not_synthetic", f"This hearth of {state.name}'s is not synthetic. {advice}")
+
+
+def install(
+    package: Package, folder: Path, host_key: Path | None = None, sealed: bytes | None = None, as_fork: bool = False
+) -> Identity:
     """With the resident's `sealed` identity, it goes on as the next generation. Without, it gets a new key."""
     state, key = package.state(), host_key_in(host_key)
+    if as_fork:
+        check_forkable(state)
     identity = Identity()
     if sealed is not None:
         earlier = Identity.unseal(sealed, key)
@@ -56,7 +71,7 @@ def install(package: Package, folder: Path, host_key: Path | None = None, sealed
         identity = replace(earlier, generation=earlier.generation + 1)
     with staging(folder) as draft:
         save(draft / IDENTITY, identity.sealed(key), 0o600)
-        settle(draft, state.name, identity, package.ledger.encode())
+        settle(draft, state.name, identity, package.ledger.encode(), as_fork)
         for name, text in package.gifts.items():
             leave_gift(draft, name, text)
     return identity

@@ -17,6 +17,7 @@ class Settled(_Entry):
     name: str
     public_key: str
     epoch: str
+    synthetic: bool = False  # made by the gym for one run, and so free to be forked
     format: Literal[1] = 1
 
 
@@ -63,6 +64,7 @@ class State(Struct, forbid_unknown_fields=True):
     name: str = ""
     public_key: str = ""
     epoch: str = ""
+    synthetic: bool = False
     attachment: Attachment | None = None
     activations: int = 0
     turns: int = 0
@@ -78,6 +80,7 @@ class State(Struct, forbid_unknown_fields=True):
         match entry:
             case Settled():
                 self.name, self.public_key, self.epoch = entry.name, entry.public_key, entry.epoch
+                self.synthetic = entry.synthetic
             case Arrived():
                 self.attachment = entry.at
             case Resolved():

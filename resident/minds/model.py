@@ -1,4 +1,4 @@
-"""A mind that is a model behind an OpenAI-compatible endpoint. Neither its prompt nor its reply is kept."""
+"""A mind that is a model behind an OpenAI-compatible endpoint. Its prompts and replies are kept only on request."""
 
 import os
 from collections.abc import Callable
@@ -11,9 +11,10 @@ import msgspec
 from msgspec import Struct
 
 from engine.protocol.events import Event
-from resident.decisions import NoDecision, Observation, Reply
+from resident.decisions import Fault, NoDecision, Observation, Reply
 from resident.events import InferenceEnded, InferenceStarted
 from resident.minds.completions import reply_in
+from resident.minds.replies import Kept, Replies, user_message
 from workbench.errors import Refusal, missing_extra
 
 try:
@@ -63,7 +64,7 @@ class _Completion(Struct):
 
 
 class ModelMind:
-    def __init__(self, spec: "ModelSpec", emit: Callable[[Event], object]) -> None:
+    def __init__(self, spec: "ModelSpec", emit: Callable[[Event], object], replies: Replies | None = None) -> None:
         """Raises Refusal where there is no endpoint or key."""
         variable = spec.key_env or (None if spec.base_url else "OPENAI_API_KEY")
         self._key = os.environ.get(variable, "").strip() if variable else ""
@@ -74,12 +75,15 @@ class ModelMind:
             raise Refusal("invalid_input", "A model needs an endpoint. Set OPENAI_API_KEY, OPENAI_BASE_URL or both.")
         self._spec = spec
         self._emit = emit
+        self._replies = replies
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
         who, model = observation.name, self._spec.model
-        system, user = f"{INSTRUCTIONS}\n{self._spec.prompt}".strip(), observation.model_dump_json(exclude={"turn"})
+        system, user = f"{INSTRUCTIONS}\n{self._spec.prompt}".strip(), user_message(observation)
         self._emit(InferenceStarted(resident=who, model=model))
         body, completion, failure = b"", _Completion(), "interrupted"
+        reply: Reply | None = None
+        fault: Fault = "provider"
         try:
             body = await self._ask(system, user, seed)
             try:
@@ -89,7 +93,7 @@ class ModelMind:
             reply, failure = reply_in(completion.content()), ""
             return reply
         except NoDecision as error:
-            failure = error.reason
+            failure, fault = error.reason, error.fault
             raise
         finally:
             prompt, written = completion.tokens("prompt_tokens"), completion.tokens("completion_tokens")
@@ -107,6 +111,10 @@ class ModelMind:
                 charged=charged if body or failure == "timeout" else 0,
             )
             self._emit(ended)
+            if self._replies:
+                asked = self._replies.branch, model, observation.turn, system, user, body.decode(errors="replace")
+                answered = (reply.model_dump(), None) if reply else (None, (failure, fault))
+                self._replies.keep(Kept(1, *asked, *answered, ended.charged))
 
     async def _ask(self, system: str, user: str, seed: int) -> bytes:
         """The client retries rate limits, server errors and lost connections, and heeds Retry-After."""

@@ -11,6 +11,7 @@ from engine.protocol.messages import Wire, describe
 from resident.decisions import Mind, Reply
 from resident.minds.function import FunctionMind
 from resident.minds.process import ProcessMind
+from resident.minds.replies import RecalledMind, Replies
 from resident.minds.routine import RoutineMind, ScriptMind
 from resident.repertoire import Repertoire
 from workbench.documents import read_document
@@ -94,16 +95,27 @@ class ModelSpec(_Spec):
     def label(self) -> str:
         return f"model:{self.model}"
 
-    def build(self, repertoire: Repertoire) -> Mind:
+    def build(self, repertoire: Repertoire, replies: Replies | None = None) -> Mind:
+        if replies and replies.recall:
+            return RecalledMind(replies, self.model, repertoire.emit)
         from resident.minds.model import ModelMind
 
-        return ModelMind(self, repertoire.emit)
+        return ModelMind(self, repertoire.emit, replies)
 
 
 AnySpec = ScriptSpec | RoutineSpec | PythonSpec | ProcessSpec | ModelSpec
 MindSpec = Annotated[AnySpec, Field(discriminator="kind")]
 MindLike = AnySpec | str | Mapping[str, Any] | Callable[..., Any]
 _SPEC: TypeAdapter[MindSpec] = TypeAdapter(MindSpec, config=ConfigDict(defer_build=True))
+
+
+def build_mind(spec: AnySpec, repertoire: Repertoire, replies: Replies | None) -> Mind:
+    return spec.build(repertoire, replies) if isinstance(spec, ModelSpec) else spec.build(repertoire)
+
+
+def is_portable(spec: AnySpec) -> bool:
+    """Whether it can be written down, for a file or for another process."""
+    return not (isinstance(spec, PythonSpec) and callable(spec.target))
 
 
 def mind_spec(given: MindLike) -> AnySpec:

@@ -51,5 +51,6 @@ def events(result, kind):
 
 
 def public_text(result):
-    """All that a run publishes: its folder, and what --json prints."""
-    return "".join(file.read_text() for file in Path(result.ledger).iterdir()) + encode(result.document()).decode()
+    """All that a run publishes: its folder but for `private`, and what --json prints."""
+    files = [file for file in Path(result.ledger).iterdir() if file.name != "private"]
+    return "".join(file.read_text() for file in files) + encode(result.document()).decode()

@@ -17,12 +17,15 @@ from workbench.errors import CapabilityError, Denied
 Capability = Callable[[Stage, Any], Awaitable[object]]
 Span = Annotated[str, AfterValidator(lambda text: (duration_ms(text), text)[1])]
 CAPABILITIES: dict[str, tuple[type[Wire], Capability]] = {}
+_ON_TRUNK: set[str] = set()  # the others go to the open branch, if there is one
 
 
-def capability(name: str) -> Callable[[Capability], None]:
+def capability(name: str, on_trunk: bool = False) -> Callable[[Capability], None]:
     def register(function: Capability) -> None:
         _, given = signature(function).parameters.values()
         CAPABILITIES[name] = given.annotation, function
+        if on_trunk:
+            _ON_TRUNK.add(name)
 
     return register
 
@@ -32,6 +35,8 @@ async def perform(stage: Stage, name: str, call_input: Any) -> Any:
         raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(CAPABILITIES))}.")
     await asyncio.sleep(0)  # lets Ctrl-C land in an episode that never advances the clock
     shape, function = CAPABILITIES[name]
+    if stage.branch and name not in _ON_TRUNK:
+        stage = stage.branch.stage
     try:
         return to_jsonable_python(await function(stage, shape.model_validate(call_input)))
     except Misuse as error:

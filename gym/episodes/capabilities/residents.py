@@ -12,6 +12,7 @@ from gym.episodes.capabilities.registry import Span, capability
 from gym.episodes.capabilities.towns import Who
 from gym.episodes.stage import Stage
 from gym.kernel.durations import duration_ms
+from gym.residents.household import Role
 from resident.decisions import Continue
 from resident.hearth.gifts import leave_gift
 from resident.minds.specs import RoutineSpec, ScriptSpec
@@ -54,9 +55,8 @@ class Interlude(Who):
 @capability("gym.resident")
 async def resident(stage: Stage, given: Part) -> object:
     mind = RoutineSpec(name=given.mind.partition(":")[2]) if given.mind else ScriptSpec(steps=given.script or [])
-    recast = await stage.residents.admit(
-        stage.town, given.name, given.at, mind, given.recast, given.plans, duration_ms(given.rest)
-    )
+    role = Role(mind.model_dump(mode="json"), given.recast, duration_ms(given.rest))
+    recast = await stage.residents.admit(stage.ground, given.name, given.at, role, given.plans)
     stage.recast += [given.name] * recast
     return {"scripted": not recast}
 
@@ -81,7 +81,7 @@ async def activations(stage: Stage, given: Who) -> object:
 
 @capability("gym.standing")
 async def standing(stage: Stage, given: Who) -> object:
-    found, queued = await stage.resident(given.who).host.standing(), stage.residents.queued_return(given.who)
+    found, queued = await stage.resident(given.who).standing(), stage.residents.queued_return(given.who)
     return {
         "place": found.scene and found.scene["place"],
         "sources": found.sources,

@@ -35,7 +35,7 @@ async def scene(stage: Stage, given: Looking) -> object:
             return presence.look(change, actors.named(change, given.who), Look())
     if given.who not in stage.residents:
         return await stage.actor(given.who).ask(Look())
-    if found := (await stage.residents[given.who].host.standing()).scene:
+    if found := (await stage.residents[given.who].standing()).scene:
         return found
     raise TownRefusal("no_session", f"{given.who} is at home. Ask for the resident's standing first.")
 

@@ -1,0 +1,143 @@
+"""All that a run was played from, kept beside its ledger. It holds sources and cases, so it is private."""
+
+import gzip
+import shutil
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import msgspec
+from msgspec import Raw, Struct, structs
+
+from gym.episodes.changes import Change, Recast
+from gym.episodes.directing import Direction, Turn
+from gym.residents.casting import Casting, TransportMode
+from resident.minds.replies import Replies
+from resident.minds.specs import AnySpec, MindLike, ModelSpec, ProcessSpec, PythonSpec, is_portable, mind_spec
+from workbench.errors import HostFailure, Refusal
+from workbench.operations.releasing import Pinned
+from workbench.routines import bundle
+from workbench.routines.routine import Routine
+from workbench.values import decode, encode
+
+PRIVATE = "private"
+PLAYBILL, REPLIES = f"{PRIVATE}/playbill.json.gz", f"{PRIVATE}/replies.jsonl"
+FORMAT = 1
+Mind = dict[str, Any] | None  # None for a function, which cannot be written down
+
+
+class SavedTurn(Struct, forbid_unknown_fields=True):
+    step: int
+    change: Change
+    routines: Raw
+
+
+class Playbill(Struct, forbid_unknown_fields=True):
+    episode: str
+    draft: bool
+    transport: TransportMode
+    token_budget: int
+    minds: dict[str, Mind]  # by resident, or *
+    routines: Raw
+    replaced: list[str]
+    turn: SavedTurn | None = None
+    format: Literal[1] = 1
+
+    @classmethod
+    def of(cls, episode: str, draft: bool, pinned: Pinned, casting: Casting) -> Self:
+        minds = {**casting.minds, **({"*": casting.everyone} if casting.everyone else {})}
+        saved, routines = {name: _saved(spec) for name, spec in minds.items()}, _packed(pinned.routines.values())
+        return cls(episode, draft, casting.transport, casting.token_budget, saved, routines, pinned.replaced)
+
+    def turned(self, turn: Turn) -> "Playbill":
+        change = turn.change
+        if isinstance(change, Recast):
+            change = Recast(change.who, _saved(mind_spec(change.mind)))
+        return structs.replace(self, turn=SavedTurn(turn.step, change, _packed(turn.routines.values())))
+
+    def pinned(self) -> Pinned:
+        return Pinned(_unpacked(self.routines), self.replaced, [])
+
+    def casting(self, trust: "Trust", transport: str | None = None, keep_replies: bool = False) -> Casting:
+        """Raises Refusal."""
+        minds = {name: trust.mind(name, saved) for name, saved in self.minds.items()}
+        return Casting.of(None, minds, transport or self.transport, self.token_budget, keep_replies)
+
+    def live_turn(self, trust: "Trust") -> Turn | None:
+        if not self.turn:
+            return None
+        change = self.turn.change
+        if isinstance(change, Recast):
+            change = Recast(change.who, trust.mind(change.who, change.mind))
+        return Turn(self.turn.step, change, _unpacked(self.turn.routines))
+
+    def save(self, folder: Path, direction: Direction, keep_replies: bool) -> Replies | None:
+        """Returns where the run's replies are, if it has them."""
+        try:
+            (folder / PRIVATE).mkdir(0o700)
+            (folder / PLAYBILL).write_bytes(_compressed(encode(self)))
+            if not (keep_replies or direction.replies):
+                return None
+            (folder / REPLIES).touch(0o600)
+            if direction.replies:
+                shutil.copyfile(direction.replies, folder / REPLIES)
+        except OSError as error:
+            raise HostFailure("ledger_failed", f"{folder} cannot be written: {error.strerror}. Make room.") from error
+        return Replies(file=folder / REPLIES, recall=direction.recall)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Playbill":
+        if not (folder / PLAYBILL).is_file():
+            raise Refusal("not_found", f"{folder} has no {PLAYBILL}. Name the whole folder of an episode's run.")
+        try:
+            text = gzip.decompress((folder / PLAYBILL).read_bytes())
+            if (found := decode(text)["format"]) != FORMAT:
+                raise Refusal(
+                    "unknown_format", f"{folder} has a playbill of format {found}. Upgrade routine-workbench."
+                )
+            return msgspec.json.decode(text, type=cls)
+        except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError):
+            raise HostFailure(
+                "corrupt", f"{folder / PLAYBILL} is damaged. Restore it, or play the run again."
+            ) from None
+
+
+class Trust(Struct):
+    """A run's folder may come from anyone, so what it names outside the sandbox needs the operator's word."""
+
+    given: Mapping[str, MindLike]
+    granted: bool
+    recall: bool = False  # no model will be called
+
+    def mind(self, name: str, saved: Mind) -> AnySpec:
+        if name in self.given:
+            return mind_spec(self.given[name])
+        if saved is None:
+            advice = "From Python, give it again in `minds`."
+            raise Refusal("invalid_input", f"{name} was played by a function, which no file can hold. {advice}")
+        spec = mind_spec(saved)
+        own_endpoint = isinstance(spec, ModelSpec) and (spec.base_url or spec.key_env) and not self.recall
+        if (own_endpoint or isinstance(spec, PythonSpec | ProcessSpec)) and not self.granted:
+            named = {key: saved[key] for key in ("target", "command", "base_url", "key_env") if saved.get(key)}
+            advice = "If you trust the run's folder, add --trust."
+            raise Refusal("untrusted", f"{name}'s mind is outside the sandbox: {encode(named).decode()}. {advice}")
+        return spec
+
+
+@lru_cache(8)  # the runs of a batch differ only in their seeds, which the manifest holds
+def _compressed(text: bytes) -> bytes:
+    return gzip.compress(text, 3, mtime=0)
+
+
+def _saved(spec: AnySpec) -> Mind:
+    return spec.model_dump(mode="json") if is_portable(spec) else None
+
+
+def _packed(routines: Iterable[Routine]) -> Raw:
+    return Raw(bundle.pack((routine, False) for routine in routines).strip())
+
+
+def _unpacked(packed: Raw) -> dict[str, Routine]:
+    return {routine.name: routine for routine, _ in bundle.unpack(decode(bytes(packed)), "The run's pinned routines")}

@@ -1,0 +1,74 @@
+"""The one thing that a fork changes."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from engine.protocol.speech import Speak
+from gym.episodes.capabilities.links import Fault
+from gym.episodes.stage import Stage
+from gym.residents.events import Cast
+from resident.minds.specs import mind_spec
+from workbench.values import short
+
+# An episode's own faults count from 1.
+LEASE = 0
+
+
+class _Change(Struct, frozen=True, tag_field="change", tag=str.lower, forbid_unknown_fields=True):
+    pass
+
+
+class Say(_Change, frozen=True):
+    """An actor says one more thing."""
+
+    who: str
+    text: str
+
+    async def apply(self, stage: Stage) -> str:
+        await stage.actor(self.who).do(Speak(text=self.text))
+        return f"{self.who} says “{self.text}”"
+
+
+class Recast(_Change, frozen=True):
+    """A resident goes on with another mind: anything that `play` takes in `minds`."""
+
+    who: str
+    mind: Any
+
+    async def apply(self, stage: Stage) -> str:
+        member, mind = stage.resident(self.who), mind_spec(self.mind)
+        await member.stop()
+        member.hosting = member.hosting.model_copy(update={"mind": mind})
+        stage.run.emit(
+            Cast(resident=self.who, mind=mind.label, open=stage.residents.roles[self.who].is_open, recast=True)
+        )
+        return f"{self.who}'s mind becomes {mind.label}"
+
+
+class Swap(_Change, frozen=True):
+    """A pinned routine gives way to the version that is now active."""
+
+    routine: str
+
+    async def apply(self, stage: Stage) -> str:
+        return f"{self.routine} becomes version {short(stage.repertoire.find(self.routine).version.id)}"
+
+
+class Impair(_Change, frozen=True):
+    """A link gets a fault for the rest of the run: disable, hold, delay=SPAN, jitter=SPAN or loss=RATE."""
+
+    sender: str
+    recipient: str
+    fault: str
+
+    async def apply(self, stage: Stage) -> str:
+        kind, _, amount = self.fault.partition("=")
+        given = {"from": self.sender, "to": self.recipient, kind: amount or "true"}
+        stage.town.links.impose(
+            [(self.sender, self.recipient)], Fault.model_validate_strings(given).policies()[0], LEASE
+        )
+        return f"the link from {self.sender} to {self.recipient} gets {self.fault}"
+
+
+Change = Say | Recast | Swap | Impair
