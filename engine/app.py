@@ -1,7 +1,7 @@
 """A town's HTTP face: one route for each rule, every one behind the same verification, and two public routes."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from engine import tables
+from engine.change import Rules
 from engine.clock import Clock
 from engine.delivery import DeliveryPolicy, at_once
 from engine.protocol import messages
@@ -24,7 +25,9 @@ from workbench.database import Database
 from workbench.errors import HostFailure
 from workbench.values import instant_text, real_now_ms
 
-Handler = Callable[[Request, Message], str]
+Handler = Callable[[Request, Message], str | Awaitable[str]]
+# Answers a request that needs another node. Its last argument takes the ordinary path.
+Escort = Callable[[World, Verifier, Message, Callable[[], str]], Awaitable[str]]
 _LOG = logging.getLogger(__name__)
 
 
@@ -38,10 +41,12 @@ def create_app(
     open_registration: bool = False,
     real_clock: Clock = real_now_ms,
     before_commit: Callable[[], None] | None = None,
+    rules: Rules = RULES,
+    escorts: Mapping[type[messages.Request[Any]], Escort] | None = None,
 ) -> FastAPI:
     """`app.state.world` is the operator's way in. `observer` sees each change once it is committed."""
     audience = tables.set_up(database)
-    world = World(database, clock, delivery, observer, durable, before_commit)
+    world = World(database, clock, delivery, observer, durable, before_commit, rules)
     verifier = Verifier(database, audience, real_clock)
 
     def protected(kind: type[messages.Request[Any]], request: Request, message: Message) -> str:
@@ -55,6 +60,11 @@ def create_app(
         world.spend_proof(caller)
         query: Any = validated(kind.model_validate_strings, dict(request.query_params))
         return world.answer(caller, query)
+
+    def escorted(
+        kind: type[messages.Request[Any]], escort: Escort, request: Request, message: Message
+    ) -> Awaitable[str]:
+        return escort(world, verifier, message, partial(protected, kind, request, message))
 
     def describe(request: Request, message: Message) -> str:
         with world.view() as view:
@@ -82,7 +92,8 @@ def create_app(
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, exception_handlers={HTTPException: _no_such_route})
     app.state.world = world
-    handlers: dict[type[messages.Request[Any]], Handler] = {kind: partial(protected, kind) for kind in RULES}
+    handlers: dict[type[messages.Request[Any]], Handler] = {kind: partial(protected, kind) for kind in rules}
+    handlers |= {kind: partial(escorted, kind, escort) for kind, escort in (escorts or {}).items()}
     handlers[Describe], handlers[Register] = describe, register
     for kind, handler in handlers.items():
         app.add_route(kind.path, _endpoint(handler), methods=[kind.method], name=kind.__name__)
@@ -96,7 +107,8 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
             path, query = (request.scope[part].decode("latin-1") for part in ("raw_path", "query_string"))
             headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in request.scope["headers"]}
             message = Message(request.method, path, query, headers, await _body(request))
-            return Response(handler(request, message), media_type="application/json")
+            answer = handler(request, message)
+            return Response(answer if isinstance(answer, str) else await answer, media_type="application/json")
         except TownRefusal as refusal:
             return _refused(refusal)
         except ClientDisconnect:

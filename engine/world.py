@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from engine import tables
-from engine.change import Change, View
+from engine.change import Change, Rules, View
 from engine.clock import Clock
 from engine.delivery import DeliveryPolicy, at_once
 from engine.protocol.messages import Command, Query, Request, TownRefusal, Wire
@@ -31,6 +31,7 @@ class World:
     observer: Observer | None = None
     durable: bool = True
     before_commit: Callable[[], None] | None = None  # of an actor's change; if it raises, none of that happened
+    rules: Rules = field(default_factory=RULES.copy)
 
     @contextmanager
     def view(self) -> Iterator[View]:
@@ -59,9 +60,9 @@ class World:
         """The answer, as JSON. Raises TownRefusal."""
         with self.view() as view:
             if not sub_places.any_expired(view):
-                return _apply(view, caller, query).model_dump_json()
+                return self._apply(view, caller, query).model_dump_json()
         with self.change() as change:
-            return _apply(change, caller, query).model_dump_json()
+            return self._apply(change, caller, query).model_dump_json()
 
     def perform(self, caller: Caller, key: str, command: Command[Any]) -> str:
         """The receipt, as JSON. A repeated request gets the first receipt and changes nothing. Raises TownRefusal."""
@@ -73,17 +74,16 @@ class World:
                 if earlier_request != request:
                     raise TownRefusal("key_reused", f"The key {key!r} belongs to another request. Use a new key.")
                 return str(earlier_receipt)
-            result = _apply(change, caller, command).model_dump()
+            result = self._apply(change, caller, command).model_dump()
             receipt = encode({"key": key, "at": instant_text(change.now_ms), "result": result}).decode()
             change.write(_KEEP_RECEIPT, actor=caller.actor.id, key=key, request_digest=request, body=receipt)
             if self.before_commit:
                 self.before_commit()
         return receipt
 
-
-def _apply(view: View, caller: Caller, request: Request[Any]) -> Wire:
-    # The session is checked after the key, so that a retirement can be retried with the session that it ended.
-    if request.session_bound:
-        caller.check_session(view)
-    layout.check_offered(view, request.capability)
-    return RULES[type(request)](view, caller.actor, request)
+    def _apply(self, view: View, caller: Caller, request: Request[Any]) -> Wire:
+        # The session is checked after the key, so that a retirement can be retried with the session that it ended.
+        if request.session_bound:
+            caller.check_session(view)
+        layout.check_offered(view, request.capability)
+        return self.rules[type(request)](view, caller.actor, request)

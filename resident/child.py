@@ -50,7 +50,9 @@ class Parent(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         number, target, headers = next(self._ids), request.url.raw_path.decode(), request.headers.multi_items()
-        self.send(stdio.Request(number, request.method, target, headers, await request.aread(), version=1))
+        self.send(
+            stdio.Request(number, request.method, target, headers, await request.aread(), request.url.port, version=1)
+        )
         if (response := self.receive(stdio.Response)).id != number:
             raise HostFailure("transport_failed", "The parent answered another request.")
         return httpx2.Response(response.status, headers=response.headers, content=response.body)

@@ -1,6 +1,6 @@
 """One actor's side of the wire protocol."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from engine.protocol.messages import KEY_HEADER, Answer, Command, Query, Request
 from engine.protocol.presence import Enter, Identify, Leave
 from engine.protocol.proofs import Message
 from engine.protocol.town import Describe, Register
+from engine.protocol.travel import Arrive, Depart
 from resident.credentials import Bearer, Signer
 from resident.identity import Identity
 from workbench.errors import HostFailure
@@ -17,9 +18,9 @@ from workbench.values import decode, encode
 
 
 @lru_cache(maxsize=1024)
-def _url(base: httpx2.URL, path: str) -> httpx2.URL:
+def _url(base: httpx2.URL | str, path: str) -> httpx2.URL:
     # Parsing and joining it for each request would cost more than the signature.
-    return base.join(path.lstrip("/"))
+    return httpx2.URL(base).join(path.lstrip("/"))
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class TownClient:
 
     http: httpx2.AsyncClient
     credential: Bearer | Signer | None = None
+    address: str | None = None  # in place of the base URL of `http`
 
     @classmethod
     async def signed(
@@ -37,15 +39,24 @@ class TownClient:
         *,
         audience: str | None = None,
         register_as: str | None = None,
+        address: str | None = None,
     ) -> Self:
         """A resident's client, in the session that it has, if any. Without `audience`, the town is asked for it."""
-        anonymous = cls(http)
+        anonymous = cls(http, None, address)
         signer = Signer(identity, audience or (await anonymous.ask(Describe())).audience)
         if register_as:
             await anonymous.ask(Register(name=register_as, certificate=signer.certificate()))
-        client = cls(http, signer)
+        client = cls(http, signer, address)
         await client.follow_session()
         return client
+
+    async def arrive(self, address: str, travel: str) -> Self:
+        """End a journey, and return the same resident's client for the town at `address`."""
+        assert isinstance(self.credential, Signer)
+        town = await replace(self, credential=None, address=address).ask(Describe())
+        there = replace(self, credential=Signer(self.credential.identity, town.audience), address=address)
+        await there.do(Arrive(travel=travel), f"arrive/{travel}")
+        return there
 
     async def ask(self, query: Request[Answer]) -> Answer:
         answer: Answer = await self._send(query, {})
@@ -54,7 +65,7 @@ class TownClient:
     async def do(self, command: Command[Answer], key: str) -> Answer:
         """However often it is sent under one key, a command changes the world once."""
         answer: Answer = await self._send(command, {KEY_HEADER: key})
-        if isinstance(command, Enter | Leave) and isinstance(self.credential, Signer):
+        if isinstance(command, Enter | Leave | Depart | Arrive) and isinstance(self.credential, Signer):
             await self.follow_session()  # the receipt may be an old one, so it does not say what holds now
         return answer
 
@@ -66,7 +77,7 @@ class TownClient:
         return session
 
     async def _send(self, asked: Request[Any], headers: dict[str, str]) -> Any:
-        url, body = _url(self.http.base_url, asked.path), b""
+        url, body = _url(self.address or self.http.base_url, asked.path), b""
         if not isinstance(asked, Query):
             body, headers["content-type"] = asked.model_dump_json().encode(), "application/json"
         elif params := asked.model_dump(exclude_defaults=True):

@@ -6,7 +6,7 @@ from engine.protocol.events import Event, Operational, Story
 from engine.protocol.speech import Speech
 from resident.decisions import Fault
 
-Attachment = Literal["town", "hearth"]
+Attachment = Literal["town", "hearth", "traveling"]
 Change = Literal["makes", "keeps", "replaces", "cancels"]
 Role = Literal["episode", "mind", "effector"]
 
@@ -87,7 +87,8 @@ class Attached(Story):
     to: Attachment
 
     def sentence(self) -> str | None:
-        return f"{self.resident} is at home." if self.to == "hearth" else None
+        told = {"hearth": f"{self.resident} is at home.", "traveling": f"{self.resident} is between towns."}
+        return told.get(self.to)
 
 
 class InferenceStarted(Operational):

@@ -11,13 +11,13 @@ from resident.client import TownClient
 from resident.decisions import Act, Continue, Decision, Mind, NoDecision, Read, Reading
 from resident.freshness import staleness
 from resident.hearth.folder import Hearth
-from resident.hearth.state import Appointment, Arrived, CarriedOut, Lapsed, Resolved
+from resident.hearth.state import Appointment, Arrived, CarriedOut, Journey, Lapsed, Resolved
 from resident.observing import Situation, observe
 from resident.repertoire import Repertoire, derive_seed, public_reason
 from resident.sources import read_source, sources_for, town_map
 from resident.world_calls import WorldCalls
 from sandboxes.outcomes import Completed
-from workbench.errors import Refusal
+from workbench.errors import HostFailure, Refusal
 from workbench.values import instant_text, preview
 
 
@@ -61,6 +61,8 @@ class Resident:
     async def observe(self, prompted: bool = False) -> bool:
         """Whether the resident wakes. If so, call `deliberate` and `commit`."""
         session = await self._catch_up()
+        if self._state.journey:
+            return False
         if situation := await observe(self._client, self._hearth, self._repertoire, session, prompted):
             self._situation, seen = situation, situation.observation
             letters = [letter.id for letter in seen.letters]
@@ -95,6 +97,8 @@ class Resident:
 
     async def standing(self) -> Standing:
         at_home, town = await self._catch_up() is None, await self._client.ask(Describe())
+        if self._state.journey:
+            return Standing(None, [], self._state.turns, self._state.appointment)
         scene = None if at_home else (await self._client.ask(Look())).model_dump()
         return Standing(
             scene, list(sources_for(town.capabilities, at_home)), self._state.turns, self._state.appointment
@@ -147,26 +151,42 @@ class Resident:
         if pending := self._state.pending:
             key = f"{self._state.epoch}/{self._state.activations}"
             await self._client.follow_session()
-            outcome = await self._act(pending, key) if pending.effector else None
+            calls = WorldCalls(self._client, key, pending.session)
+            outcome = await self._act(pending, calls) if pending.effector else None
             if pending.heard:
                 await self._client.do(Acknowledge(through=pending.through), f"{key}/heard")
             if pending.letters:
                 await self._client.do(AcknowledgeLetters(letters=[one["id"] for one in pending.letters]), f"{key}/mail")
-            self._hearth.append(CarriedOut(outcome))
+            self._hearth.append(
+                CarriedOut(outcome, Journey(calls.ticket.travel, calls.ticket.url) if calls.ticket else None)
+            )
+        if self._state.journey and not await self._travel(self._state.journey):
+            return None
         session = await self._client.follow_session()
-        attachment: events.Attachment = "hearth" if session is None else "town"
-        if attachment != self._state.attachment:
-            self._hearth.append(Arrived(attachment))
-            self._emit(events.Attached(resident=self.name, to=attachment))
+        self._attach("hearth" if session is None else "town")
         return session
 
-    async def _act(self, pending: Resolved, key: str) -> str:
+    async def _travel(self, journey: Journey) -> bool:
+        """Whether the resident has arrived. While the destination does not answer, it stays on its way."""
+        self._attach("traveling")
+        try:
+            self._client = await self._client.arrive(journey.url, journey.travel)
+        except HostFailure:
+            return False
+        self._attach("town", journey.url)
+        return True
+
+    def _attach(self, attachment: events.Attachment, town: str | None = None) -> None:
+        if attachment != self._state.attachment:
+            self._hearth.append(Arrived(attachment, town))
+            self._emit(events.Attached(resident=self.name, to=attachment))
+
+    async def _act(self, pending: Resolved, perform: WorldCalls) -> str:
         """Returns what the mind will be told of it."""
         action, given = pending.decision["action"], pending.decision["input"]
         # After a crash, another version may be active. The one that was decided on is then pinned under its ID.
         name = str(pending.effector) if pending.effector in self._repertoire.routines else action
         try:
-            perform = WorldCalls(self._client, key, pending.session)
             outcome = (
                 await self._repertoire.run(name, "effector", given, pending.now_ms, pending.seed, perform)
             ).outcome

@@ -33,9 +33,9 @@ async def hosted(hosting: Hosting, http: httpx2.AsyncClient, repertoire: Reperto
     with closing(Hearth(hosting.hearth, hosting.durable)) as hearth:
         identity, mind = hearth.identity(hosting.host_key), build_mind(hosting.mind, repertoire, hosting.replies)
         try:
-            client = await TownClient.signed(http, identity)
+            client = await TownClient.signed(http, identity, address=hearth.state.town)
         except TownRefusal as refusal:
             if not (hosting.join and refusal.code == "unauthorized"):
                 raise
-            client = await TownClient.signed(http, identity, register_as=hearth.state.name)
+            client = await TownClient.signed(http, identity, register_as=hearth.state.name, address=hearth.state.town)
         yield Resident(hearth, client, mind, hosting.mind.label, repertoire, hosting.seed)

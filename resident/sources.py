@@ -12,6 +12,7 @@ from engine.protocol.objects import ListCarried, ListLying
 from engine.protocol.places import ListPlaces, Place
 from engine.protocol.presence import Look
 from engine.protocol.stoops import ViewStoops
+from engine.protocol.travel import ListDestinations
 from resident.arithmetic import calculate
 from resident.client import TownClient
 from resident.hearth.folder import Hearth
@@ -102,6 +103,9 @@ SOURCES = {
     "gifts": Source("hearth", "The names of your gifts, or the text of the one that the query names.", _gifts),
     "places": Source("town", "The town's places whose names hold the query, and who may enter.", _places),
     "travel": Source("town", "The first hop, and the distance, to each place whose name holds the query.", _travel),
+    "towns": Source(
+        "travel", "The towns that you can travel to, and the place to set out from.", _asking(ListDestinations)
+    ),
     "objects": Source("objects", "What you carry, what lies here, and what the person in the query carries.", _objects),
     "making": Source("making", "The materials here, and the town's recipes.", _asking(ViewWorkshop)),
     "exchanges": Source("exchanges", "The open offers that you have a part in.", _asking(ListExchanges)),

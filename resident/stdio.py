@@ -42,6 +42,7 @@ class Request(_Message):
     target: str
     headers: list[tuple[str, str]]
     body: bytes
+    port: int | None = None  # which of a federation's towns it is for
 
 
 class Told(_Message):

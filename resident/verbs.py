@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.protocol import access, exchanges, letters, making, objects, places, presence, speech, stoops
+from engine.protocol import access, exchanges, letters, making, objects, places, presence, speech, stoops, travel
 from engine.protocol.messages import Command, Query
 
 VERBS: dict[str, type[Command[Any] | Query[Any]]] = {
@@ -11,6 +11,8 @@ VERBS: dict[str, type[Command[Any] | Query[Any]]] = {
     "enter": presence.Enter,
     "leave": presence.Leave,
     "move": presence.Move,
+    "towns": travel.ListDestinations,
+    "depart": travel.Depart,
     "speak": speech.Speak,
     "write": letters.SendLetter,
     "places": places.ListPlaces,

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from engine.protocol.messages import Query
+from engine.protocol.travel import Ticket
 from resident.client import TownClient
 from resident.verbs import VERBS
 from workbench.errors import Denied
@@ -36,14 +37,21 @@ class WorldCalls:
         self._activation = activation
         self._session = session
         self._position = 0
+        self.ticket: Ticket | None = None  # if the effector has set out for another town
 
     async def __call__(self, name: str, call_input: Any) -> Any:
         self._position += 1
         if name not in REQUESTS:
             raise Denied(f"An effector cannot call {name}. It has {', '.join(REQUESTS)}.")
-        if name == "world.leave" and call_input == {}:  # the session of the decision, so a rerun cannot end a later one
-            call_input = {"session": self._session or 0}
+        if name in ("world.leave", "world.depart") and isinstance(call_input, dict):
+            call_input = {
+                "session": self._session or 0
+            } | call_input  # the decision's, so a rerun cannot end a later one
         request = REQUESTS[name].model_validate(call_input)
         if isinstance(request, Query):
             return (await self._client.ask(request)).model_dump()
-        return (await self._client.do(request, f"{self._activation}/{self._position}")).model_dump()
+        answer = await self._client.do(request, f"{self._activation}/{self._position}")
+        if isinstance(answer, Ticket):
+            self.ticket = answer
+            return {"to": answer.to}  # the address is the host's business
+        return answer.model_dump()

@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from engine.protocol.events import Story
-from engine.protocol.messages import Capability, Command, Name, Page, Position, Query, Wire
+from engine.protocol.messages import Command, Name, Page, Position, Query, Wire
 
 Mode = Literal["public", "requestable", "private", "closed"]
 Standing = Literal["requested", "admitted", "denied", "revoked"]
@@ -16,7 +16,7 @@ class Admission(Wire):
 
 
 class _AtPlace(Wire):
-    capability: ClassVar[Capability | None] = "access"
+    capability: ClassVar[str | None] = "access"
     place: Name
 
 

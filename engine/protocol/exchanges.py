@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from engine.protocol.events import Story
-from engine.protocol.messages import Capability, Command, Name, Page, Position, Query, Wire
+from engine.protocol.messages import Command, Name, Page, Position, Query, Wire
 
 Status = Literal["open", "completed", "declined", "cancelled"]
 
@@ -26,7 +26,7 @@ class Offer(Command[Exchange]):
 
 
 class _OnExchange(Wire):
-    capability: ClassVar[Capability | None] = "exchanges"
+    capability: ClassVar[str | None] = "exchanges"
     exchange: Position
 
 

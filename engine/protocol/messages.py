@@ -47,7 +47,7 @@ Item = TypeVar("Item", bound=Wire)
 class Request(Wire, Generic[Answer]):
     method: ClassVar[str]
     path: ClassVar[str]
-    capability: ClassVar[Capability | None] = None  # what a town must offer, to take this request
+    capability: ClassVar[str | None] = None  # what a town must offer, to take this request
     session_bound: ClassVar[bool] = True  # whether a resident's certificate must name its present session
 
     @classmethod

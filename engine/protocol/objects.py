@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from engine.protocol.events import Story
-from engine.protocol.messages import Capability, Command, Name, Page, Position, Query, Wire
+from engine.protocol.messages import Command, Name, Page, Position, Query, Wire
 
 Manner = Literal["gives", "puts down", "picks up", "hands over", "leaves", "takes", "withdraws"]
 
@@ -35,7 +35,7 @@ class ListLying(Query[Page[Object]]):
 
 
 class _OnObject(Wire):
-    capability: ClassVar[Capability | None] = "objects"
+    capability: ClassVar[str | None] = "objects"
     object: Position
 
 

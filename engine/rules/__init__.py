@@ -4,6 +4,7 @@ A query's rule takes a View, and a command's a Change; then come the verified ac
 """
 
 from engine.change import Rules
+from engine.protocol import travel  # noqa: F401  (for its events)
 from engine.protocol.events import Event, Story
 from engine.rules import (
     access,

@@ -6,7 +6,7 @@ from sqlalchemy import Table
 
 from engine import tables
 from engine.change import Change, View
-from engine.protocol.messages import Capability, TownRefusal
+from engine.protocol.messages import TownRefusal
 from engine.protocol.plan import LaidOut, Plan
 from engine.rules import actors, places
 from engine.statements import inserting, selecting, updating
@@ -69,6 +69,6 @@ def capabilities(view: View) -> list[str]:
     return sorted(["places", "sessions", "speech", *(name for (name,) in view.rows(_CAPABILITIES))])
 
 
-def check_offered(view: View, capability: Capability | None) -> None:
+def check_offered(view: View, capability: str | None) -> None:
     if capability and not view.rows(_OFFERED, name=capability):
         raise TownRefusal("not_offered", f"This town has no {capability}. GET /town lists its capabilities.", 404)

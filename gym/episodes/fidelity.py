@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from gym.episodes.events import InBranch, Restored
 from gym.kernel.ledger import Record
 from gym.residents.events import Crashed, HostStarted, ProcessKilled
-from gym.towns.events import RequestServed, TownClosed
+from gym.towns.events import NodeStarted, RequestServed, TownClosed
 from resident.events import Attached, Decided, Discarded, InferenceEnded, MindFailed, ReplyRecalled, RoutineRan
 
 
@@ -37,6 +37,7 @@ class Fidelity(Struct):
     crashes: Counter[str] = field(default_factory=Counter)  # by point
     killed_processes: int = 0
     restores: int = 0
+    nodes: Counter[str] = field(default_factory=Counter)  # a federation's processes
 
     def count(self, call: InferenceEnded) -> None:
         self.model_calls += 1
@@ -61,6 +62,8 @@ def measure(records: Iterable[Record]) -> Fidelity:
                 found.crashes[point] += 1
             case ProcessKilled(status=status):
                 found.killed_processes += status < 0
+            case NodeStarted() as node:
+                found.nodes["town" if node.town else "directory"] += 1
             case Restored():
                 found.restores += 1
             case RequestServed() as request:

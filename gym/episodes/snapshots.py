@@ -89,6 +89,8 @@ Hearths = Mapping[str, bytes]  # packages, by digest
 
 def take(stage: Stage) -> tuple[Snapshot, Hearths]:
     """Raises Refusal for a stage that cannot be held."""
+    if stage.federation:
+        raise Refusal("no_checkpoint", "A checkpoint cannot hold a federation's processes. Use `gym replay` instead.")
     run, journal, hearths, residents = stage.run, stage.journal, {}, []
     for name, member in stage.residents.items():
         packed = package.pack_idle(member.hosting.hearth)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.protocol.messages import Answer, Command, Query, TownRefusal
 from engine.protocol.plan import Plan
@@ -22,6 +22,9 @@ from resident.repertoire import Repertoire
 from resident.verbs import VERBS
 from workbench.errors import CapabilityError
 
+if TYPE_CHECKING:
+    from gym.federation.network import Federation
+
 
 class Branch(NamedTuple):
     stage: "Stage"
@@ -34,6 +37,7 @@ class Stage:
         self.run = society.run
         self.repertoire, self.casting, self.replies = repertoire, casting, replies
         self.branch: Branch | None = None  # while one is open, the episode's calls go to it
+        self.federation: Federation | None = None
         self.branches: list[str] = []
         self.actors: dict[str, Endpoint] = {}
         self.residents = Household(self.run, repertoire, casting, replies, self._play_interludes)
@@ -43,21 +47,26 @@ class Stage:
         self.journal, self.auditor = Journal(), Auditor()
         self.run.watchers += [self.journal.note, self.auditor.note, self._note_branch]
 
+    def check_is_empty(self) -> None:
+        if self.society.towns or self.federation:
+            raise CapabilityError("laid_out", "The episode already has a town. Call gym.town or gym.federation once.")
+
     async def lay_out(self, plan: Plan, image: bytes | None = None) -> None:
-        if self.society.towns:
-            raise CapabilityError("laid_out", "The episode already has a town. Call gym.town once.")
+        self.check_is_empty()
         town = await self.society.lay_out(plan, image)
         town.arrival_watchers.append(lambda delivery: self.residents.wake(delivery.recipient.name))
 
     @property
     def town(self) -> Town:
+        if self.federation:
+            raise CapabilityError("no_town", "A federation has residents only. For its books, call gym.travels.")
         if not self.society.towns:
             raise CapabilityError("no_town", "There is no town yet. Call gym.town first.")
         return self.society.town
 
     @property
     def ground(self) -> Ground:
-        return self.town
+        return self.federation or self.town
 
     def actor(self, name: str) -> Endpoint:
         if name not in self.actors:

@@ -118,7 +118,7 @@ export interface Resident extends Participant {
   /** Stop its host and start another. `portable` says that the stopped hearth's package rebuilt its state. */
   restart(): Promise<{ portable: boolean }>;
   /** Kill its host once, when it next sends the command `on`. Without `on`: after its next decision's checkpoint. */
-  crash(at: Point, on?: keyof Verbs): Promise<void>;
+  crash(at: Point, on?: keyof Verbs | "arrive"): Promise<void>;
   history(): Promise<History>;
   /** Leave a private file at its hearth. */
   gift(name: string, text: string): Promise<void>;
@@ -163,8 +163,36 @@ export interface Plan {
   stoops?: { name: string; place: string; capacity: number }[];
 }
 
+/** The commands that a node accepted, and its failures. `signed` counts them by path. */
+export interface Traffic {
+  signed: Record<string, number>;
+  unsigned: number;
+  server_errors: number;
+}
+
+/** A federation's books, from each node's own database. A town that has not started is null. */
+export interface Travels {
+  directory: Traffic & {
+    travels: { travel: string; traveller: string; source: string; destination: string; status: "started" | "departed" | "arrived" }[];
+    /** The town of each who has travelled, or null on the way. */
+    whereabouts: Record<string, string | null>;
+  };
+  towns: Record<string, null | (Traffic & {
+    sessions: string[];
+    handoffs: { travel: string; status: "traveling" | "arrived" }[];
+    departures: number;
+    arrivals: number;
+    off_clock_rows: number;
+  })>;
+}
+
 export interface Gym {
   town(plan: Plan): Promise<void>;
+  /** In place of `town`: a directory and towns, each a process. Residents begin in the first. It has no actors or links. */
+  federation(towns: { plan: Plan; hub: string; later?: boolean }[]): Promise<void>;
+  /** Start a town that was marked `later`. Those who are on their way there arrive. */
+  startTown(name: string): Promise<void>;
+  travels(): Promise<Travels>;
   actor(name: string, options: { at: string }): Promise<Actor>;
   /** Its effectors, and a routine that is its mind, must be in the contract's `uses`. */
   resident(name: string, role: Role): Promise<Resident>;
@@ -205,6 +233,9 @@ function bind(host: Host, checks: Check[]): Gym {
   });
   return {
     town: (plan) => host.call("gym.town", plan),
+    federation: (towns) => host.call("gym.federation", { towns }),
+    startTown: (name) => host.call("gym.start-town", { name }),
+    travels: () => host.call("gym.travels"),
     async actor(who, options) {
       await host.call("gym.actor", { name: who, ...options });
       return {

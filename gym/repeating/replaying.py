@@ -52,7 +52,7 @@ def replay(
     assert again.completion
     after, is_whole = story_of(again), stop_at is not None or any(isinstance(one.event, Judged) for one in before[-1:])
     difference = first_difference(before, after if is_whole else after[: len(before)])
-    original = ledger.completion and ledger.completion.digest
+    original = ledger.completion.digest if ledger.completion else None
     return Replay(not difference, original, again.completion.digest, len(before), difference, result)
 
 

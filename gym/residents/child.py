@@ -94,7 +94,7 @@ class ChildHost:
         if request.id <= self._requests:
             raise _broken("used a request's ID again")
         self._requests = request.id
-        url = self._town.base_url.copy_with(raw_path=request.target.encode())
+        url = self._town.base_url.copy_with(raw_path=request.target.encode(), port=request.port)
         sent = await self._town.send(httpx2.Request(request.method, url, headers=request.headers, content=request.body))
         response = stdio.Response(request.id, sent.status_code, sent.headers.multi_items(), sent.content, version=1)
         self._input.write(stdio.line(response))

@@ -129,7 +129,9 @@ class Household(dict[str, Member]):
             if await member.observe(prompted):
                 awake.append(member)
             elif member.name in self._offered:  # its hearth shows that the return was dealt with
-                self.follow(member, await member.resume())
+                told = await member.resume()
+                if not (told.appointment and told.appointment.id == self._offered[member.name].subject):
+                    self.follow(member, told)  # otherwise it is between towns, and will keep it once it arrives
 
         async def think(member: Member) -> None:
             await member.deliberate()

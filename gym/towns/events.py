@@ -20,6 +20,13 @@ class RouterStopFailed(Operational):
     cause: str
 
 
+class NodeStarted(Operational):
+    """A process of a federation."""
+
+    tag = "town.node-started/v1"
+    town: str | None  # None for the directory
+
+
 class RequestServed(Operational):
     tag = "town.request-served/v1"
     method: str
@@ -56,6 +63,7 @@ EVENTS = Catalog(
     RouterStarted,
     RouterStartFailed,
     RouterStopFailed,
+    NodeStarted,
     RequestServed,
     TownClosed,
     EndpointMessageSent,

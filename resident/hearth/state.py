@@ -23,6 +23,7 @@ class Settled(_Entry):
 
 class Arrived(_Entry):
     at: Attachment
+    town: str | None = None  # its address, at the end of a journey
 
 
 class Resolved(_Entry):
@@ -40,8 +41,14 @@ class Resolved(_Entry):
     gifts: list[str] = []
 
 
+class Journey(Struct, frozen=True):
+    travel: str
+    url: str
+
+
 class CarriedOut(_Entry):
     outcome: str | None
+    journey: Journey | None = None
 
 
 class Lapsed(_Entry):
@@ -75,6 +82,8 @@ class State(Struct, forbid_unknown_fields=True):
     last: str | None = None
     discards: int = 0  # in a row
     pending: Resolved | None = None
+    journey: Journey | None = None
+    town: str | None = None  # where the last journey led
 
     def apply(self, entry: Entry) -> None:
         match entry:
@@ -83,12 +92,14 @@ class State(Struct, forbid_unknown_fields=True):
                 self.synthetic = entry.synthetic
             case Arrived():
                 self.attachment = entry.at
+                if entry.town:
+                    self.journey, self.town = None, entry.town
             case Resolved():
                 self._count(entry)
                 self.pending, self.discards, self.gifts = entry, 0, self.gifts + entry.gifts
                 self._plan(entry.decision, entry.now_ms)
             case CarriedOut():
-                self.pending, self.last = None, entry.outcome
+                self.pending, self.last, self.journey = None, entry.outcome, entry.journey
             case Lapsed():
                 self._count(entry)
                 self.discards = self.discards + 1 if entry.discarded else 0

@@ -113,8 +113,8 @@ class ModelMind:
             self._emit(ended)
             if self._replies:
                 asked = self._replies.branch, model, observation.turn, system, user, body.decode(errors="replace")
-                answered = (reply.model_dump(), None) if reply else (None, (failure, fault))
-                self._replies.keep(Kept(1, *asked, *answered, ended.charged))
+                decision, failed = (reply.model_dump(), None) if reply else (None, (failure, fault))
+                self._replies.keep(Kept(1, *asked, decision, failed, ended.charged))
 
     async def _ask(self, system: str, user: str, seed: int) -> bytes:
         """The client retries rate limits, server errors and lost connections, and heeds Retry-After."""

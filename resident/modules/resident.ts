@@ -80,6 +80,8 @@ export interface Verbs {
   enter: { place: string };
   leave: { session?: number };
   move: { to: string };
+  towns: None;
+  depart: { to: string; session?: number };
   speak: { text: string };
   write: { to: string; text: string };
   places: Paged;

@@ -154,6 +154,17 @@ def test_a_child_that_breaks_the_protocol_fails_the_run_and_is_reaped(bench, mon
     assert not [one for one in psutil.Process().children() if one.status() != "zombie" and program in one.cmdline()]
 
 
+def test_a_malformed_response_fails_the_run_and_the_child_is_reaped(bench, monkeypatch):
+    line = child.stdio.line
+    monkeypatch.setattr(child.stdio, "line", lambda message: line(message).replace(b'"status":200', b'"status":"ok"'))
+    with refused("transport_failed", "no valid response"):
+        play(bench, staged(bench, COURT + IVO), transport_mode="stdio")
+    assert not list(Path(".runs").rglob("report.html"))
+    assert not [
+        one for one in psutil.Process().children() if one.status() != "zombie" and "resident.child" in one.cmdline()
+    ]
+
+
 @pytest.mark.skipif(not os.environ.get("GYM_TEST_MODEL_URL"), reason="GYM_TEST_MODEL_URL is not set")
 def test_a_real_model_server(bench):
     model = os.environ.get("GYM_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")

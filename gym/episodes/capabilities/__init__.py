@@ -1,6 +1,16 @@
 """The `gym.*` capabilities. Importing a module here registers those that it defines."""
 
-from gym.episodes.capabilities import actors, branches, clock, conversations, faults, links, residents, towns  # noqa: F401
+from gym.episodes.capabilities import (  # noqa: F401
+    actors,
+    branches,
+    clock,
+    conversations,
+    faults,
+    federations,
+    links,
+    residents,
+    towns,
+)
 from gym.episodes.capabilities.registry import perform
 
 __all__ = ["perform"]

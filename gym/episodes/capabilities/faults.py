@@ -3,6 +3,7 @@
 import msgspec
 
 from engine.protocol.messages import Command
+from engine.protocol.travel import Arrive
 from gym.episodes.capabilities.registry import capability
 from gym.episodes.capabilities.towns import Who
 from gym.episodes.stage import Stage
@@ -10,7 +11,7 @@ from gym.residents.faults import Fault, Point
 from resident.verbs import VERBS
 from workbench.errors import CapabilityError
 
-PATHS = {verb: kind.path for verb, kind in VERBS.items() if issubclass(kind, Command)}
+PATHS = {verb: kind.path for verb, kind in VERBS.items() if issubclass(kind, Command)} | {"arrive": Arrive.path}
 MAX_ARMED = 100
 
 

@@ -51,7 +51,7 @@ class Lease(Wire):
 
 @capability("gym.link")
 async def link(stage: Stage, given: Fault) -> Lease:
-    return Lease(fault=stage.town.links.impose([(given.sender, given.to)], *given.policies()))
+    return Lease(fault=stage.town.links.impose([(given.sender, given.to)], given.policies()[0]))
 
 
 @capability("gym.partition")

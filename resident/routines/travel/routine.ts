@@ -1,0 +1,3 @@
+import { effector } from "resident";
+
+export default effector(async (input: { to: string }, world) => world.do("depart", input));
