@@ -6,7 +6,7 @@ from engine.protocol.events import Event, Operational, Story
 from engine.protocol.speech import Speech
 from resident.decisions import Fault
 
-Attachment = Literal["town", "hearth"]
+Attachment = Literal["town", "hearth", "traveling"]
 Change = Literal["makes", "keeps", "replaces", "cancels"]
 Role = Literal["episode", "mind", "effector"]
 
@@ -87,7 +87,8 @@ class Attached(Story):
     to: Attachment
 
     def sentence(self) -> str | None:
-        return f"{self.resident} is at home." if self.to == "hearth" else None
+        told = {"hearth": f"{self.resident} is at home.", "traveling": f"{self.resident} is between towns."}
+        return told.get(self.to)
 
 
 class InferenceStarted(Operational):
@@ -115,6 +116,15 @@ class InferenceEnded(Operational):
         return f"{self.model} {f'fails with {self.failure} for' if self.failure else 'answers'} {self.resident}."
 
 
+class ReplyRecalled(Operational):
+    """A kept reply stood in for a call. `charged` is what that call took, so a budget runs out where it did."""
+
+    tag = "resident.reply-recalled/v1"
+    resident: str
+    model: str
+    charged: int
+
+
 class RoutineRan(Operational):
     tag = "resident.routine-ran/v1"
     routine: str
@@ -134,5 +144,6 @@ EVENTS: list[type[Event]] = [
     Attached,
     InferenceStarted,
     InferenceEnded,
+    ReplyRecalled,
     RoutineRan,
 ]

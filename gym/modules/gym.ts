@@ -89,6 +89,23 @@ export interface Standing {
   queued: string | null;
 }
 
+/** Where a host is killed, on a command's way from the resident to the town and back to the hearth. */
+export type Point = "before-request" | "before-commit" | "after-commit" | "after-checkpoint";
+
+export interface History {
+  /** Each time that the queue offered a return. */
+  offers: { appointment: string; at: string; outcome: "processed" | "already_processed" }[];
+  crashes: Point[];
+  model_calls: number;
+}
+
+/** What a branch's story returned, and the digests of the story that it began with and of its whole story. */
+export interface Branch<Value> {
+  value: Value;
+  prefix: string;
+  digest: string;
+}
+
 /** Someone with a mind of their own, who acts while the clock advances. */
 export interface Resident extends Participant {
   /** False if the operator has cast another mind. Then check what must hold whatever it chooses. */
@@ -100,6 +117,9 @@ export interface Resident extends Participant {
   standing(): Promise<Standing>;
   /** Stop its host and start another. `portable` says that the stopped hearth's package rebuilt its state. */
   restart(): Promise<{ portable: boolean }>;
+  /** Kill its host once, when it next sends the command `on`. Without `on`: after its next decision's checkpoint. */
+  crash(at: Point, on?: keyof Verbs | "arrive"): Promise<void>;
+  history(): Promise<History>;
   /** Leave a private file at its hearth. */
   gift(name: string, text: string): Promise<void>;
 }
@@ -143,8 +163,36 @@ export interface Plan {
   stoops?: { name: string; place: string; capacity: number }[];
 }
 
+/** The commands that a node accepted, and its failures. `signed` counts them by path. */
+export interface Traffic {
+  signed: Record<string, number>;
+  unsigned: number;
+  server_errors: number;
+}
+
+/** A federation's books, from each node's own database. A town that has not started is null. */
+export interface Travels {
+  directory: Traffic & {
+    travels: { travel: string; traveller: string; source: string; destination: string; status: "started" | "departed" | "arrived" }[];
+    /** The town of each who has travelled, or null on the way. */
+    whereabouts: Record<string, string | null>;
+  };
+  towns: Record<string, null | (Traffic & {
+    sessions: string[];
+    handoffs: { travel: string; status: "traveling" | "arrived" }[];
+    departures: number;
+    arrivals: number;
+    off_clock_rows: number;
+  })>;
+}
+
 export interface Gym {
   town(plan: Plan): Promise<void>;
+  /** In place of `town`: a directory and towns, each a process. Residents begin in the first. It has no actors or links. */
+  federation(towns: { plan: Plan; hub: string; later?: boolean }[]): Promise<void>;
+  /** Start a town that was marked `later`. Those who are on their way there arrive. */
+  startTown(name: string): Promise<void>;
+  travels(): Promise<Travels>;
   actor(name: string, options: { at: string }): Promise<Actor>;
   /** Its effectors, and a routine that is its mind, must be in the contract's `uses`. */
   resident(name: string, role: Role): Promise<Resident>;
@@ -159,6 +207,10 @@ export interface Gym {
   link(from: Participant, to: Participant, fault: Fault): Promise<Lease>;
   /** Between the groups, messages are dropped; or with `hold`, they wait until it heals. */
   partition(groups: Participant[][], options?: { hold: boolean }): Promise<Lease>;
+  /** Name this step, for `gym --stop-at` and `gym fork --at`. */
+  mark(name: string): Promise<void>;
+  /** Play `story` in a copy of the town and its hearths. Afterwards, all is as it was before. */
+  branch<Value>(name: string, story: () => Promise<Value>): Promise<Branch<Value>>;
   /** Record a check under a name of its own. If it fails, `saw` is shown beside it. */
   check(name: string, passed: boolean, saw?: unknown): void;
 }
@@ -181,6 +233,9 @@ function bind(host: Host, checks: Check[]): Gym {
   });
   return {
     town: (plan) => host.call("gym.town", plan),
+    federation: (towns) => host.call("gym.federation", { towns }),
+    startTown: (name) => host.call("gym.start-town", { name }),
+    travels: () => host.call("gym.travels"),
     async actor(who, options) {
       await host.call("gym.actor", { name: who, ...options });
       return {
@@ -206,6 +261,8 @@ function bind(host: Host, checks: Check[]): Gym {
         activations: () => host.call("gym.activations", { who }),
         standing: () => host.call("gym.standing", { who }),
         restart: () => host.call("gym.restart", { who }),
+        crash: (at, on) => host.call("gym.crash", { who, at, on }),
+        history: () => host.call("gym.history", { who }),
         gift: (name, text) => host.call("gym.gift", { who, name, text }),
       };
     },
@@ -215,6 +272,13 @@ function bind(host: Host, checks: Check[]): Gym {
     advance: async (by) => (await host.call("gym.advance", { by })).now,
     link: async (from, to, fault) => lease(await host.call("gym.link", { from: from.name, to: to.name, ...fault })),
     partition: async (groups, options) => lease(await host.call("gym.partition", { groups: groups.map(names), ...options })),
+    mark: (name) => host.call("gym.mark", { name }),
+    async branch(name, story) {
+      await host.call("gym.branch", { name });
+      const rejoin = () => host.call("gym.rejoin");
+      const value = await story().catch((error) => rejoin().then(() => Promise.reject(error)));
+      return { value, ...(await rejoin()) };
+    },
     check(name, passed, saw) {
       // Types are not checked at submit, and a forgotten `await` or an empty array would count as true.
       if (typeof passed !== "boolean") throw new TypeError(`The check "${name}" needs true or false.`);
