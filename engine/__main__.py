@@ -48,14 +48,15 @@ def serve(
 ) -> int:
     """Serve the town on the real clock, until Ctrl-C."""
     from engine import live
+    from workbench.listening import listen, run_server
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the database is closed, and is one file again
-    with live.listen(host, port) as listener, live.open_town(file, database, open_registration) as town:
+    with listen(host, port) as listener, live.open_town(file, database, open_registration) as town:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         stored, door = town.state.world.database.name, "open" if open_registration else "closed"
         text = f"The town is at {url}, with registration {door}. It is kept in {stored}."
         _show(as_json, text, url=url, database=stored, registration_open=open_registration)
-        live.serve(town, listener)
+        run_server(town, listener)
     return 0
 
 

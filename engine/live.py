@@ -1,11 +1,9 @@
 """A live town: opened from its file, and served on the real clock."""
 
-import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import uvicorn
 from fastapi import FastAPI
 from pydantic import ValidationError
 
@@ -16,7 +14,7 @@ from engine.protocol.plan import TownFile
 from engine.rules.layout import lay_out
 from workbench.database import Database
 from workbench.documents import parse_document, read_text
-from workbench.errors import HostFailure, Refusal
+from workbench.errors import Refusal
 
 MAX_FILE_MB = 4
 
@@ -41,20 +39,3 @@ def open_town(file: Path, database: Path | None = None, open_registration: bool 
             yield app
         except TownRefusal as refusal:
             raise Refusal(refusal.code, refusal.message) from None
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        message = f"The town cannot listen on {host}, port {port}: {error.strerror}. Choose another --host or --port."
-        raise HostFailure("host_failed", message) from error
-    # asyncio sets this only on sockets that it made, and without it every answer waits 40 ms for an ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def serve(app: FastAPI, listener: socket.socket) -> None:
-    """Runs until SIGINT or SIGTERM."""
-    config = uvicorn.Config(app, log_level="warning", lifespan="off", server_header=False, timeout_graceful_shutdown=5)
-    uvicorn.Server(config).run([listener])

@@ -8,6 +8,11 @@ from gym.authoring.catalog import episodes as list_episodes
 from gym.authoring.drafts import try_episode
 from gym.authoring.recording import record_episode
 from gym.authoring.starting import new_episode
+from gym.batches.aggregate import Aggregate
+from gym.batches.planning import bundle_batch
+from gym.batches.running import Progress, run_batch
+from gym.batches.statistics import paired_difference
+from gym.batches.trial import Trial, run_trial
 from gym.episodes.changes import Impair, Recast, Say, Swap
 from gym.kernel.catalog import Catalog
 from gym.kernel.errors import DefinitionError, Restless
@@ -26,6 +31,7 @@ __all__ = [
     "CORE_EVENTS",
     "DELIVER",
     "HOLD",
+    "Aggregate",
     "Catalog",
     "Cluster",
     "ClusterLost",
@@ -42,6 +48,7 @@ __all__ = [
     "Plan",
     "Process",
     "ProgramFinished",
+    "Progress",
     "Recast",
     "Receipt",
     "Record",
@@ -53,6 +60,8 @@ __all__ = [
     "Story",
     "Swap",
     "TownRefusal",
+    "Trial",
+    "bundle_batch",
     "delay",
     "drop",
     "execute",
@@ -60,11 +69,14 @@ __all__ = [
     "fork",
     "list_episodes",
     "new_episode",
+    "paired_difference",
     "play",
     "play_async",
     "record_episode",
     "replay",
     "resume",
+    "run_batch",
+    "run_trial",
     "stop",
     "try_episode",
 ]

@@ -49,4 +49,4 @@ class SubPlaceExpired(Story):
     returned: list[str]  # those who were inside
 
     def sentence(self) -> str:
-        return f"{self.place} is gone from {self.parent}."
+        return f"{self.place} has been gone from {self.parent} since {self.expired}."

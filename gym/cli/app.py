@@ -2,15 +2,18 @@
 
 import gc
 import re
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
+from gym.cli.containers import BaseImage, Container
 from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json, say
+from workbench.collecting import uncollected
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
@@ -57,12 +60,11 @@ def opened(project: str | None) -> Iterator["Workbench"]:
         # One for the episode and one for its residents. They start while the imports are loading.
         pool.warm()
         pool.warm()
-        gc.disable()  # what the imports make lasts as long as the process, so collecting among it is wasted
-        import gym.playing  # noqa: F401
-        from workbench import Workbench
+        with uncollected():
+            import gym.playing  # noqa: F401
+            from workbench import Workbench
 
-        gc.freeze()
-        gc.enable()
+            gc.freeze()
         with Workbench.open(project=project, pool=pool) as bench:
             yield bench
 
@@ -122,12 +124,18 @@ def play(
     token_budget: TokenBudget = 1_000_000,
     stop_at: StopAt = None,
     keep_replies: KeepReplies = False,
+    container: Container = False,
+    base_image: BaseImage = None,
     no_stream: NoStream = False,
     as_json: Json = False,
     project: ProjectFolder = None,
 ) -> int:
+    if "--json" in sys.argv:  # a Python mind may print
+        context.with_resource(redirect_stdout(sys.stderr))
     if context.invoked_subcommand:
         return 0
+    if container and stop_at is not None:
+        raise Refusal("invalid_input", "A run in a container cannot be stopped. Leave out --container or --stop-at.")
     options = options_of(transport_mode, model, minds, token_budget)
     options["keep_replies"] = keep_replies
     with opened(project) as bench:
@@ -138,5 +146,11 @@ def play(
 
             stopped = stop(bench, episode, step_of(stop_at), seed, watch=watcher(as_json, no_stream), **options)
             return show(stopped, as_json, no_stream)
-        result = playing.play(bench, episode, seed, watch=watcher(as_json, no_stream), **options)
+        if container:
+            from gym.containers.episodes import play_contained
+
+            casting = playing.casting_of(options)
+            result = play_contained(bench, episode, casting, seed, base_image, watcher(as_json, no_stream))
+        else:
+            result = playing.play(bench, episode, seed, watch=watcher(as_json, no_stream), **options)
     return show(result, as_json, no_stream)

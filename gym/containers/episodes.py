@@ -29,7 +29,7 @@ def play_contained(
 ) -> Result:
     check_seed(seed)
     if own := next((spec for spec in casting.specs if isinstance(spec, PythonSpec | ProcessSpec)), None):
-        advice = "Cast a model, a routine or a script, or leave out --container."
+        advice = "Use `gym batch --container`, which bundles them."
         raise Refusal("invalid_input", f"{own.label} needs files of this machine, and none enter a container. {advice}")
     pinned = bench.pin(episode, *casting.routines)
     bundle = pack((routine, False) for routine in pinned.routines.values())
@@ -44,7 +44,9 @@ def play_contained(
         with suppress(OSError):
             mounted.rmdir()
     folder = mounted.with_name(Path(result.ledger).name)
-    return replace(result, notes=pinned.notes, ledger=str(folder), report=str(folder / Path(result.report).name))
+    report, fork_report = (page and str(folder / Path(page).name) for page in (result.report, result.fork_report))
+    result.fidelity.container = True
+    return replace(result, notes=pinned.notes, ledger=str(folder), report=report, fork_report=fork_report)
 
 
 def _play(

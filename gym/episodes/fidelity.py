@@ -38,6 +38,7 @@ class Fidelity(Struct):
     killed_processes: int = 0
     restores: int = 0
     nodes: Counter[str] = field(default_factory=Counter)  # a federation's processes
+    container: bool = False  # known to whoever started one, and not to the ledger
 
     def count(self, call: InferenceEnded) -> None:
         self.model_calls += 1

@@ -79,6 +79,9 @@ class Journal:
             self.usable[event.resident] += 1
         elif isinstance(event, events.MindFailed):
             self.failures[event.resident][event.fault, event.reason] += 1
+        elif isinstance(event, events.ActionFailed) and event.reason == "invalid_input":
+            self.usable[event.resident] -= 1  # the decision before it did not fit the action's schema
+            self.failures[event.resident]["resident", event.reason] += 1
 
     def _end(self, name: str, **fields: object) -> None:
         self.steps += 1

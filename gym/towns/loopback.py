@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from engine.live import listen
+from workbench.listening import listen
 
 
 class _Server(uvicorn.Server):

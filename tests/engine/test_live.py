@@ -14,7 +14,7 @@ import httpx2
 import pytest
 
 from engine import tables
-from engine.live import listen, open_town
+from engine.live import open_town
 from engine.protocol.making import Make
 from engine.protocol.messages import TownRefusal
 from engine.protocol.objects import PickUp, PutDown
@@ -27,6 +27,7 @@ from resident.credentials import Bearer
 from resident.identity import Identity
 from tests.building import refused
 from tests.engine.invariants import check_invariants
+from workbench.listening import listen
 from workbench.values import real_now_ms
 
 

@@ -10,6 +10,7 @@ from gym import list_episodes, play
 from gym.authoring.cases import is_unedited, misbehaviours
 from resident import host
 from tests.gym.staging import failing
+from tests.gym.test_families import TASKS
 from workbench import Workbench
 from workbench.routines.offers import bundled_routines
 
@@ -36,7 +37,7 @@ def shared(pool, tmp_path_factory):
 
 def test_they_are_listed_and_say_where_their_material_comes_from(bench):
     listed = list_episodes(bench)
-    assert [one.name for one in listed] == EPISODES
+    assert [one.name for one in listed] == sorted(EPISODES + TASKS)
     assert all("invented" in one.description for one in listed)
 
 

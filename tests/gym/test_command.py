@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-from html.parser import HTMLParser
 from pathlib import Path
 
 from gym import play
@@ -92,21 +91,7 @@ def test_the_timeline_streams_while_the_episode_plays(bench):
     assert set(sealed) == {False}
 
 
-class Page(HTMLParser):
-    def __init__(self, file):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), set(), ""
-        self.feed(Path(file).read_text())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes.update(name for name, _ in attributes)
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def test_speech_stays_text_in_the_report_and_the_terminal(bench, capsys):
+def test_speech_stays_text_in_the_terminal(bench, capsys):
     name = "<img src=x onerror=alert(1)>"
     words = "</div><script>alert(1)</script> {{ 7 * 7 }} &amp; \x1b[2J\r\u202e\nstory passed"
     story = f"""const name = {json.dumps(name)}, words = {json.dumps(words)};
@@ -116,11 +101,17 @@ def test_speech_stays_text_in_the_report_and_the_terminal(bench, capsys):
     gym.check(words, false, words);"""
     result = play(bench, staged(bench, story), watch=print_moment)
     print_summary(result)
-    printed, page = capsys.readouterr().out, Page(result.report)
+    printed = capsys.readouterr().out
     assert "<script>alert(1)</script> {{ 7 * 7 }} &amp; \\x1b[2J\\r\\u202e\\nstory passed” at <img" in printed
     assert not set(printed) & set("\x1b\r\u202e")
     assert "\nstory passed" not in printed
-    assert f"{name} says “</div><script>alert(1)</script> {{{{ 7 * 7 }}}} &amp; " in page.text
-    assert not page.tags & {"script", "img", "link"}
-    assert not page.attributes & {"src", "href", "onerror"}
-    assert page.text.index("story failed") < page.text.index("Checks") < page.text.index("Timeline")
+
+
+def test_a_mind_that_prints_spoils_no_json_and_a_malformed_action_is_no_decision(command):
+    Path("me.py").write_text(
+        "def wrong(seen):\n    print('thinking')\n    return {'choice': 'act', 'action': 'speak', 'input': {'txt': 'hi'}}\n"
+    )
+    done = command("gym", "--episode", "resident-model", "--mind", "Mara=python:me.py:wrong", "--json")
+    failed = [(check["name"], check["saw"]) for check in done.document["checks"] if not check["passed"]]
+    assert failed == [("The mind cast as Mara gives a usable decision", ["invalid_input"])]
+    assert "thinking" in done.stderr

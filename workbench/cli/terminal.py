@@ -31,7 +31,7 @@ def print_json(document: Any, **streamed: Iterable[Any]) -> None:
     """`streamed` adds lists to a document that is an object, without holding them in memory."""
     from msgspec.json import encode
 
-    write = sys.stdout.buffer.write
+    write = (sys.__stdout__ or sys.stdout).buffer.write  # the real one, while other printing is turned aside
     write(encode(document)[: -1 if streamed else None])
     for name, items in streamed.items():
         write(b",%b:[" % encode(name))
