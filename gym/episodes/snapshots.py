@@ -121,7 +121,7 @@ def _saved_actor(actor: Endpoint) -> SavedActor:
 
 def _saved_town(town: Town) -> SavedTown:
     def bare(deliveries: Any) -> list[tuple[int, Delivery]]:  # only a policy that is code reads the content
-        return [(number, delivery._replace(content=None)) for number, delivery in deliveries]
+        return [(number, delivery._replace(kind=str(delivery.kind), content=None)) for number, delivery in deliveries]
 
     traffic, links = town.traffic, []
     for pair, link in traffic.links.items():
