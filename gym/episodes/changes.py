@@ -68,7 +68,7 @@ class Impair(_Change, frozen=True):
         stage.town.links.impose(
             [(self.sender, self.recipient)], Fault.model_validate_strings(given).policies()[0], LEASE
         )
-        return f"the link from {self.sender} to {self.recipient} gets {self.fault}"
+        return f"the link from {self.sender} to {self.recipient} gets the fault {self.fault}"
 
 
 Change = Say | Recast | Swap | Impair

@@ -43,7 +43,7 @@ class Restored(Operational):
 
 
 class Changed(Operational):
-    """It is no part of the story, so a change without any effect leaves the digest as it was."""
+    """It is no part of the story, so the first difference is something that happened in the town."""
 
     tag = "episode.changed/v1"
     what: str

@@ -49,7 +49,7 @@ def test_an_edited_folder_that_does_not_run_is_noted_but_not_in_public_files(ben
     [note] = result.document()["notes"]
     assert "own/speak" in note
     assert note in capsys.readouterr().out
-    assert not any("own/speak" in file.read_text() for file in Path(result.ledger).iterdir())
+    assert not any("own/speak" in file.read_text() for file in Path(result.ledger).glob("*.*"))
 
 
 def test_an_error_a_refusal_and_a_host_failure_have_their_statuses(bench, command):
@@ -73,7 +73,7 @@ def test_ctrl_c_seals_the_ledger_and_writes_no_report(bench):
         _, errors = process.communicate(timeout=60)
     [folder] = Path(".runs/gym").iterdir()
     assert (process.returncode, errors.strip()) == (130, b"")
-    assert {file.name for file in folder.iterdir()} == {"manifest.json", "records.jsonl", "completion.json"}
+    assert {file.name for file in folder.iterdir()} == {"manifest.json", "records.jsonl", "completion.json", "private"}
     assert list(Ledger(folder, CATALOG))[-1].event == ProgramInterrupted()
 
 

@@ -55,7 +55,7 @@ def test_every_bundled_effector_works_in_the_real_town_and_has_a_refusal_case(to
     for step in steps:
         assert [event.status for event in of(RoutineRan, activate(step, prompted=True))] == ["completed"], step
     assert activate(act("request-access", place="Studio"), prompted=True)[-1].reason == "already_admitted"
-    assert {step["action"] for step in steps} | {"request-access", "listener"} == set(effectors)
+    assert {step["action"] for step in steps} | {"request-access", "listener", "travel"} == set(effectors)
     for name in set(effectors) - {"listener"}:
         assert any(case.expected.status == "failed" for case in effectors[name].task.cases)
 
