@@ -109,7 +109,8 @@ def test_speech_stays_text_in_the_terminal(bench, capsys):
 
 def test_a_mind_that_prints_spoils_no_json_and_a_malformed_action_is_no_decision(command):
     Path("me.py").write_text(
-        "def wrong(seen):\n    print('thinking')\n    return {'choice': 'act', 'action': 'speak', 'input': {'txt': 'hi'}}\n"
+        "def wrong(seen):\n    print('thinking')\n"
+        "    return {'choice': 'act', 'action': 'speak', 'input': {'txt': 'hi'}}\n"
     )
     done = command("gym", "--episode", "resident-model", "--mind", "Mara=python:me.py:wrong", "--json")
     failed = [(check["name"], check["saw"]) for check in done.document["checks"] if not check["passed"]]
