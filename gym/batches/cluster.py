@@ -13,6 +13,7 @@ from typing import Any
 from gym.batches.experiment import Member
 from gym.batches.processes import Processes
 from gym.batches.results import MemberResult, decode_result, unplayed
+from gym.checkpoints.playbill import PRIVATE
 from workbench.errors import HostFailure, WorkbenchError, missing_extra
 from workbench.values import encode
 
@@ -57,6 +58,7 @@ class Workers:
         except distributed.KilledWorker:
             return unplayed(member, "workers_killed")
         with zipfile.ZipFile(io.BytesIO(artifacts)) as archive:
+            (into / PRIVATE).mkdir(0o700, parents=True, exist_ok=True)  # extracting keeps no modes
             archive.extractall(into)
         return decode_result(text)
 

@@ -221,7 +221,7 @@ def test_a_plan_that_does_not_hold_together_is_refused(changes, problem):
 
 def test_the_manual_lists_every_route_and_refusal(town):
     source = Path(engine.__file__).parent
-    manual = (source.parent / "docs/town.md").read_text()
+    manual = "".join((source.parent / "docs" / page).read_text() for page in ("town.md", "trust.md"))
     codes = {code for file in source.rglob("*.py") for code in re.findall(r'Refusal\(\s*"(\w+)"', file.read_text())}
     routes = {f"{method} {route.path}" for route in town.app.routes for method in route.methods - {"HEAD"}}
     assert {name for name in codes | routes if f"`{name}`" not in manual} == set()
