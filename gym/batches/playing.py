@@ -12,8 +12,10 @@ from gym.batches.bundle import Bundle
 from gym.batches.experiment import Member
 from gym.batches.processes import BUNDLE, RUNS, records_left
 from gym.batches.results import MemberResult, counted, finished
+from gym.checkpoints.playbill import Playbill
 from gym.episodes.program import episode_spec
-from gym.playing import play_pinned
+from gym.episodes.result import Result
+from gym.playing import put_on
 from gym.residents.casting import Casting
 from gym.runs.spec import Cluster
 from sandboxes.pool import Pool
@@ -32,10 +34,11 @@ class Company:
             advice = "Install that version where the members play."
             raise Refusal("batch_changed", f"The module {differing[0]} is not the one that was bundled. {advice}")
         self._pool, self._runs, self._pinned = pool, scratch / RUNS, bundle.pinned()
-        self._castings = {}
+        self._castings, self._as_written = {}, {}
         for arm, cast in bundle.casts.items():
             minds = {who: mind_files.relocated(spec, places) for who, spec in cast.items()}
             self._castings[arm] = Casting.of(None, minds, bundle.experiment.transport_mode, 1)
+            self._as_written[arm] = Casting.of(None, cast, bundle.experiment.transport_mode, 1)
         for (episode, arm), pinned in self._pinned.items():
             episode_spec(pool, episode, pinned.routines, Cluster(self._runs, None), self._castings[arm])
 
@@ -43,8 +46,12 @@ class Company:
         member = Member(*fields)
         pinned = self._pinned[member.episode, member.arm]
         casting = replace(self._castings[member.arm], token_budget=token_budget)
+        # A replay must look for the minds' files where the experiment names them, since the copies will be gone.
+        written = replace(self._as_written[member.arm], token_budget=token_budget)
         try:
-            result = await play_pinned(self._pool, pinned, member.episode, casting, member.seed, self._runs)
+            playbill = Playbill.of(member.episode, False, pinned, written)
+            result = await put_on(self._pool, playbill, pinned, casting, member.seed, self._runs, None)
+            assert isinstance(result, Result)
         except Exception as error:
             traceback.print_exc()
             cause = error.code if isinstance(error, WorkbenchError) else "host_failed"

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from engine.protocol.presence import Entered, Left, Moved
 from gym.batches.experiment import Member
+from gym.episodes.events import InBranch
 from gym.episodes.fidelity import Fidelity, measure
 from gym.episodes.judging import Verdict
 from gym.episodes.result import Result
@@ -78,6 +79,8 @@ def counted(member: Member, cause: str | None, records: Iterable[Record]) -> Mem
                 found.retirements += 1
             case InferenceEnded(charged=charged):
                 found.charged_tokens += charged
+            case InBranch() as held if isinstance(call := held.event(), InferenceEnded):
+                found.charged_tokens += call.charged
         return record
 
     found.fidelity = measure(map(noted, records))
@@ -115,7 +118,7 @@ def awaited(records: Iterable[Record]) -> Fault:
     """Whom a run that stands still is waiting for."""
     thinking: dict[str, Fault] = {}
     for record in records:
-        match record.event:
+        match record.event.event() if isinstance(record.event, InBranch) else record.event:
             case Woke(resident=name) | InferenceEnded(resident=name):
                 thinking[name] = "resident"
             case InferenceStarted(resident=name):

@@ -37,13 +37,14 @@ class Recast(_Change, frozen=True):
     mind: Any
 
     async def apply(self, stage: Stage) -> str:
-        member, mind = stage.resident(self.who), mind_spec(self.mind)
-        await member.stop()
-        member.hosting = member.hosting.model_copy(update={"mind": mind})
-        stage.run.emit(
-            Cast(resident=self.who, mind=mind.label, open=stage.residents.roles[self.who].is_open, recast=True)
-        )
-        return f"{self.who}'s mind becomes {mind.label}"
+        roles, mind = stage.residents.roles, mind_spec(self.mind)
+        everyone = [name for name, role in roles.items() if role.is_open and self.who == "*"]
+        for name in (names := everyone or [self.who]):
+            member = stage.resident(name)
+            await member.stop()
+            member.hosting = member.hosting.model_copy(update={"mind": mind})
+            stage.run.emit(Cast(resident=name, mind=mind.label, open=roles[name].is_open, recast=True))
+        return "; ".join(f"{name}'s mind becomes {mind.label}" for name in names)
 
 
 class Swap(_Change, frozen=True):

@@ -81,6 +81,9 @@ class BranchClosed(Story):
     prefix: str  # the digest of the story that it began with
     digest: str
 
+    def sentence(self) -> str:
+        return f"The branch {self.branch} ends."
+
 
 EVENTS = gym.residents.events.EVENTS | Catalog(
     ActorRefused, Checked, Judged, Stopped, Restored, Changed, BranchStory, BranchOperation, BranchClosed

@@ -19,7 +19,8 @@ function spelledOut(kind, event) {
 
 const records = JSON.parse(byId("records").textContent).map(([line, story, sentence]) => {
   const kind = line.tag.split("/")[0];
-  const told = sentence ? !MODEL_CALL.test(kind) : TROUBLE.test(kind) || (story && !BOOKKEEPING.test(kind));
+  const inner = (kind.startsWith("episode.branch-") && line.event.kind?.split("/")[0]) || kind;
+  const told = sentence ? !MODEL_CALL.test(inner) : TROUBLE.test(inner) || (story && !BOOKKEEPING.test(inner));
   const { number, event } = line;
   return { line, number, event, kind, sentence, plumbing: !told, ms: Date.parse(line.at), town: townOf(line) };
 });

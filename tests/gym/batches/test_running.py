@@ -174,3 +174,11 @@ def test_parts_whose_names_vary_with_the_seed_share_one_check(lab):
     batch = run_batch(lab, episodes=["attention-timing"], arms=cast, seeds=3, concurrency=1)
     assert len({name for member in members(batch) for name in member["minds"]}) > 1
     assert [check.of for name, check in batch.arms[0].checks.items() if "usable" in name] == [3]
+
+
+def test_calls_inside_a_branch_count_against_the_budget(lab):
+    with answering() as server:
+        arms = [{"name": "model", "mind": server.mind}]
+        batch = run_batch(lab, episodes=["willow-fork"], arms=arms, seeds=4, concurrency=1, token_budget=300, out="b")
+    assert batch.missing > 0
+    assert len(server.seen) <= 4
