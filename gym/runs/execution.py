@@ -20,6 +20,7 @@ from gym.kernel.run import START_MS, Run, Watcher
 from gym.runs.society import Society
 from gym.runs.spec import RunSpec
 from workbench.errors import HostFailure, Refusal
+from workbench.interrupting import interrupt
 from workbench.values import SAFE_INTEGER, instant_text
 
 T = TypeVar("T")
@@ -132,7 +133,7 @@ def complete(work: Coroutine[Any, Any, T]) -> T:
             return thread.submit(asyncio.run, work).result()
     if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         return asyncio.run(work)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGTERM, interrupt)
     try:
         return asyncio.run(work)
     finally:

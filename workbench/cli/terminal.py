@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from workbench.errors import HostFailure, Refusal, WorkbenchError
+from workbench.interrupting import interrupt
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
 ProjectFolder = Annotated[str | None, typer.Option("--project", metavar="FOLDER", help="The project to work in.")]
@@ -46,7 +47,7 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     for ending in signal.SIGTERM, signal.SIGHUP:  # as CI, timeout and systemd stop a command
         if signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, _interrupt)
+            signal.signal(ending, interrupt)
     try:
         status = app(arguments, name, standalone_mode=False)
         sys.stdout.flush()
@@ -68,12 +69,6 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
         traceback.print_exc()
         status = report(HostFailure("host_failed", f"{type(error).__name__}: {error}"))
     sys.exit(status)
-
-
-def _interrupt(*_: object) -> None:
-    """Act as Ctrl-C would, even in a background job that ignores it."""
-    handler = signal.getsignal(signal.SIGINT)
-    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
 
 
 def report(error: WorkbenchError) -> int:

@@ -90,8 +90,9 @@ gym.execute(gym.RunSpec("test.run/v1", program, agents={"Stubborn": stubborn}))
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_is_recorded_sealed_and_stops_every_child(how):
+    as_background_job = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\n" * (how == signal.SIGTERM)
     with subprocess.Popen(
-        [sys.executable, "-c", STUBBORN, READY], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        [sys.executable, "-c", as_background_job + STUBBORN, READY], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as host:
         host.stdout.readline()
         [child] = psutil.Process(host.pid).children()
