@@ -4,7 +4,7 @@ import gc
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing, contextmanager
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Option
 
 from gym.cli.containers import BaseImage, Container
-from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json, say
+from workbench.cli.terminal import Json, ProjectFolder, new_app, only_json, print_json, say
 from workbench.collecting import uncollected
 from workbench.errors import Refusal
 
@@ -131,7 +131,7 @@ def play(
     project: ProjectFolder = None,
 ) -> int:
     if "--json" in sys.argv:  # a Python mind may print
-        context.with_resource(redirect_stdout(sys.stderr))
+        context.with_resource(only_json())
     if context.invoked_subcommand:
         return 0
     if container and stop_at is not None:

@@ -4,8 +4,9 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterable
-from typing import Annotated, Any, NoReturn
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 
@@ -15,6 +16,7 @@ from workbench.interrupting import interrupt
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
 ProjectFolder = Annotated[str | None, typer.Option("--project", metavar="FOLDER", help="The project to work in.")]
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_reserved: list[TextIO] = []
 
 
 def new_app(summary: str) -> typer.Typer:
@@ -28,11 +30,22 @@ def say(text: str, error: bool = False) -> None:
     print(safe, file=sys.stderr if error else sys.stdout, flush=True)
 
 
+@contextmanager
+def only_json() -> Iterator[None]:
+    """Whatever else is printed meanwhile goes to standard error."""
+    _reserved.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _reserved.pop()
+
+
 def print_json(document: Any, **streamed: Iterable[Any]) -> None:
     """`streamed` adds lists to a document that is an object, without holding them in memory."""
     from msgspec.json import encode
 
-    write = (sys.__stdout__ or sys.stdout).buffer.write  # the real one, while other printing is turned aside
+    write = (_reserved or [sys.stdout])[0].buffer.write
     write(encode(document)[: -1 if streamed else None])
     for name, items in streamed.items():
         write(b",%b:[" % encode(name))
