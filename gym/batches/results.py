@@ -1,7 +1,6 @@
 """One member's result, and whose fault a failure is. It is public: it holds codes and counts, and no message."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
@@ -10,8 +9,8 @@ from msgspec import Struct, field
 
 from engine.protocol.presence import Entered, Left, Moved
 from gym.batches.experiment import Member
-from gym.episodes.events import InBranch
-from gym.episodes.fidelity import Fidelity, measure
+from gym.episodes.events import unwrapped
+from gym.episodes.fidelity import Fidelity, as_counter, measure
 from gym.episodes.judging import Verdict
 from gym.episodes.result import Result
 from gym.kernel.ledger import Record
@@ -54,10 +53,7 @@ class MemberResult(Struct, kw_only=True):
         return self.fault in (None, "resident")
 
 
-decode_result = msgspec.json.Decoder(
-    MemberResult,
-    dec_hook=lambda _, counts: Counter(msgspec.convert(counts, dict[str, int])),  # for the counters of Fidelity
-).decode
+decode_result = msgspec.json.Decoder(MemberResult, dec_hook=as_counter).decode
 
 
 def unplayed(member: Member, cause: str | None) -> MemberResult:
@@ -77,10 +73,8 @@ def counted(member: Member, cause: str | None, records: Iterable[Record]) -> Mem
             case Left(actor=name) if name in found.minds:
                 found.locations[name] = None
                 found.retirements += 1
-            case InferenceEnded(charged=charged):
-                found.charged_tokens += charged
-            case InBranch() as held if isinstance(call := held.event(), InferenceEnded):
-                found.charged_tokens += call.charged
+        if isinstance(call := unwrapped(record.event), InferenceEnded):
+            found.charged_tokens += call.charged
         return record
 
     found.fidelity = measure(map(noted, records))
@@ -118,7 +112,7 @@ def awaited(records: Iterable[Record]) -> Fault:
     """Whom a run that stands still is waiting for."""
     thinking: dict[str, Fault] = {}
     for record in records:
-        match record.event.event() if isinstance(record.event, InBranch) else record.event:
+        match unwrapped(record.event):
             case Woke(resident=name) | InferenceEnded(resident=name):
                 thinking[name] = "resident"
             case InferenceStarted(resident=name):

@@ -4,13 +4,12 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gym.batches import wording
 from gym.batches.aggregate import Aggregate
 from gym.batches.running import Progress, Watch
-from workbench.cli.terminal import say
+from workbench.cli.terminal import nearby, say
 from workbench.values import short
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def progress_bar() -> Iterator[Watch]:
         nonlocal last, began, first, tenth
         if progress is not last:
             last, began, first, tenth = progress, time.monotonic(), progress.done, -1
-            say(f"Playing into {_near(progress.folder)}", error=True)
+            say(f"Playing into {nearby(progress.folder)}", error=True)
         done, planned = progress.done, progress.planned
         line = f"[{'#' * (BAR * done // planned):.<{BAR}}] {done:,}/{planned:,}"
         for count, what in (progress.failed, "failed"), (progress.excluded, "excluded"), (progress.tokens, "tokens"):
@@ -46,7 +45,7 @@ def progress_bar() -> Iterator[Watch]:
         yield draw
     except KeyboardInterrupt:
         if last:
-            say(f"\nStopped. What had finished is kept: gym batch --resume {_near(last.folder)}", error=True)
+            say(f"\nStopped. What had finished is kept: gym batch --resume {nearby(last.folder)}", error=True)
         raise
     if live and last and last.done < last.planned:
         say("", error=True)
@@ -76,7 +75,7 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
     if batch.excluded:
         yield "An excluded member's folder has its report or log.txt. --resume with --retry-errors plays it again."
     yield f"Digest: {short(batch.digest)}"
-    yield f"Report: {_near(Path(batch.report))}"
+    yield f"Report: {nearby(batch.report)}"
 
 
 def trial_lines(trial: "Trial") -> Iterator[str]:
@@ -92,11 +91,7 @@ def trial_lines(trial: "Trial") -> Iterator[str]:
             yield f"  The stories part at event {split.position}:"
             for side, told in ("active", split.active), ("candidate", split.candidate):
                 yield f"    {side:9}  {f'{told.at}  {told.sentence}' if told else '(its story is over)'}"
-        yield from (f"  {_near(Path(report))}" for report in change.reports[-1:])
+        yield from (f"  {nearby(report)}" for report in change.reports[-1:])
     yield ""
     yield from trial.notes
-    yield f"Your store is unchanged. Both sides are in {_near(Path(trial.folder))}"
-
-
-def _near(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    yield f"Your store is unchanged. Both sides are in {nearby(trial.folder)}"

@@ -5,14 +5,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
 from gym.cli.containers import BaseImage, Container
-from workbench.cli.terminal import Json, ProjectFolder, new_app, only_json, print_json, say
+from workbench.cli.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say
 from workbench.collecting import uncollected
 from workbench.errors import Refusal
 
@@ -86,10 +85,6 @@ def watcher(as_json: bool, no_stream: bool) -> "Watcher | None":
 
 def step_of(given: str) -> int | str:
     return int(given) if re.fullmatch("-?[0-9]{1,15}", given) else given
-
-
-def nearby(path: str) -> str:
-    return str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
 
 
 def show(result: "Result | Stop", as_json: bool, no_stream: bool) -> int:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gym.cli.app import NoStream, StopAt, app, nearby, opened, show, step_of, watcher
+from gym.cli.app import NoStream, StopAt, app, opened, show, step_of, watcher
 from gym.cli.ledger import run_folder
-from workbench.cli.terminal import Json, ProjectFolder, print_json, say
+from workbench.cli.terminal import Json, ProjectFolder, nearby, print_json, say
 from workbench.errors import Refusal
 from workbench.values import preview, short
 

@@ -1,6 +1,5 @@
 """One episode in a container, on the host's pinned versions."""
 
-import json
 import tempfile
 from contextlib import closing, suppress
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from gym.checkpoints.playbill import Playbill
 from gym.containers.outside import contain
 from gym.episodes.result import Result
 from gym.kernel.run import Watcher
@@ -20,8 +20,6 @@ from sandboxes.containers import MOUNT
 from sandboxes.pool import Pool
 from workbench import Workbench
 from workbench.errors import Refusal
-from workbench.operations.releasing import Pinned
-from workbench.routines.bundle import pack, unpack
 
 
 def play_contained(
@@ -32,11 +30,10 @@ def play_contained(
         advice = "Use `gym batch --container`, which bundles them."
         raise Refusal("invalid_input", f"{own.label} needs files of this machine, and none enter a container. {advice}")
     pinned = bench.pin(episode, *casting.routines)
-    bundle = pack((routine, False) for routine in pinned.routines.values())
     RUNS.mkdir(parents=True, exist_ok=True)
     mounted = Path(tempfile.mkdtemp(dir=RUNS.resolve(), prefix="container-"))
     try:
-        job = partial(_play, bundle, pinned.replaced, episode, casting, seed, watch)
+        job = partial(_play, Playbill.of(episode, False, pinned, casting), casting, seed, watch)
         result = contain(job, Result, mounted, casting.specs, base)
     finally:  # the ledger of a run that broke off is kept too
         for made in mounted.iterdir():
@@ -49,9 +46,6 @@ def play_contained(
     return replace(result, notes=pinned.notes, ledger=str(folder), report=report, fork_report=fork_report)
 
 
-def _play(
-    bundle: bytes, replaced: list[str], episode: str, casting: Casting, seed: int, watch: Watcher | None
-) -> Result:
-    pinned = Pinned({routine.name: routine for routine, _ in unpack(json.loads(bundle), "The bundle")}, replaced, [])
+def _play(playbill: Playbill, casting: Casting, seed: int, watch: Watcher | None) -> Result:
     with closing(Pool()) as pool:
-        return complete(play_pinned(pool, pinned, episode, casting, seed, MOUNT, watch))
+        return complete(play_pinned(pool, playbill.pinned(), playbill.episode, casting, seed, MOUNT, watch))

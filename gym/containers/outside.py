@@ -12,6 +12,7 @@ import msgspec
 
 from gym.containers.context import write_context
 from gym.containers.inside import ANSWER, Answer
+from gym.episodes.fidelity import as_counter
 from resident.minds.specs import AnySpec, ModelSpec
 from sandboxes.containers import ContainerFailed, Network, built
 from workbench.errors import HostFailure, Refusal
@@ -38,7 +39,7 @@ def contain(job: Callable[[], T], kind: type[T], folder: Path, minds: Sequence[A
     file.unlink()
     if answer.error:
         raise (Refusal if answer.refused else HostFailure)(*answer.error)
-    return msgspec.json.decode(answer.result, type=kind, dec_hook=lambda counter, counts: counter(counts))
+    return msgspec.json.decode(answer.result, type=kind, dec_hook=as_counter)
 
 
 def _variables(model: ModelSpec) -> list[str]:

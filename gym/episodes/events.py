@@ -67,6 +67,11 @@ class InBranch(Event):
         return (told := self.event().sentence()) and f"In the branch {self.branch}: {told}"
 
 
+def unwrapped(event: Event) -> Event:
+    """For those who count what happened, in a branch or not."""
+    return event.event() if isinstance(event, InBranch) else event
+
+
 class BranchStory(InBranch, Story):
     tag = "episode.branch-story/v1"
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from msgspec import Struct, field
+from msgspec import Struct, convert, field
 
-from gym.episodes.events import InBranch, Restored
+from gym.episodes.events import Restored, unwrapped
 from gym.kernel.ledger import Record
 from gym.residents.events import Crashed, HostStarted, ProcessKilled
 from gym.towns.events import NodeStarted, RequestServed, TownClosed
@@ -49,6 +49,11 @@ class Fidelity(Struct):
             self.completion_tokens = _sum(self.completion_tokens, call.completion_tokens)
 
 
+def as_counter(_: type, counts: object) -> Counter[str]:
+    """The hook with which msgspec decodes a Fidelity."""
+    return Counter(convert(counts, dict[str, int]))
+
+
 def _sum(total: int | None, more: int | None) -> int | None:
     return None if total is None or more is None else total + more
 
@@ -56,7 +61,7 @@ def _sum(total: int | None, more: int | None) -> int | None:
 def measure(records: Iterable[Record]) -> Fidelity:
     found = Fidelity()
     for record in records:
-        match record.event.event() if isinstance(record.event, InBranch) else record.event:
+        match unwrapped(record.event):
             case ReplyRecalled():
                 found.recalled_replies += 1
             case Crashed(point=point):

@@ -1,13 +1,12 @@
 """A run in the terminal."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
 from gym.kernel.ledger import Ledger, Record
 from gym.reports.wording import evidence, headline, moment, players, replacements
-from workbench.cli.terminal import say
+from workbench.cli.terminal import nearby, say
 from workbench.values import short
 
 # A line break inside speech or a name could pass for a line of the gym's own.
@@ -41,7 +40,6 @@ def _summary(result: Result) -> Iterator[str]:
     yield from players(result)
     yield from replacements(result)
     yield from result.notes
-    report, here = Path(result.report), Path.cwd()
     yield f"Routines: {', '.join(f'{name} {short(version)}' for name, version in result.routines.items())}"
     yield f"Digest:   {short(result.digest)} (seed {result.seed})"
-    yield f"Report:   {report.relative_to(here) if report.is_relative_to(here) else report}"
+    yield f"Report:   {nearby(result.report)}"

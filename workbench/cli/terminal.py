@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
@@ -28,6 +29,11 @@ def say(text: str, error: bool = False) -> None:
     """Print text that may be a user's or a routine's, without letting it drive the terminal."""
     safe = CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
     print(safe, file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def nearby(path: str | Path) -> str:
+    """From the working folder, if it lies under that."""
+    return str(Path(path).relative_to(Path.cwd()) if Path(path).is_relative_to(Path.cwd()) else path)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from sandboxes.batch import Batch
+from sandboxes.outcomes import Errored
 from sandboxes.pool import CORES, Pool
 from sandboxes.program import Program
 from workbench.acceptance.audit.mutants import mutants
@@ -75,11 +76,7 @@ class _Trial:
                 end = start * 4 + FIRST_CASES
                 batch, failed = Batch(self._pool, program, self._jobs[start:end]), False
                 for case, report in zip(self._cases[start:end], batch, strict=True):
-                    if (
-                        getattr(report.outcome, "code", None) in ("timeout", "memory")
-                        and report.outcome
-                        and report.outcome.status == "error"
-                    ):
+                    if isinstance(report.outcome, Errored) and report.outcome.code in ("timeout", "memory"):
                         return False
                     failed = failed or not judge_case(self._routine, case, report).passed
                 self._cpu_seconds = max(self._cpu_seconds, batch.cpu_seconds)
