@@ -1,5 +1,6 @@
-"""The floor of each face: a FastAPI route, or an MCP tool, that only answers."""
+"""The floor of each face: a FastAPI route, or an MCP tool, that takes any arguments and answers with `size` bytes."""
 
+import json
 import sys
 from typing import Any
 
@@ -11,19 +12,19 @@ from workbench.listening import listen, run_server
 app, server = FastAPI(), MCPServer("bare", log_level="ERROR")
 
 
-@app.post("/api/run")
-async def run(body: dict[str, Any]) -> dict[str, Any]:
-    return body
+@app.post("/api/carry")
+async def answer(body: dict[str, Any]) -> str:
+    return "x" * int(body["size"])
 
 
 @server.tool(structured_output=False)
-async def run_words(input: Any, expected_version: str) -> str:
-    return expected_version
+async def carry(arguments: Any, size: int) -> str:
+    return "x" * size
 
 
 if sys.argv[1] == "mcp":
     server.run()
 else:
     with listen("127.0.0.1", 0) as listener:
-        print(f"http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
+        print(json.dumps({"url": f"http://127.0.0.1:{listener.getsockname()[1]}"}), flush=True)
         run_server(app, listener)

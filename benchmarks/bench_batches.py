@@ -2,13 +2,12 @@
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
+from faces import BIN
 from figures import Figure
 
 MEMBERS = 200
@@ -16,15 +15,13 @@ MEMBERS = 200
 
 def _batch(members: int, cores: int) -> tuple[float, float]:
     """The seconds of the whole command, and the most megabytes that its own process held."""
-    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     allowed = sorted(os.sched_getaffinity(0))[:cores]
-    line = [str(Path(sys.executable).with_name("gym")), "batch", "--seeds", str(members), "--concurrency", str(cores)]
+    line = [str(BIN / "gym"), "batch", "--seeds", str(members), "--concurrency", str(cores)]
     began, peak = time.perf_counter(), 0
     with subprocess.Popen(
         line,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env=env | {"WORKBENCH_STORE": "store.db"},
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     ) as command:
         parent = psutil.Process(command.pid)

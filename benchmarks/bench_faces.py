@@ -1,55 +1,29 @@
 """What running a small routine costs through each face, beside a face that does nothing."""
 
-import http.client
 import json
-import os
-import subprocess
-import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
-from anyio.from_thread import start_blocking_portal
 from bench_sandbox import WORDS, activate, word_cases
+from faces import Call, Caller, over_http, over_mcp
 from figures import Figure, in_turn
-from mcp import Client, StdioServerParameters
 
 from workbench import Workbench
 
-WORKBENCH = [str(Path(sys.executable).with_name("workbench"))]
-BARE = [sys.executable, str(Path(__file__).with_name("bare_faces.py"))]
 CALLS, ALLOWANCE = 300, 0.001
 
 
-class Caller:
-    def __init__(self, url: str, token: str = "") -> None:
-        self._connection = http.client.HTTPConnection(url.removeprefix("http://"))
-        self._headers = {"authorization": f"Bearer {token}", "content-type": "application/json"}
-        self.close = self._connection.close
-
-    def __call__(self, operation: str, **arguments: object) -> Any:
-        self._connection.request("POST", f"/api/{operation}", json.dumps(arguments).encode(), self._headers)
-        return json.loads(self._connection.getresponse().read())
-
-
-@contextmanager
-def serving(command: list[str]) -> Iterator[str]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout
-        try:
-            yield server.stdout.readline()
-        finally:
-            server.terminate()
-
-
-def beside_bare(work: str, ours: partial[Any], bare: partial[Any]) -> Figure:
-    taken, floor = in_turn(*(lambda call=call: [call() for _ in range(CALLS)] for call in (ours, bare)), each=CALLS)
+def beside_bare(work: str, ours: Call, operation: str, arguments: dict[str, Any], bare: Call) -> Figure:
+    reply = ours(operation, arguments)
+    assert json.loads(reply)["outcome"]["status"] == "completed"
+    calls = partial(ours, operation, arguments), partial(bare, "carry", {"arguments": arguments, "size": len(reply)})
+    taken, floor = in_turn(*(lambda call=call: [call() for _ in range(CALLS)] for call in calls), each=CALLS)
     return Figure(work, taken, "one that only answers", floor, within=round(1 + ALLOWANCE / floor, 2))
 
 
@@ -66,7 +40,8 @@ def swaps(bench: Workbench, url: str, token: str) -> Figure:
         endings: Counter[str] = Counter()
         with closing(Caller(url, token)) as call:
             while not done.is_set():
-                reply = call("run", name="swapped", input=1, expected_version=call("show", name="swapped")["version"])
+                shown = json.loads(call("show", {"name": "swapped"}))["version"]
+                reply = json.loads(call("run", {"name": "swapped", "input": 1, "expected_version": shown}))
                 if "error" in reply:
                     endings[reply["error"]["code"]] += 1
                 else:
@@ -90,23 +65,12 @@ def swaps(bench: Workbench, url: str, token: str) -> Figure:
 
 def measure() -> Iterator[Figure]:
     [case] = word_cases(1, 0)
-    os.environ["WORKBENCH_STORE"] = store = str(Path("faces.db").resolve())
-    with Workbench.open(store, ".") as bench:
+    with Workbench.open(project=".") as bench:
         activate(bench, "words", WORDS, [case])
         asked = {"input": case["input"], "expected_version": bench.show("words").version}
         token = bench.create_token("benchmark", "run").token or ""
-        with serving([*WORKBENCH, "serve", "--port", "0", "--json"]) as ours, serving([*BARE, "http"]) as bare:
-            url = json.loads(ours)["url"]
-            run = partial(Caller(url, token), "run", name="words", **asked)
-            assert run()["outcome"]["status"] == "completed"
-            yield beside_bare("A run over HTTP", run, partial(Caller(bare.strip()), "run", name="words", **asked))
+        with over_http() as (url, bare):
+            yield beside_bare("A run over HTTP", Caller(url, token), "run", asked | {"name": "words"}, Caller(bare))
             yield swaps(bench, url, token)
-    with start_blocking_portal() as portal:
-        clients = [
-            Client(StdioServerParameters(command=one[0], args=[*one[1:], "mcp"], env=dict(os.environ)))
-            for one in (WORKBENCH, BARE)
-        ]
-        with portal.wrap_async_context_manager(clients[0]), portal.wrap_async_context_manager(clients[1]):
-            tools = [partial(portal.call, client.call_tool, "run_words", asked) for client in clients]
-            assert not any(tool().is_error for tool in tools)
-            yield beside_bare("A run over MCP", *tools)
+    with over_mcp() as (tools, bare_tools):
+        yield beside_bare("A run over MCP", tools, "run_words", asked, bare_tools)

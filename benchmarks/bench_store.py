@@ -15,7 +15,7 @@ from workbench.routines.freezing import freeze_task
 VOCABULARY = [f"word{number}x" for number in range(2000)]
 
 
-def fill(bench: Workbench, routines: int) -> None:
+def fill(bench: Workbench, routines: int, runs_each: int = runs.KEPT) -> None:
     """The records that pushing and running would leave, written in one transaction to save an hour."""
     [case] = word_cases(1, 0)
     activate(bench, "sample", WORDS, [case])
@@ -33,7 +33,7 @@ def fill(bench: Workbench, routines: int) -> None:
             for record in routine.task, routine.version:
                 records.keep(connection, project, routine.name, record)
             activation.swap_in(connection, activation.State(project, routine.name), routine, "person")
-            finished = [runs.Finished(draw()[0], 0, made.outcome, partial(bytes, 200)) for _ in range(runs.KEPT)]
+            finished = [runs.Finished(draw()[0], 0, made.outcome, partial(bytes, 200)) for _ in range(runs_each)]
             runs.keep(connection, project, routine, finished)
 
 

@@ -103,16 +103,16 @@ async def town(database: Database, residents: int, places: int, events: int, dur
     }
 
 
-async def mean_in_turn(*steps: Step) -> list[float]:
+async def mean_in_turn(*steps: Step, rounds: int = ROUNDS) -> list[float]:
     """Seconds a request, from alternating rounds. It is the mean, because a median would hide WAL checkpoints."""
     totals = [0.0 for _ in steps]
-    for turn in range(-WARM_UP, ROUNDS):
+    for turn in range(-WARM_UP, rounds):
         for number, step in enumerate(steps):
             start = time.perf_counter()
             for _ in range(EACH):
                 await step()
             totals[number] += (time.perf_counter() - start) * (turn >= 0)
-    return [total / ROUNDS / EACH for total in totals]
+    return [total / rounds / EACH for total in totals]
 
 
 def measure() -> Iterator[Figure]:

@@ -1,0 +1,54 @@
+"""Each operation through each face, on an input and on ones ten and a hundred times larger."""
+
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from faces import WORKBENCH_LIBRARIES, Call, command, importing, over_http, over_mcp, post_once
+from figures import Figure, growing, in_turn
+from jobs import Job, jobs
+
+from workbench import Workbench
+
+SIZES = 100, 1000, 10_000
+
+
+def through_each(job: Job, remotes: dict[str, list[Call]]) -> Iterator[Figure]:
+    """A face's floor is Python's time, and what its bare twin takes to start or to carry the same bytes."""
+    attempts, sizes = count(), dict.fromkeys(remotes, 0)
+
+    def ask(face: str) -> None:
+        assert job.request
+        reply = remotes[face][0](*job.request(next(attempts)))
+        assert not reply.startswith(b'{"error"'), reply
+        sizes[face] = len(reply)
+
+    def carry(face: str) -> None:
+        assert job.request
+        remotes[face][1]("carry", {"arguments": job.request(0)[1], "size": sizes[face]})
+
+    pairs: dict[str, list[Callable[[], object]]] = {
+        "Python": [lambda: job.python(next(attempts)), job.floor],
+        "command": [lambda: command("workbench", *job.command(next(attempts))), importing(WORKBENCH_LIBRARIES)],
+    } | {face: [partial(ask, face), partial(carry, face)] for face in remotes if job.request}
+    python, floor, *times = in_turn(*(work for pair in pairs.values() for work in pair), rounds=3)
+    yield Figure(f"{job.work}: Python", python, job.beside, floor)
+    for face, ours, bare in zip(list(pairs)[1:], times[::2], times[1::2], strict=True):
+        yield Figure(f"{job.work}: {face}", ours, f"Python, and a bare {face} face", python + bare)
+
+
+def at_size(size: int) -> Iterator[Figure]:
+    Path(str(size)).mkdir()
+    with chdir(str(size)), Workbench.open(project=".") as bench:
+        command("workbench", "init")
+        token = bench.create_token("benchmark", "author").token or ""
+        with over_http() as urls, over_mcp() as tools:
+            remotes: dict[str, list[Call]] = {"HTTP": [partial(post_once, url, token) for url in urls], "MCP": tools}
+            for job in jobs(bench, size):
+                yield from through_each(job, remotes)
+
+
+def measure() -> Iterator[Figure]:
+    return growing(map(at_size, SIZES))
