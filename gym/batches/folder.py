@@ -12,7 +12,7 @@ from msgspec import Meta, Struct, field
 
 from gym.batches.bundle import Bundle
 from gym.batches.experiment import Member
-from gym.batches.processes import BUNDLE
+from gym.batches.launching import BUNDLE
 from gym.batches.results import MemberResult, decode_result
 from resident.budget import DEFAULT_TOKENS
 from workbench.errors import HostFailure, Refusal

@@ -22,8 +22,8 @@ from workbench.values import decode, encode
 IDLE_SECONDS = 120
 
 
-def main(scratch: Path, root: str) -> None:
-    """With a `root`, the minds' files are run where they lie. Without, the bundle's copies are."""
+def main(scratch: Path) -> None:
+    """The first order names the folder where the minds' files lie, or is null for the bundle's copies."""
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a mind prints must stay out of the replies
@@ -35,13 +35,16 @@ def main(scratch: Path, root: str) -> None:
             from gym.batches.playing import Company
 
             gc.freeze()
+        lines = iter(lambda: orders.readline() if select.select([orders], [], [], IDLE_SECONDS)[0] else b"", b"")
+        if not (first := next(lines, None)):
+            return
         try:
-            company = Company(pool, scratch, Path(root) if root else None)
+            company = Company(pool, scratch, Path(root) if (root := decode(first)) else None)
         except WorkbenchError as error:
             replies.write(encode([isinstance(error, Refusal), error.code, error.message]) + b"\n")
             return
         replies.write(b"null\n")
-        while select.select([orders], [], [], IDLE_SECONDS)[0] and (line := orders.readline()):
+        for line in lines:
             result = asyncio.run(company.play(*decode(line)))
             sys.stdout.flush()
             replies.write(encode(result) + b"\n")
@@ -63,4 +66,4 @@ def _follow_owner(orders: int, scratch: Path) -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     with suppress(KeyboardInterrupt):
-        main(Path(sys.argv[1]), sys.argv[2])
+        main(Path(sys.argv[1]))

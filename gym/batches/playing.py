@@ -10,7 +10,8 @@ from typing import Any
 from gym.batches import mind_files
 from gym.batches.bundle import Bundle
 from gym.batches.experiment import Member
-from gym.batches.processes import BUNDLE, RUNS, records_left
+from gym.batches.launching import BUNDLE, RUNS
+from gym.batches.processes import records_left
 from gym.batches.results import MemberResult, counted, finished
 from gym.checkpoints.playbill import Playbill
 from gym.episodes.program import episode_spec

@@ -5,6 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 from gym.batches import mind_files
@@ -12,9 +13,11 @@ from gym.batches.aggregate import Aggregate, aggregate
 from gym.batches.experiment import Member
 from gym.batches.exports import export
 from gym.batches.folder import Limits
+from gym.batches.launching import Launched
 from gym.batches.planning import Planned, opener, plan
 from gym.batches.processes import Processes
 from gym.batches.results import MemberResult
+from gym.batches.statistics import special
 from sandboxes.pool import CORES
 from workbench import Workbench
 from workbench.errors import Refusal
@@ -71,6 +74,7 @@ def play_planned(
     scheduler: str | None = None,
     retry_errors: bool = False,
     watch: Watch | None = None,
+    launched: list[Launched] | None = None,
 ) -> Aggregate:
     most, folder = planned.most_at_once(concurrency), planned.folder
     with ExitStack() as scope:
@@ -80,19 +84,22 @@ def play_planned(
         planned = replace(planned, infrastructure="cluster") if scheduler else planned
         dispatch = _Dispatch(planned, retry_errors, watch or (lambda progress: None))
         if dispatch.left:
-            with closing(_venue(planned, scheduler, concurrency, min(most, dispatch.left))) as venue:
+            with closing(_venue(planned, scheduler, concurrency, min(most, dispatch.left), launched)) as venue:
                 venue.start()
                 if not planned.resumed:  # only now, so that a refusal leaves no folder
                     scope.enter_context(holding)
+                Thread(target=special).start()  # SciPy loads while the members play
                 dispatch.play(venue)
         summary = aggregate(planned.bundle, folder, dispatch.out_of_tokens)
         export(summary, planned.bundle.experiment, folder)
     return summary
 
 
-def _venue(planned: Planned, scheduler: str | None, concurrency: int | None, most: int) -> "Processes | Workers":
+def _venue(
+    planned: Planned, scheduler: str | None, concurrency: int | None, most: int, launched: list[Launched] | None
+) -> "Processes | Workers":
     if scheduler is None:
-        return Processes(planned.bundle.encode(), planned.root, min(concurrency or CORES, most))
+        return Processes(planned.bundle.encode(), planned.root, min(concurrency or CORES, most), launched)
     from gym.batches.cluster import Workers
 
     return Workers(scheduler, planned.bundle.encode(), concurrency and min(concurrency, most), most)

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gym.batches import wording
@@ -20,8 +21,11 @@ LISTED = 5
 
 
 @contextmanager
-def progress_bar() -> Iterator[Watch]:
-    """On standard error: redrawn at a terminal, and a line for each tenth in a log."""
+def progress_bar(shown_as: Path | None = None) -> Iterator[Watch]:
+    """On standard error: redrawn at a terminal, and a line for each tenth in a log.
+
+    `shown_as` is the folder's name outside a container.
+    """
     live, began, first, tenth = sys.stderr.isatty(), 0.0, 0, -1
     last: Progress | None = None
 
@@ -29,7 +33,7 @@ def progress_bar() -> Iterator[Watch]:
         nonlocal last, began, first, tenth
         if progress is not last:
             last, began, first, tenth = progress, time.monotonic(), progress.done, -1
-            say(f"Playing into {nearby(progress.folder)}", error=True)
+            say(f"Playing into {nearby(shown_as or progress.folder)}", error=True)
         done, planned = progress.done, progress.planned
         line = f"[{'#' * (BAR * done // planned):.<{BAR}}] {done:,}/{planned:,}"
         for count, what in (progress.failed, "failed"), (progress.excluded, "excluded"), (progress.tokens, "tokens"):
@@ -45,7 +49,10 @@ def progress_bar() -> Iterator[Watch]:
         yield draw
     except KeyboardInterrupt:
         if last:
-            say(f"\nStopped. What had finished is kept: gym batch --resume {nearby(last.folder)}", error=True)
+            say(
+                f"\nStopped. What had finished is kept: gym batch --resume {nearby(shown_as or last.folder)}",
+                error=True,
+            )
         raise
     if live and last and last.done < last.planned:
         say("", error=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from shlex import quote
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from gym.cli.app import Minds, app, options_of
 from gym.cli.containers import BaseImage, Container
@@ -13,6 +13,7 @@ from workbench.cli.terminal import Json, ProjectFolder, print_json, say
 from workbench.collecting import uncollected
 from workbench.errors import Refusal
 
+EARLY_PLAYERS = 8  # they start before the batch's size is known
 Episodes = Annotated[list[str] | None, Option("--episode", metavar="NAME", help="Repeatable.")]
 FirstSeed = Annotated[int | None, Option(metavar="N", help="By default, 0.")]
 Transport = Annotated[str | None, Option(metavar="inprocess|stdio|loopback", help="How each member hosts residents.")]
@@ -27,6 +28,7 @@ Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each membe
 
 @app.command()
 def batch(
+    context: Context,
     file: Annotated[Path | None, Argument(metavar="[EXPERIMENT]", help="A file, whose keys the flags replace.")] = None,
     episodes: Episodes = None,
     models: Annotated[
@@ -63,6 +65,12 @@ def batch(
     """Play episodes by arms by seeds, and say which arm does better, how sure that is, and where it goes wrong."""
     if container and scheduler:
         raise Refusal("invalid_input", "A batch plays in a container or on a cluster. Leave out one of them.")
+    from gym.batches.launching import head_start
+    from sandboxes.pool import CORES
+
+    launched = context.with_resource(
+        head_start(0 if container or scheduler else min(concurrency or CORES, CORES, EARLY_PLAYERS))
+    )
     with uncollected():
         from gym.batches.experiment import arms_of
         from gym.batches.planning import plan
@@ -92,7 +100,7 @@ def batch(
         summary = play_contained(planned, concurrency, retry_errors, base_image)
     else:
         with progress_bar() as watch:
-            summary = play_planned(planned, concurrency, scheduler, retry_errors, watch)
+            summary = play_planned(planned, concurrency, scheduler, retry_errors, watch, launched)
     print_json(summary) if as_json else _print(batch_lines(summary))
     return 0 if summary.passed else 1
 

@@ -12,7 +12,7 @@ from gym.batches.aggregate import Aggregate
 from gym.batches.bundle import Bundle
 from gym.batches.folder import BatchFolder
 from gym.batches.planning import Planned
-from gym.batches.running import Progress, play_planned
+from gym.batches.running import play_planned
 from gym.batches.text import progress_bar
 from gym.containers.outside import contain
 from sandboxes.containers import MOUNT
@@ -34,10 +34,5 @@ def play_contained(planned: Planned, concurrency: int | None, retry_errors: bool
 
 def _play(planned: Planned, concurrency: int | None, retry_errors: bool, outside: Path) -> Aggregate:
     os.chdir(MOUNT)  # so that the host's folder is shown in full
-    with progress_bar() as watch:
-
-        def show(progress: Progress) -> None:
-            progress.folder = outside
-            watch(progress)
-
-        return play_planned(planned, concurrency, None, retry_errors, show)
+    with progress_bar(outside) as watch:
+        return play_planned(planned, concurrency, None, retry_errors, watch)
