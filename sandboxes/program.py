@@ -1,10 +1,11 @@
 """What the sandbox runs, and the identity of the engine that runs it."""
 
 import hashlib
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 from msgspec import Meta, Struct
 
@@ -26,6 +27,10 @@ class Program:
     javascript: str  # the body of a function that returns the routine
     limits: Limits
     web_globals: str = ""  # a script that runs before the lock-down
+
+    def apart(self, **changes: Any) -> Self:
+        """A copy that gets a context of its own."""
+        return replace(self, key=os.urandom(8).hex(), **changes)
 
 
 @cache

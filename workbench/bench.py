@@ -47,7 +47,7 @@ class Workbench(Workspace):
 
     new = operations.checkout.new
     types = operations.checkout.types
-    pull = operations.checkout.pull
+    pull = operations.pulling.pull
     status = operations.drift.status
     drift = operations.drift.drift
     diff = operations.diffing.diff
@@ -73,7 +73,7 @@ class Workbench(Workspace):
 
     extend = operations.adding.extend
     extend_with_run = operations.adding.extend_with_run
-    record_calls = operations.adding.record_calls
+    record_calls = operations.sampling.record_calls
     audit = operations.auditing.audit
     adopt = operations.auditing.adopt
     revise = operations.revising.revise
@@ -87,6 +87,6 @@ class Workbench(Workspace):
 
     export = operations.porting.export
     import_routines = operations.porting.import_routines
-    backup = operations.porting.backup
+    backup = operations.backups.backup
     verify = operations.verifying.verify
     doctor = operations.doctor.doctor

@@ -40,9 +40,13 @@ def read_document(path: Path, code: str, limit_mb: int) -> Any:
     return parse_document(read_text(path, code, limit_mb), path, code, limit_mb)
 
 
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
 def parse_document(text: str, path: Path, code: str, limit_mb: int) -> Any:
     """A .json file, or else YAML."""
-    if path.suffix.lower() == ".json":
+    if is_json(path):
         return parse_json(text, code, str(path))
     from workbench.yaml12 import YamlError, parse_yaml
 

@@ -44,3 +44,13 @@ def saving(path: Path, mode: int = 0o666) -> Iterator[Path]:
 def save(path: Path, data: bytes, mode: int = 0o666) -> None:
     with saving(path, mode) as draft:
         draft.write_bytes(data)
+
+
+def free_path(file: str | Path, force: bool, store: Path | None) -> Path:
+    """A path to save to. `force` lets it be an existing file, but never the store. Raises Refusal."""
+    path = Path(file)
+    if store and str(path.resolve()).removesuffix("-wal").removesuffix("-shm") == str(store.resolve()):
+        raise Refusal("would_overwrite", f"{file} is the store itself. Name another file.")
+    if path.exists() and not force:
+        raise Refusal("would_overwrite", f"{file} exists. Name another file, or add --force.")
+    return path

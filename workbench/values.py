@@ -1,22 +1,24 @@
-"""JSON values as JavaScript holds them: their canonical bytes (RFC 8785), digests, paths and instants."""
+"""JSON values as JavaScript holds them: their canonical bytes (RFC 8785), digests and paths."""
 
 import hashlib
 import math
 import re
 import sys
-import time
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import rfc8785
 
+from workbench.instants import EPOCH as EPOCH
+from workbench.instants import MILLISECOND as MILLISECOND
+from workbench.instants import instant_ms as instant_ms
+from workbench.instants import instant_text as instant_text
+from workbench.instants import real_now_ms as real_now_ms
+
 MAX_DEPTH = 200
 SAFE_INTEGER = 2**53 - 1
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MILLISECOND = timedelta(milliseconds=1)
 
 encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder().decode
@@ -137,17 +139,3 @@ def json_path(root: str, steps: Iterable[str | int]) -> str:
 def preview(value: Any, width: int = 120) -> str:
     text = msgspec.json.format(encode(value), indent=0).decode()
     return text if len(text) <= width else f"{text[:width]}…"
-
-
-def real_now_ms() -> int:
-    return time.time_ns() // 1_000_000
-
-
-def instant_ms(text: str) -> int:
-    """Raises msgspec.ValidationError unless `text` is an RFC 3339 instant."""
-    moment: datetime = msgspec.convert(text, Annotated[datetime, msgspec.Meta(tz=True)])
-    return (moment - EPOCH) // MILLISECOND
-
-
-def instant_text(ms: int) -> str:
-    return (EPOCH + ms * MILLISECOND).isoformat(timespec="milliseconds").replace("+00:00", "Z")

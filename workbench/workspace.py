@@ -20,6 +20,7 @@ from workbench.store import open_store, store_location
 
 if TYPE_CHECKING:
     from workbench.routines.routine import Routine
+    from workbench.routines.task import Task
 
 Actor = Literal["person", "agent", "improvement", "recovery", "release"]
 Capability = Callable[[Any], Any]
@@ -113,6 +114,10 @@ class Workspace:
         remote = copy.copy(self)
         remote.actor, remote.reads_folders = actor, False
         return remote
+
+    def seen(self, task: "Task") -> "Task":
+        """As much of a task as the actor may see."""
+        return task.visible() if self.actor == "agent" else task
 
     def bind(self, name: str, capability: Capability, *, read_only: bool = False) -> None:
         """Answer the calls to `name` with a function of the call's input. It may raise CapabilityError or Denied."""

@@ -1,10 +1,8 @@
 """Whether a candidate is measurably cheaper than its baseline."""
 
 import math
-import os
 import statistics
 from collections.abc import Sequence
-from dataclasses import replace
 
 from msgspec import Struct
 
@@ -35,7 +33,7 @@ class Benefit(Struct):
 def measure(pool: Pool, baseline: Routine, candidate: Routine, jobs: Sequence[bytes]) -> Benefit:
     def cost(routine: Routine, work: Sequence[bytes]) -> tuple[float, int]:
         # A new context each time, or one lucky compilation would favour the same side in every pair.
-        batch = Batch(pool, replace(routine.program, key=os.urandom(8).hex()), work)
+        batch = Batch(pool, routine.program.apart(), work)
         with reporting_lost_workers:
             calls = sum(report.answered for report in batch)
         return max(batch.cpu_seconds, 1e-6), calls

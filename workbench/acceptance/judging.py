@@ -11,11 +11,12 @@ from workbench.acceptance.differences import differences, outcome_differences
 from workbench.documents import MB
 from workbench.fixtures.calls import Call
 from workbench.fixtures.matching import find_mismatch
+from workbench.instants import instant_ms, instant_text, real_now_ms
 from workbench.routines.evaluation import FORMAT, CaseResult, Evaluation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine
 from workbench.routines.task import Expected, Origin, Task
-from workbench.values import encode, instant_ms, instant_text, real_now_ms, same
+from workbench.values import encode, same
 
 # Failing cases keep their outputs, calls and logs up to this much in all. After that they keep their differences.
 MAX_EVIDENCE_MB = 32

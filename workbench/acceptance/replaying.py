@@ -13,12 +13,13 @@ from workbench.fixtures.answering import Answers
 from workbench.fixtures.calls import READS, Mode, problems
 from workbench.fixtures.matching import CallSketch, find_mismatch
 from workbench.fixtures.trace import Trace
+from workbench.instants import instant_ms
 from workbench.routines.evaluation import Difference
 from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine
 from workbench.routines.runs import KeptRun
-from workbench.values import encode, instant_ms
+from workbench.values import encode
 
 
 class Replayed(Struct):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from workbench.capabilities import files, grants, http, mcp_tools
+from workbench.capabilities.exchange import SAFE_METHODS
 from workbench.errors import Denied
 from workbench.fixtures.calls import Call
 from workbench.routines.task import Contract
@@ -25,15 +26,15 @@ def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call
             try:
                 if kind == "mcp":
                     mcp_tools.granted_tool(space, contract.name, name)
+                elif kind == "files":
+                    files.granted_folder(space, contract.name, target, writes)
                 else:
-                    (files.granted_folder if kind == "files" else http.granted_service)(
-                        space, contract.name, target, writes
-                    )
+                    http.granted_service(space, contract.name, target, writes)
             except Denied as denial:
                 yield denial.message
 
 
 def _use(name: str, call_input: dict[str, Any]) -> tuple[str, bool]:
     if name == "http.request":
-        return str(call_input.get("service")), str(call_input.get("method", "GET")).upper() not in ("GET", "HEAD")
+        return str(call_input.get("service")), str(call_input.get("method", "GET")).upper() not in SAFE_METHODS
     return str(call_input.get("root")), name == "files.write"

@@ -9,7 +9,7 @@ from workbench.bench import Workbench
 from workbench.operations.catalog import Listed
 from workbench.remote.requests import REQUESTS
 from workbench.remote.shapes import request_schema, summary
-from workbench.values import digest
+from workbench.values import digest, short
 
 FOR_AGENTS = {name: kind for name, kind in REQUESTS.items() if kind.scope != "admin"}
 MAX_NAME = 48  # many clients allow 64 characters, and put the server's name in front
@@ -42,7 +42,7 @@ def routine_tool(bench: Workbench, routine: Listed) -> Tool:
     contract, schema = hint.contract, hint.contract.input_schema
     properties = {
         "input": _rerooted(schema) if isinstance(schema, dict) else {},
-        "expected_version": {"type": "string", "description": f"Give {hint.expected_version[:12]}."},
+        "expected_version": {"type": "string", "description": f"Give {short(hint.expected_version)}."},
     }
     calls = f" It calls {', '.join(contract.capabilities)}." if contract.capabilities else ""
     return Tool(

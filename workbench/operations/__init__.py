@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from workbench.operations import admission as admission
     from workbench.operations import auditing as auditing
     from workbench.operations import authoring as authoring
+    from workbench.operations import backups as backups
     from workbench.operations import catalog as catalog
     from workbench.operations import checkout as checkout
     from workbench.operations import diffing as diffing
@@ -18,10 +19,12 @@ if TYPE_CHECKING:
     from workbench.operations import inspecting as inspecting
     from workbench.operations import lifecycle as lifecycle
     from workbench.operations import porting as porting
+    from workbench.operations import pulling as pulling
     from workbench.operations import recording as recording
     from workbench.operations import releasing as releasing
     from workbench.operations import revising as revising
     from workbench.operations import running as running
+    from workbench.operations import sampling as sampling
     from workbench.operations import sharing as sharing
     from workbench.operations import testing as testing
     from workbench.operations import tokens as tokens

@@ -23,14 +23,13 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
             raise Refusal("paused", f"{name} is paused by its owner. Only the owner can resume it.")
         if state.paused or standing.paused_here:
             raise Refusal("paused", f"{name} is paused. `workbench resume {name}` lets it run again.")
-        if state.version is None:
-            raise Refusal("not_active", f"{name} has no active version. Push or activate one that passes.")
+        version = state.active_version()
         if expect is not None and not activation.is_expected(connection, state, expect):
-            cause = f"You expected {expect[:12]!r}, but {name} has {short(state.version)} active, so nothing ran."
+            cause = f"You expected {expect[:12]!r}, but {name} has {short(version)} active, so nothing ran."
             raise Refusal("stale_hint", f"{cause} Read `workbench show {name}` before you try again.")
-    routine = space.loaded.get(state.version) or _load_passing(space, state.version)
+    routine = space.loaded.get(version) or _load_passing(space, version)
     if new := standing.unaccepted(routine.contract):
-        advice = f"To allow that under this project's grants: workbench accept {name} --expect {short(state.version)}"
+        advice = f"To allow that under this project's grants: workbench accept {name} --expect {short(version)}"
         raise Refusal("not_accepted", f"The shared routine {name} asks for {', '.join(new)}. {advice}")
     return routine
 

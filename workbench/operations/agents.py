@@ -12,7 +12,7 @@ from workbench.routines.evaluation import CaseResult, Evaluation
 from workbench.routines.freezing import freeze_task
 from workbench.routines.routine import Routine
 from workbench.routines.task import Task
-from workbench.store.tables import events, staged
+from workbench.store.tables import events
 from workbench.values import short
 
 
@@ -48,7 +48,7 @@ def _needs_person(cause: str, command: str) -> Refusal:
 def check_activation(connection: Connection, state: State, routine: Routine) -> None:
     expect = f" --expect {short(state.version)}" if state.version else ""
     command = f"workbench activate {short(routine.version.id)}{expect}"
-    waiting = connection.scalar(select(staged.c.version).filter_by(project=state.project, name=state.name))
+    waiting = activation.staged_version(connection, state)
     if waiting and state.task != routine.task.id == records.load_version(connection, waiting).code.task:
         raise _needs_person("That is a staged revision.", f"workbench apply {state.name}{expect}")
     if activation.undone_by(connection, state, routine.version.id) not in (None, "agent"):
@@ -64,10 +64,8 @@ def check_activation(connection: Connection, state: State, routine: Routine) -> 
 def check_undo(connection: Connection, state: State) -> None:
     if not state.task:
         return
-    command, active = (
-        f"workbench undo {state.name} --expect {short(state.version)}",
-        records.load_task(connection, state.task),
-    )
+    command = f"workbench undo {state.name} --expect {short(state.version)}"
+    active = records.load_task(connection, state.task)
     before = activation.preceding(connection, state)
     restored = records.load_task(connection, before[1]) if before else None
     if activation.activated_by(connection, state) != "agent" and (not restored or weakenings(active, restored)):

@@ -9,7 +9,7 @@ from workbench.errors import Refusal
 from workbench.routines import activation, index, provenance, records
 from workbench.routines.standing import Standing, sharer_of, standing_of
 from workbench.routines.task import Contract, Origin, Task
-from workbench.store.tables import exclusions, holdings, receptions, routines, shares, staged
+from workbench.store.tables import exclusions, holdings, receptions, routines, shares
 from workbench.workspace import Workspace
 
 
@@ -72,13 +72,12 @@ def show(space: Workspace, name: str) -> Shown:
     with space.store.read() as connection:
         standing = standing_of(connection, project.id, name)
         standing.check_included()
-        task = _task_of(connection, standing)
-        task = task.visible() if space.actor == "agent" else task
+        task = space.seen(_task_of(connection, standing))
         shown = Shown(*_summary(standing, task))
         if not standing.received:
             shown.shared = sharer_of(connection, name) == project.id
             shown.activated_by = activation.activated_by(connection, standing.state)
-            shown.staged = connection.scalar(select(staged.c.version).filter_by(project=project.id, name=name))
+            shown.staged = activation.staged_version(connection, standing.state)
             labels = provenance.labels(connection, project.id, task)
             shown.cases = [
                 CaseLabel(case.name, case.origin, label, case.withheld)

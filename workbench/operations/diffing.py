@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from sandboxes.outcomes import Errored
 from workbench.acceptance.comparing import Changes, compare
 from workbench.acceptance.replaying import RunChange, calls_dropped, replay
 from workbench.errors import Refusal
@@ -45,17 +46,14 @@ def diff(space: Workspace, first: str | Path, second: str | Path | None = None) 
 
 
 def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
-    if space.actor == "agent":
-        old, new = (Routine(one.task.visible(), one.version) for one in (old, new))
+    old, new = (Routine(space.seen(one.task), one.version) for one in (old, new))
     replayed, changed = 0, []
     project = space.project
     with space.store.read() as connection:
         for kept in runs.traced(connection, project.id, old.name):
-            [before], [refusal] = (
-                replay(space.pool, old, [kept], old.task.mode),
-                new.checked_inputs([input_text(kept.trace.input)]),
-            )
-            if getattr(before.outcome, "code", None) == "fixture_mismatch" and before.outcome.status == "error":
+            [before] = replay(space.pool, old, [kept], old.task.mode)
+            [refusal] = new.checked_inputs([input_text(kept.trace.input)])
+            if isinstance(before.outcome, Errored) and before.outcome.code == "fixture_mismatch":
                 continue  # recorded on a version that made other calls
             replayed += 1
             kept.trace.outcome = before.outcome

@@ -3,7 +3,7 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 from sqlalchemy import select
@@ -22,12 +22,13 @@ from workbench.values import digest, short
 from workbench.workspace import Workspace
 
 LOOK_BACK = 10
+FolderState = Literal["active", "behind", "edited", "not_active", "invalid"]
 
 
 class FolderStatus(Struct):
     folder: str
     name: str | None
-    state: Literal["active", "behind", "edited", "not_active", "invalid"]
+    state: FolderState
     version: str | None
     details: list[str]  # the files that differ, or why the folder is invalid
 
@@ -70,13 +71,8 @@ def status(space: Workspace) -> Status:
             state = activation.find_state(connection, project.id, task.name)
         if state and state.version:
             edits = _edits(space, folder, state.version, task.id)
-            word: Any = (
-                "active"
-                if not edits
-                else "behind"
-                if earlier_version_in(space, folder, task.name, task.id)
-                else "edited"
-            )
+            behind = edits and earlier_version_in(space, folder, task.name, task.id)
+            word: FolderState = "behind" if behind else "edited" if edits else "active"
             found.append(FolderStatus(str(folder), task.name, word, state.version, edits))
         else:
             found.append(FolderStatus(str(folder), task.name, "not_active", None, []))

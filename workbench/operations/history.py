@@ -3,10 +3,10 @@
 from msgspec import Struct
 from sqlalchemy import func, select
 
+from workbench.instants import instant_text
 from workbench.routines import runs
 from workbench.routines.standing import standing_of
 from workbench.store.tables import events, holdings
-from workbench.values import instant_text
 from workbench.workspace import Workspace
 
 

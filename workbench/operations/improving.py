@@ -9,6 +9,7 @@ from workbench.acceptance.judging import case_jobs, packed_cases
 from workbench.acceptance.replaying import mode_for, trace_job
 from workbench.authors import Author
 from workbench.errors import WorkbenchError
+from workbench.instants import real_now_ms
 from workbench.operations.authoring import active_routine, evaluation_of, keep_routine
 from workbench.operations.catalog import list_routines
 from workbench.operations.diffing import diff_routines
@@ -18,7 +19,6 @@ from workbench.operations.traces import DAY_MS
 from workbench.routines import activation, runs
 from workbench.routines.routine import Routine
 from workbench.store import tables
-from workbench.values import real_now_ms
 from workbench.workspace import Workspace
 
 IN_USE_DAYS = 30
@@ -54,18 +54,19 @@ def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> I
         if objection := _objection(space, baseline, candidate):
             draft.problems.append(f"It was turned down: {objection}.")
             result.reason = objection
-        elif not evaluation_of(space, _kept(space, candidate)).passed:
+            continue
+        keep_routine(space, candidate)
+        if not evaluation_of(space, candidate).passed:
             result.reason = "the candidate fails a withheld case"
             break  # trying again would teach the author that case
-        else:
-            result.benefit = measure(space.pool, baseline, candidate, _workload(space, baseline))
-            result.reason = f"{'' if result.benefit.wins else 'no clear benefit: '}{result.benefit}"
-            if result.benefit.wins:
-                with space.store.write() as connection:
-                    active = activate_in(space, connection, candidate, result.baseline, "improvement", result.reason)
-                result.version = active.version
-                break
-            draft.problems.append(f"It was turned down: {result.reason}.")
+        result.benefit = measure(space.pool, baseline, candidate, _workload(space, baseline))
+        result.reason = f"{'' if result.benefit.wins else 'no clear benefit: '}{result.benefit}"
+        if result.benefit.wins:
+            with space.store.write() as connection:
+                active = activate_in(space, connection, candidate, result.baseline, "improvement", result.reason)
+            result.version = active.version
+            break
+        draft.problems.append(f"It was turned down: {result.reason}.")
     return result
 
 
@@ -85,11 +86,6 @@ def improve_all(space: Workspace, author: Author, *, tries: int = 3) -> Improvem
                     raise
                 results.append(Improved(routine.name, routine.version, None, error.message, error=error.code))
     return Improvements(results)
-
-
-def _kept(space: Workspace, routine: Routine) -> Routine:
-    keep_routine(space, routine)
-    return routine
 
 
 def _objection(space: Workspace, baseline: Routine, candidate: Routine) -> str | None:

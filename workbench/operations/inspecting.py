@@ -26,7 +26,7 @@ class Inspected(Struct):
 def inspect(space: Workspace, reference: str) -> Inspected:
     """The contract, cases and source of a version, or of the active version of a name."""
     routine, project = find_routine(space, reference), space.project
-    task = routine.task.visible() if space.actor == "agent" else routine.task
+    task = space.seen(routine.task)
     document = task.document()
     with space.store.read() as connection:
         labels = provenance.labels(connection, project.id, task)

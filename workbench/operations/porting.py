@@ -1,4 +1,4 @@
-"""Moving routines between stores, and copying a whole store."""
+"""Moving routines between stores."""
 
 from pathlib import Path
 from typing import Literal
@@ -12,8 +12,7 @@ from workbench.operations.catalog import list_routines
 from workbench.operations.lifecycle import activate_in
 from workbench.routines import activation, bundle
 from workbench.routines.routine import Routine
-from workbench.saving import save, saving
-from workbench.store.copying import copy_store
+from workbench.saving import free_path, save
 from workbench.workspace import Workspace
 
 MAX_EXPORT_MB = 1024
@@ -37,27 +36,9 @@ class Imported(Struct):
     routines: list[Arrival]
 
 
-class BackedUp(Struct):
-    file: str
-
-
-def _unused(file: str | Path, force: bool) -> Path:
-    if Path(file).exists() and not force:
-        raise Refusal("would_overwrite", f"{file} exists. Name another file, or add --force.")
-    return Path(file)
-
-
-def _check_not_the_store(space: Workspace, file: Path) -> None:
-    if space.store.file and str(file.resolve()).removesuffix("-wal").removesuffix("-shm") == str(
-        space.store.file.resolve()
-    ):
-        raise Refusal("would_overwrite", f"{file} is the store itself. Name another file.")
-
-
 def export(space: Workspace, file: str | Path, *names: str, force: bool = False) -> Exported:
     """Write the active versions of `names`, or of all the project's own routines, without grants or history."""
-    target = _unused(file, force)
-    _check_not_the_store(space, target)
+    target = free_path(file, force, space.store.file)
     listed = {routine.name: routine for routine in list_routines(space, excluded=True).routines}
     chosen = list(dict.fromkeys(names)) or [
         name for name, routine in listed.items() if routine.version and not routine.received
@@ -98,14 +79,3 @@ def _receive(space: Workspace, routine: Routine, paused: bool) -> Arrival:
     except Refusal as refusal:
         arrival.state, arrival.reason = "stored", refusal.message
     return arrival
-
-
-def backup(space: Workspace, file: str | Path, *, force: bool = False) -> BackedUp:
-    """Copy the whole store, as of one moment, to an SQLite file that is itself a store. Writers need not stop."""
-    target = _unused(file, force)
-    _check_not_the_store(space, target)
-    if Path(f"{target}-wal").exists():
-        raise Refusal("would_overwrite", f"{target} is in use as a store. Name another file.")
-    with saving(target, 0o600) as draft:
-        copy_store(space.store, draft)
-    return BackedUp(str(file))

@@ -13,6 +13,7 @@ from workbench.capabilities.live import LiveCalls, Write
 from workbench.errors import Refusal
 from workbench.fixtures.calls import describe
 from workbench.fixtures.trace import Trace
+from workbench.instants import real_now_ms
 from workbench.operations.drift import folder_of
 from workbench.operations.running import draw
 from workbench.operations.traces import trace
@@ -23,7 +24,7 @@ from workbench.routines.invocation import MAX_TRACE_MB, Invocation
 from workbench.routines.routine import Routine
 from workbench.routines.task import Case, Expected, Task
 from workbench.routines.task_files import add_cases
-from workbench.values import encode, real_now_ms, short
+from workbench.values import encode, short
 from workbench.workspace import Workspace
 
 

@@ -9,10 +9,11 @@ from workbench.acceptance.replaying import replay
 from workbench.capabilities.live import LiveCalls
 from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace
+from workbench.instants import instant_ms
 from workbench.routines import activation, runs
 from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine, load_routine
-from workbench.values import instant_ms, short
+from workbench.values import short
 from workbench.workspace import Workspace
 
 OWN_FAULTS = {"exception", "invalid_output", "timeout", "memory", "call_limit", "output_limit", "stalled"}

@@ -14,13 +14,13 @@ from workbench.capabilities.live import LiveCalls, Write
 from workbench.documents import MB
 from workbench.errors import Refusal
 from workbench.fixtures.trace import encode_trace
+from workbench.instants import real_now_ms
 from workbench.operations.admission import admit
 from workbench.operations.recovery import recover
 from workbench.routines import runs
 from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text
-from workbench.values import real_now_ms
 from workbench.workspace import Workspace
 
 # Inputs that run together, under one admission, where a routine has no capability.

@@ -8,8 +8,9 @@ from sqlalchemy import bindparam, select
 
 from workbench.database import Statement, remove
 from workbench.errors import Refusal
+from workbench.instants import instant_text, real_now_ms
 from workbench.store.tables import tokens
-from workbench.values import digest, instant_text, real_now_ms
+from workbench.values import digest
 from workbench.workspace import Workspace
 
 Scope = Literal["run", "author", "admin"]
@@ -28,10 +29,14 @@ class Tokens(Struct):
     tokens: list[Token]
 
 
+def new_token() -> str:
+    return f"rwb_{secrets.token_urlsafe(32)}"
+
+
 def create_token(space: Workspace, name: str, scope: Scope = "run") -> Token:
     if scope not in SCOPES or not (name.isprintable() and name):
         raise Refusal("invalid_input", f"A token needs a name, and one of the scopes {', '.join(SCOPES)}.")
-    project, token, now = space.project, f"rwb_{secrets.token_urlsafe(32)}", real_now_ms()
+    project, token, now = space.project, new_token(), real_now_ms()
     with space.store.write() as connection:
         if connection.scalar(select(tokens.c.name).filter_by(project=project.id, name=name)):
             raise Refusal("name_taken", f"A token is already named {name!r}. Revoke it, or choose another name.")

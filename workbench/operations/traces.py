@@ -5,13 +5,13 @@ from sqlalchemy import text
 
 from workbench.acceptance import replaying
 from workbench.acceptance.replaying import Replayed
+from workbench.instants import real_now_ms
 from workbench.operations.authoring import held_routine
 from workbench.routines import runs
 from workbench.routines.routine import load_routine
 from workbench.routines.runs import KeptRun
 from workbench.routines.standing import standing_of
 from workbench.store import tables
-from workbench.values import real_now_ms
 from workbench.workspace import Workspace
 
 DAY_MS = 86_400_000

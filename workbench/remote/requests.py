@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 from workbench.bench import Workbench
 from workbench.errors import Refusal
 from workbench.fixtures.matching import CallSketch
-from workbench.operations.adding import Fixtures
 from workbench.operations.auditing import Audit
 from workbench.operations.authoring import Prepared, Submitted
 from workbench.operations.catalog import Listed, Matches, Shown
@@ -17,6 +16,7 @@ from workbench.operations.history import Event
 from workbench.operations.inspecting import Inspected
 from workbench.operations.lifecycle import Paused
 from workbench.operations.running import RunResult
+from workbench.operations.sampling import Fixtures
 from workbench.operations.tokens import Scope
 from workbench.routines.activation import Active
 from workbench.routines.evaluation import Evaluation

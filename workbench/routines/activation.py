@@ -7,11 +7,12 @@ from sqlalchemy import Connection, bindparam, select
 
 from workbench.database import Statement, remove
 from workbench.errors import Refusal
+from workbench.instants import real_now_ms
 from workbench.routines import index, records
 from workbench.routines.evaluation import Verdict
 from workbench.routines.routine import Routine, load_routine
 from workbench.store.tables import events, routines, staged
-from workbench.values import real_now_ms, short
+from workbench.values import short
 
 Action = Literal["activate", "undo", "pause", "resume", "share", "unshare", "accept", "exclude", "include"]
 _STATE = Statement(
@@ -38,6 +39,11 @@ class State(Struct):
 
     def __post_init__(self) -> None:
         self.paused = bool(self.paused)
+
+    def active_version(self) -> str:
+        if self.version is None:
+            raise Refusal("not_active", f"{self.name} has no active version. Push or activate one that passes.")
+        return self.version
 
 
 def find_state(connection: Connection, project: str, name: str) -> State | None:
@@ -125,6 +131,11 @@ def preceding(connection: Connection, state: State) -> tuple[int, str, str] | No
     before = select(events.c.preceding).where(events.c.id == state.activation).scalar_subquery()
     row = connection.execute(select(events.c.id, events.c.task, events.c.version).where(events.c.id == before)).first()
     return (row.id, row.task, row.version) if row else None
+
+
+def staged_version(connection: Connection, state: State) -> str | None:
+    version: str | None = connection.scalar(select(staged.c.version).filter_by(project=state.project, name=state.name))
+    return version
 
 
 def activated_by(connection: Connection, state: State) -> str | None:

@@ -11,7 +11,7 @@ from workbench.routines.freezing import freeze_task
 from workbench.routines.routine import Routine
 from workbench.routines.source_map import is_readable
 from workbench.routines.version import ENTRY, Version
-from workbench.values import NotJson, canonical, digest, encode
+from workbench.values import NotJson, canonical, digest, encode, short
 
 FORMAT = 1
 
@@ -52,10 +52,10 @@ def unpack(document: Any, source: str) -> list[tuple[Routine, bool]]:
 def _routine(entry: Entry) -> Routine:
     body = canonical(entry.version)
     if (digest(canonical(entry.task)), digest(body)) != (entry.task_id, entry.version_id):
-        raise ValueError(f"version {entry.version_id[:12]} or its task does not match its hash")
+        raise ValueError(f"version {short(entry.version_id)} or its task does not match its hash")
     # Anyone can compute a hash, so the records are checked as if they were new.
     task, version = freeze_task(entry.task, "The exported task"), Version.decode(body)
     code = version.code
     if not (task.id == code.task == entry.task_id and code.format == 1 and ENTRY in code.sources and is_readable(code)):
-        raise ValueError(f"version {entry.version_id[:12]} is not well formed")
+        raise ValueError(f"version {short(entry.version_id)} is not well formed")
     return Routine(task, version)

@@ -18,14 +18,12 @@ def task_file(folder: Path) -> Path:
     """A folder's task file. A file is taken as it is."""
     if folder.is_file() or (folder.suffix and not folder.exists()):
         return folder
-    match [folder / name for name in TASK_FILES if (folder / name).exists()]:
-        case [only]:
-            return only
-        case []:
-            raise Refusal("not_found", f"{folder} has no task.yaml or task.json. Name a routine's folder.")
-        case [first, second, *_]:
-            raise Refusal("invalid_task", f"{folder} has both {first.name} and {second.name}. Keep one.")
-    raise AssertionError
+    found = [name for name in TASK_FILES if (folder / name).exists()]
+    if not found:
+        raise Refusal("not_found", f"{folder} has no task.yaml or task.json. Name a routine's folder.")
+    if len(found) > 1:
+        raise Refusal("invalid_task", f"{folder} has both {found[0]} and {found[1]}. Keep one.")
+    return folder / found[0]
 
 
 def read_folder(folder: Path, root: Path, draft: bool = False) -> Routine:

@@ -12,9 +12,10 @@ from workbench.collecting import uncollected
 from workbench.documents import check_size, read_document
 from workbench.errors import Refusal
 from workbench.fixtures import calls
+from workbench.instants import instant_ms, instant_text
 from workbench.routines.schemas import ContractSchema, Side
 from workbench.routines.task import DEFAULT_LIMITS, FORMAT, Case, Contract, Expected, Origin, Requirements, Task
-from workbench.values import NotJson, canonical, instant_ms, instant_text
+from workbench.values import NotJson, canonical
 
 MAX_TASK_MB = 64
 MAX_CASES = 100_000

@@ -7,11 +7,12 @@ from sqlalchemy import Connection, LargeBinary, Table, bindparam, cast, select
 
 from sandboxes.program import engine_identity
 from workbench.errors import HostFailure, Refusal
+from workbench.instants import real_now_ms
 from workbench.routines.evaluation import Evaluation, Verdict
 from workbench.routines.task import Task
 from workbench.routines.version import Version
 from workbench.store.tables import evaluations, holdings, tasks, versions
-from workbench.values import digest, encode, id_range, real_now_ms, short
+from workbench.values import digest, encode, id_range, short
 
 Kind = Literal["task", "version"]
 TABLES: dict[Kind, Table] = {"task": tasks, "version": versions}

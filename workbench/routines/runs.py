@@ -12,9 +12,10 @@ from sandboxes.outcomes import Outcome
 from workbench.database import Statement
 from workbench.errors import HostFailure, Refusal
 from workbench.fixtures.trace import Trace
+from workbench.instants import instant_text
 from workbench.routines.routine import Routine
 from workbench.store.tables import projects, runs
-from workbench.values import id_range, instant_text, short
+from workbench.values import id_range, short
 
 KEPT = 100  # and as many errors
 
@@ -125,9 +126,7 @@ def usage(connection: Connection, project: str) -> list[Usage]:
     found: dict[str, Usage] = {}
     for name, errored, count, at in connection.execute(series.group_by(runs.c.name, runs.c.errored)).all():
         one = found.setdefault(name, Usage(name, 0, 0, ""))
-        one.runs, one.errors, one.last_run = (
-            one.runs + count,
-            one.errors + count * errored,
-            max(one.last_run, instant_text(at)),
-        )
+        one.runs += count
+        one.errors += count * errored
+        one.last_run = max(one.last_run, instant_text(at))
     return sorted(found.values(), key=lambda one: one.last_run, reverse=True)

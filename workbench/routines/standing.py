@@ -74,6 +74,4 @@ def owned_state(connection: Connection, project: str, name: str) -> State:
 def active_state(connection: Connection, project: str, name: str) -> tuple[State, str]:
     """The project's own routine, and its active version."""
     state = owned_state(connection, project, name)
-    if state.version is None:
-        raise Refusal("not_active", f"{name} has no active version. Push or activate one that passes.")
-    return state, state.version
+    return state, state.active_version()

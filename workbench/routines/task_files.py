@@ -1,4 +1,4 @@
-"""Adding a case to a task file that a person keeps."""
+"""Writing a task file, and adding cases to one that a person keeps."""
 
 import codecs
 import fcntl
@@ -8,13 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench.documents import parse_document, read_text
+from workbench.documents import is_json, parse_document, read_text
 from workbench.errors import Refusal
 from workbench.routines.freezing import MAX_TASK_MB, freeze_task
 from workbench.routines.task import Task
 from workbench.saving import save
 from workbench.values import canonical
-from workbench.yaml_writing import append_items
+from workbench.yaml_writing import append_items, dump_yaml
+
+
+def task_text(file: Path, document: dict[str, Any]) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n" if is_json(file) else dump_yaml(document)
 
 
 def add_cases(file: Path, *cases: dict[str, Any]) -> Task:
@@ -33,10 +37,7 @@ def _add_cases(file: Path, cases: Sequence[dict[str, Any]]) -> Task:
     document = parse_document(text, file, "invalid_task", MAX_TASK_MB)
     document["cases"] = [*(document.get("cases") or []), *cases]
     task = freeze_task(document, f"{file} with the new case")
-    if file.suffix.lower() == ".json":
-        edited = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-    else:
-        edited = append_items(text, "cases", cases)
+    edited = task_text(file, document) if is_json(file) else append_items(text, "cases", cases)
     if canonical(parse_document(edited, file, "invalid_task", MAX_TASK_MB)) != canonical(document):
         raise Refusal(
             "invalid_task", f"A case cannot be added to {file} as it is laid out. Write `cases` as a plain list."

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from workbench.errors import HostFailure
-from workbench.values import digest
+from workbench.values import digest, short
 
 ESBUILD = "esbuild@0.28.2"
 PACKAGES = (ESBUILD, "core-js-pure@3.51.0", "@kayahr/text-encoding@2.2.0")
@@ -14,7 +14,7 @@ PACKAGES = (ESBUILD, "core-js-pure@3.51.0", "@kayahr/text-encoding@2.2.0")
 def node_modules() -> Path:
     from platformdirs import user_cache_path
 
-    folder = user_cache_path("routine-workbench") / f"toolchain-{digest(' '.join(PACKAGES).encode())[:12]}"
+    folder = user_cache_path("routine-workbench") / f"toolchain-{short(digest(' '.join(PACKAGES).encode()))}"
     if not _esbuild_in(folder):
         try:
             _install(folder)

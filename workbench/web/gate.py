@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from workbench.bench import Workbench
 from workbench.documents import check_size
 from workbench.errors import Refusal, WorkbenchError
-from workbench.operations.tokens import SCOPES, Scope, scope_of
+from workbench.operations.tokens import SCOPES, Scope, new_token, scope_of
 
 MAX_BODY_MB = 32
 AT_ONCE = 48
@@ -35,7 +35,7 @@ def status_of(error: WorkbenchError) -> int:
 
 class Gate:
     def __init__(self, bench: Workbench, hosts: Iterable[str] = (), at_once: int = AT_ONCE) -> None:
-        self.own_token = f"rwb_{secrets.token_urlsafe(32)}"  # for whoever started the server, until it stops
+        self.own_token = new_token()  # for whoever started the server, until it stops
         self._person, self._agent = bench.for_remote("person"), bench.for_remote("agent")
         self._hosts = {*LOOPBACK, *(host.lower() for host in hosts)}
         # Runs have a share of their own, so that runaway ones leave room to pause or undo them.

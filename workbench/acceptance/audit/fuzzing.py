@@ -18,11 +18,12 @@ from workbench.acceptance.audit.mutation import hurried
 from workbench.fixtures.answering import NOT_RECORDED, Answers
 from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace
+from workbench.instants import instant_ms
 from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text
 from workbench.routines.task import Case
-from workbench.values import canonical, decode, digest, encode, instant_ms
+from workbench.values import canonical, decode, digest, encode
 
 NOW = "2026-01-01T00:00:00.000Z"
 USUAL_ERRORS = {"files": "not_found", "http": "http_503", "mcp": "tool_error"}

@@ -1,10 +1,8 @@
 """Running the frozen cases on each mutant."""
 
-import os
 import random
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import msgspec
 from msgspec import Struct
@@ -46,7 +44,7 @@ def hurried(routine: Routine, cpu_seconds: float) -> Program:
     """The routine's program, allowed only many times the CPU time that its cases took."""
     limits = routine.contract.limits
     cpu_ms = min(limits.cpu_ms, 100 + int(10_000 * cpu_seconds))
-    return replace(routine.program, key=os.urandom(8).hex(), limits=msgspec.structs.replace(limits, cpu_ms=cpu_ms))
+    return routine.program.apart(limits=msgspec.structs.replace(limits, cpu_ms=cpu_ms))
 
 
 class _Trial:
@@ -70,7 +68,7 @@ class _Trial:
 
     def passes(self, edits: Iterable[Edit]) -> bool:
         javascript = FUEL.format(self._fuel) + self._syntax.edited([*self._burns, *edits])
-        program, start = replace(self._program, key=os.urandom(8).hex(), javascript=javascript), 0
+        program, start = self._program.apart(javascript=javascript), 0
         with reporting_lost_workers:
             while start < len(self._jobs):  # in growing parts, since most mutants die at once
                 end = start * 4 + FIRST_CASES

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from workbench.cli.views.registry import count, view
-from workbench.operations.porting import BackedUp, Exported, Imported
+from workbench.operations.backups import BackedUp
+from workbench.operations.porting import Exported, Imported
 from workbench.values import short
 
 

@@ -1,3 +1,5 @@
+"""The functions that each kind of result registers with, and the layout that views share."""
+
 from collections.abc import Iterator, Sequence
 from functools import singledispatch
 

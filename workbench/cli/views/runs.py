@@ -9,7 +9,7 @@ from workbench.acceptance.explaining import ending
 from workbench.cli.terminal import say
 from workbench.cli.views.registry import exit_status, view
 from workbench.operations.running import RunResult
-from workbench.values import encode
+from workbench.values import encode, short
 
 
 def explained(outcome: Outcome) -> Iterator[str]:
@@ -30,7 +30,7 @@ def _(result: RunResult) -> Iterator[str]:
         return
     yield from explained(result.outcome)
     yield from (f"  {write}" for write in result.writes)
-    yield f"  run {result.run[:12]}"
+    yield f"  run {short(result.run)}"
 
 
 @exit_status.register
