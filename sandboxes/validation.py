@@ -12,6 +12,9 @@ from sandboxes.wire import Kind, receive, send
 
 CPU_SECONDS = 1.0
 CPU_SECONDS_A_BYTE = 2e-7
+MASK = "\ufffc"  # stands for the value in a message, which would otherwise hold all of it
+
+Fault = jsonschema_rs.ValidationErrorKind
 Problem = tuple[list[str | int], str]  # where, and what
 
 
@@ -28,7 +31,7 @@ def checker_for(schema: bytes) -> Callable[[Any], Problem | None]:
     """The first way in which a value breaks `schema`. Raises BadSchema."""
     try:
         validator = jsonschema_rs.Draft202012Validator(
-            json.loads(schema), validate_formats=True, retriever=_refuse_reference, mask="the value"
+            json.loads(schema), validate_formats=True, retriever=_refuse_reference, mask=MASK
         )
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         path, message = getattr(error, "instance_path", []), str(error).splitlines()[0][:500]
@@ -40,11 +43,31 @@ def checker_for(schema: bytes) -> Callable[[Any], Problem | None]:
         try:
             validator.validate(value)
         except jsonschema_rs.ValidationError as error:
-            shown = "it" if isinstance(error.instance, dict | list) else json.dumps(error.instance, ensure_ascii=False)
-            return error.instance_path, error.message.replace("the value", shown[:80], 1)[:500]
+            return _problem(error)
         return None
 
     return check
+
+
+def _problem(error: jsonschema_rs.ValidationError) -> Problem:
+    if isinstance(error.kind, Fault.AnyOf | Fault.OneOfNotValid):
+        # Where all the choices but one are plainly for other values, that one knows which field is wrong.
+        meant = [faults for faults in error.kind.context if not any(_rules_out(one, error) for one in faults)]
+        if len(meant) == 1 and meant[0]:
+            return _problem(meant[0][0])
+    if isinstance(error.kind, Fault.FalseSchema):
+        closed = error.schema_path[-1:] == ["additionalProperties"]
+        return error.instance_path, "it may have no properties" if closed else "the schema allows nothing here"
+    shown = "it" if isinstance(error.instance, dict | list) else json.dumps(error.instance, ensure_ascii=False)
+    return error.instance_path, error.message.replace(MASK, shown[:80], 1)[:500]
+
+
+def _rules_out(fault: jsonschema_rs.ValidationError, choice: jsonschema_rs.ValidationError) -> bool:
+    """The value is of another type, or has another constant as its tag."""
+    depth = len(fault.instance_path) - len(choice.instance_path)
+    return (isinstance(fault.kind, Fault.Type) and depth == 0) or (
+        isinstance(fault.kind, Fault.Constant) and depth <= 1
+    )
 
 
 def main(requests: IO[bytes], replies: IO[bytes]) -> None:

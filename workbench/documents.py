@@ -72,5 +72,14 @@ def parse_json(text: str, code: str, what: str) -> Any:
         return _decoder.decode(text)
     except RecursionError:
         raise Refusal("too_large", f"{what} is nested more than {MAX_DEPTH} deep. Flatten it.") from None
+    except json.JSONDecodeError as error:
+        if not text.strip():
+            raise Refusal(code, f"{what} is empty. Give a JSON value.") from None
+        line = f"line {error.lineno}, " if "\n" in text else ""
+        found = text[error.pos : error.pos + 20].partition("\n")[0]
+        place = f"{line}column {error.colno}{f' ({found!r})' if found else ''}"
+        advice = "JSON has double quotes, and no comments or trailing commas."
+        cause = error.msg.removesuffix(" at")
+        raise Refusal(code, f"{what} is not valid JSON: {cause} at {place}. {advice}") from None
     except ValueError as error:
         raise Refusal(code, f"{what} is not valid JSON: {error}. Correct it and try again.") from None

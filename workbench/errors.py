@@ -1,6 +1,13 @@
 """Errors with a stable code, and a message that names the cause and the next step."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
+
+Spelling = Callable[[str, Any], str]  # how a caller writes an argument, from its name in Python and its value
+
+
+def _as_keyword(name: str, value: Any) -> str:
+    return f"{name}={value!r}"
 
 
 class WorkbenchError(Exception):
@@ -11,12 +18,30 @@ class WorkbenchError(Exception):
         self.code = code
         self.message = message.encode(errors="backslashreplace").decode()  # it may quote what is not UTF-8
         self.details = details or {}
+        self._suggestion: tuple[str, str, Any] | None = None
+
+    def suggesting(self, sentence: str, **argument: Any) -> Self:
+        """Add a sentence whose {} is one argument of the operation. Each face spells it as its callers do."""
+        [(name, value)] = argument.items()
+        self._suggestion = sentence, name, value
+        self.message += self._suggested(_as_keyword)
+        return self
+
+    def _suggested(self, spell: Spelling | None) -> str:
+        if not (self._suggestion and spell):
+            return ""
+        sentence, name, value = self._suggestion
+        return f" {sentence.format(spell(name, value))}"
+
+    def worded(self, spell: Spelling | None = None) -> str:
+        """The message for another face than Python. Without `spell`, it suggests no argument."""
+        return self.message.replace(self._suggested(_as_keyword), self._suggested(spell), 1)
 
     def __str__(self) -> str:
         return self.message
 
-    def document(self) -> dict[str, Any]:
-        return {"error": {"code": self.code, "message": self.message, **self.details}}
+    def document(self, message: str | None = None) -> dict[str, Any]:
+        return {"error": {"code": self.code, "message": message or self.message, **self.details}}
 
 
 class Refusal(WorkbenchError):

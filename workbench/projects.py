@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 
 from workbench.database import Database, remove
 from workbench.errors import Refusal
-from workbench.store.tables import grants, holdings, projects
+from workbench.store.tables import metadata, projects
 
 # An extended attribute moves with its folder, and neither git nor a plain copy takes it along.
 MARK = "user.routine-workbench"
@@ -86,17 +86,18 @@ def move(store: Database, old: Path, new: Path) -> Project:
             )
             raise Refusal("unknown_project", f"No project is registered at {old}. {found}")
         if there and there != project:
-            if any(
-                connection.scalar(select(table.c.project).filter_by(project=there.id).limit(1))
-                for table in (holdings, grants)
-            ):
-                raise Refusal(
-                    "invalid_input", f"{new} has routines or grants of its own. Move the project to another folder."
-                )
+            if _is_used(connection, there):
+                held = "routines, grants, tokens or a history"
+                raise Refusal("invalid_input", f"{new} has {held} of its own. Move the project to another folder.")
             remove(connection, projects, id=there.id)
         moved = _relocate(connection, project, new)
     _leave_mark(moved)
     return moved
+
+
+def _is_used(connection: Connection, project: Project) -> bool:
+    columns = (key.parent for table in metadata.sorted_tables for key in table.foreign_keys if key.references(projects))
+    return any(connection.scalar(select(column).where(column == project.id).limit(1)) for column in columns)
 
 
 def _relocate(connection: Connection, project: Project, folder: Path) -> Project:

@@ -52,5 +52,7 @@ def free_path(file: str | Path, force: bool, store: Path | None) -> Path:
     if store and str(path.resolve()).removesuffix("-wal").removesuffix("-shm") == str(store.resolve()):
         raise Refusal("would_overwrite", f"{file} is the store itself. Name another file.")
     if path.exists() and not force:
-        raise Refusal("would_overwrite", f"{file} exists. Name another file, or add --force.")
+        raise Refusal("would_overwrite", f"{file} exists. Name another file.").suggesting(
+            "To replace it, add {}.", force=True
+        )
     return path

@@ -67,10 +67,9 @@ class Workspace:
         """Raises Refusal where no project is registered."""
         if project := self._project or self._find_project():
             return project
-        advice = (
-            "Run `workbench init` there, or `workbench move OLD_FOLDER` if it has moved, or name one with --project."
-        )
-        raise Refusal("unknown_project", f"{self.folder} is not in a registered project. {advice}")
+        advice = "Run `workbench init` there, or `workbench move OLD_FOLDER` if it has moved."
+        refusal = Refusal("unknown_project", f"{self.folder} is not in a registered project. {advice}")
+        raise refusal.suggesting("To name another, add {}.", project="FOLDER")
 
     def _find_project(self) -> Project | None:
         self._project = projects.find(self.store, self.folder, exact=self._named)

@@ -16,6 +16,7 @@ NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
     r"|(?P<float>[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?)|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
 )
+PASTED_SPACE = re.compile(r"(?:^ *-?|:)\xa0", re.MULTILINE)  # as text copied from a web page has
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} deep. Flatten it."
 CORE = "tag:yaml.org,2002:"
 TEXT_TAGS = {"!", f"{CORE}str"}
@@ -38,6 +39,9 @@ def parse_yaml(text: str, max_size: int) -> Any:
         advice = "Indent with spaces, and quote text that holds : # { [ or starts with a symbol."
         if "double-quoted" in problem or "quoted scalar" in problem:
             advice = "Close the quote. Inside double quotes a backslash escapes: use single quotes for a Windows path."
+        if pasted := PASTED_SPACE.search(text):
+            line = text.count("\n", 0, pasted.end()) + 1
+            advice += f" Line {line} has a no-break space where YAML needs a plain one."
         if "nesting depth" in problem:
             raise YamlError(error.problem_mark, TOO_DEEP, too_large=True) from None
         raise YamlError(error.problem_mark, f"{problem}. {advice}") from None

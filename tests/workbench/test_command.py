@@ -166,3 +166,9 @@ def test_a_terminated_run_lists_its_writes(bench):
             time.sleep(0.01)
         runner.terminate()
         assert "made: files.write data:a" in runner.stderr.read()
+
+
+def test_a_file_without_inputs_says_so(bench, command):
+    live(bench, "return input")
+    done = command("workbench", "run", "probe", "--each", "-", input="\n")
+    assert (done.returncode, done.stdout, "holds no input" in done.stderr) == (0, "", True)

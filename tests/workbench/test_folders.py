@@ -250,3 +250,24 @@ def test_lines_end_in_any_way_and_another_encoding_is_refused_once(bench, comman
     done = command("workbench", "run", "probe", "--each", "inputs")
     assert re.findall(r'"output":(\d)', done.stdout) == lines
     assert (len(done.stdout.splitlines()), "UTF-8" in done.stderr) == (len(lines), not lines)
+
+
+def test_a_project_is_not_moved_onto_one_that_has_a_token(bench, project, tmp_path, pool):
+    (tmp_path / "new").mkdir()
+    with Workbench.open(project=tmp_path / "new", pool=pool) as there:
+        there.init()
+        there.create_token("ci")
+        with refused("invalid_input", "tokens"):
+            there.move(project)
+        there.revoke_token("ci")
+        assert there.move(project).id == bench.project.id
+
+
+def test_neither_a_trial_elsewhere_nor_a_namesake_hides_a_routines_folder(bench):
+    home = folder("export default () => null", at="routines/probe")
+    pushed = bench.push(home)
+    bench.submit(pushed.task, folder("export default () => null // a trial", at="scratch") / "routine.ts")
+    assert bench.drift("probe") is None
+    Path("probe").mkdir()
+    (home / "routine.ts").write_text("export default () => null // edited")
+    assert "// edited" in bench.diff("probe").changes.source

@@ -115,7 +115,7 @@ def test_a_push_does_not_bring_back_an_undone_version_unasked(bench):
     first = bench.push(folder("export default () => null")).version
     routine = folder("export default () => null // second")
     bench.undo("probe", bench.push(routine, first).version)
-    with refused("undone", "--allow-undone"):
+    with refused("undone", "allow_undone=True"):
         bench.push(routine, first)
     assert bench.push(routine, first, allow_undone=True).changed
 

@@ -80,7 +80,7 @@ def test_an_incident_becomes_a_test_in_one_step(bench, total, command):
     Path("odd.csv").write_text("amount\n1\nn/a\n")
     run = bench.run("total", "odd.csv")
     assert run.outcome.code == "invalid_output"
-    with refused("invalid_input", "--output"):
+    with refused("invalid_input", "expected={"):
         bench.freeze(run.run)
     assert "real data" in command("workbench", "freeze", run.run[:8], "--output", "1").stdout
     assert not bench.push("total", total).passed

@@ -9,6 +9,7 @@ import pytest
 from tests.building import activated, case, folder, refused, task
 from tests.serving import serving
 from workbench.authors import model_author
+from workbench.cli import main
 
 OLD = "export default (text: string) => text.trim()"
 RIGHT = "export default (text: string) => text.trim().replace(/ +/g, ' ')"
@@ -142,3 +143,27 @@ def test_a_withheld_example_given_again_stays_withheld_and_the_folder_catches_up
         "probe", [*EXAMPLES, {"input": "1", "output": "one"}, {"input": "2", "output": "two"}], author=author, tries=1
     )
     assert "SECRET" not in author.prompts[0]
+
+
+def test_an_agent_cannot_activate_a_revision_that_was_replaced_before_anyone_applied_it(bench, base):
+    agent = bench.for_remote("agent")
+    first, second = (bench.revise("probe", contract={"description": words}) for words in ("First.", "Second."))
+    rewritten = agent.submit(first.task, source=RIGHT).version
+    agent.evaluate(rewritten)
+    for version, advice in (first.version, "activate"), (rewritten, "activate"), (second.version, "apply"):
+        with refused("needs_person", f"workbench {advice}"):
+            agent.activate(version, base)
+    bench.activate(first.version, base)
+    agent.activate(base, first.version)
+    assert agent.activate(rewritten, base).version == rewritten
+
+
+def test_at_a_terminal_a_revision_of_an_undone_version_is_refused_without_a_question(bench, base, monkeypatch):
+    bench.revise("probe", contract={"description": "New."})
+    bench.undo("probe", base)
+    for stream in sys.stdin, sys.stderr:
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    monkeypatch.setattr(sys, "argv", ["workbench", "apply", "probe"])
+    with pytest.raises(SystemExit) as ended:
+        main()
+    assert ended.value.code == 2

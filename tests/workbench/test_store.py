@@ -152,10 +152,11 @@ def test_an_import_checks_hashes_and_evaluates_again(bench, tmp_path, pool):
     entry["version"]["javascript"] = "return () => 1"
     with Workbench.open(tmp_path / "other.db", pool=pool) as other:
         other.init()
-        for change, code in ({}, "corrupt"), ({"routine_workbench_export": 2}, "unknown_format"):
+        for change, code in ({}, "invalid_input"), ({"routine_workbench_export": 2}, "unknown_format"):
             Path("out.json").write_text(json.dumps(document | change))
-            with refused(code):
+            with refused(code) as caught:
                 other.import_routines("out.json")
+            assert caught.value.exit_status == 2
         assert other.list().routines == []
         entry["version_id"] = digest(canonical(entry["version"]))
         Path("out.json").write_text(json.dumps(document))

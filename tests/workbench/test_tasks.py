@@ -36,6 +36,9 @@ READ = {"root": "r", "path": "a"}
         (task() | {"cases": []}, "at least one case"),
         (task(case(name="a"), case(name="a")), "two cases"),
         (task(case(expcted=1)), "expcted"),
+        (task(description=None), "$.contract.description is empty, and must be text."),
+        (task(case(name=404)), "$.cases[0].name is a whole number, and must be text. Put it in quotes."),
+        (task() | {"contract": {}}, "$.contract needs `name`. It takes name, "),
         (task(name="a/b"), "cannot name a routine"),
         (task(capabilities=["read"]), "dotted"),
         (task(limits={"cpu_ms": 0}), "cpu_ms"),
@@ -79,7 +82,10 @@ def test_a_bad_task_is_refused_with_its_cause(bench, document, words):
         ("task.yaml", b"a: !!python/object:os.system x", "invalid_task", "tag"),
         ("task.yaml", b"a: 1\n---\nb: 1", "invalid_task", "second document"),
         ("task.yaml", b"a: &a [*a]", "invalid_task", "anchor"),
-        ("task.yaml", b"", "invalid_task", "object"),
+        ("task.yaml", b"", "invalid_task", "is empty, and must be an object. It takes contract"),
+        ("task.json", b"\n", "invalid_task", "is empty"),
+        ("task.json", b"// mine\n{}", "invalid_task", "line 1, column 1 ('// mine')"),
+        ("task.yaml", "a:\xa01\nb: 2".encode(), "invalid_task", "Line 1 has a no-break space"),
         ("task.yaml", "a: 1".encode("utf-16"), "invalid_task", "UTF-8"),
         ("task.json", b'{"a": 1, "a": 2}', "invalid_task", "twice"),
         ("task.yaml", b"a: 9.007199254740993e15", "invalid_task", "9007199254740993"),
@@ -131,3 +137,24 @@ def test_a_schema_cannot_hang_the_host(bench, schema):
         bench.prepare(
             task(case("a" * 1_000_000), input_schema={"allOf": [schema, {"maxLength": 1}], "$defs": DOUBLING})
         )
+
+
+def shape(kind):
+    return {"type": "object", "properties": {"kind": {"const": kind}, "size": {"type": "integer"}}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "words"),
+    [
+        ({"anyOf": [shape("a"), {"type": "null"}]}, 'input.size: "big" is not of type "integer"'),
+        ({"oneOf": [shape("b"), shape("a"), {"type": "null"}]}, 'input.size: "big" is not of type "integer"'),
+        ({"anyOf": [{"minProperties": 3, "type": "object"}, {"type": "null"}]}, "input: it has less than 3"),
+        ({"anyOf": [shape("b"), shape("c"), {"type": "null"}]}, "input: it is not valid under any"),
+        ({"properties": {"size": False}}, "input.size: the schema allows nothing here"),
+        ({"additionalProperties": False}, "input: it may have no properties"),
+    ],
+)
+def test_a_refused_input_names_its_field(bench, schema, words):
+    live(bench, "return 1", input_schema=schema)
+    with refused("invalid_input", words):
+        bench.run("probe", {"kind": "a", "size": "big"})

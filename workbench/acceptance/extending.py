@@ -36,7 +36,7 @@ def extended(task: Task, examples: Sequence[Any], contract: Mapping[str, Any]) -
         if (earlier := seen.setdefault(_stimulus(case), case)) is case:
             fresh.append(written)
         elif demand(earlier) != demand(case):
-            advice = "To change what a frozen case expects, edit the task file and push with --accept-changed-cases."
+            advice = "To change what a frozen case expects, a person must edit the routine's task file and push it."
             raise Refusal("cases_changed", f"{case.name!r} contradicts the case {earlier.name!r}. {advice}")
     return whole if len(fresh) == len(examples) else freeze_task(document | {"cases": [*old, *fresh]})
 

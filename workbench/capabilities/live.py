@@ -61,7 +61,8 @@ class LiveCalls:
         if not plan.writes:
             return plan.carry_out()
         if not self._effects:
-            raise Denied(f"{name} ({plan.target}) could change something. Add --allow-effects to let a draft do that.")
+            advice = "To let a draft do that, add --allow-effects (`allow_effects` in Python)."
+            raise Denied(f"{name} ({plan.target}) could change something. {advice}")
         self._writes.append(write := Write(name, plan.target, "maybe"))
         try:
             result = plan.carry_out()

@@ -93,12 +93,14 @@ def swapping(bench: "Workbench", expect: str | None, swap: Callable[[str | None]
     try:
         return swap(expect)
     except Refusal as refusal:
-        if expect is not None or refusal.code != "version_conflict" or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        from workbench.values import short
+
+        name, active = refusal.details.get("name", ""), refusal.details.get("active")
+        if expect is not None or not active or not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
-        name, active = refusal.details["name"], refusal.details["active"]
-        last = bench.history(name).events[-1]
+        last = next(event for event in reversed(bench.history(name).events) if event.action != "stage")
         say(
-            f"{name} has version {active[:12]} active (last change: {last.action} by a {last.actor}, {last.at}).",
+            f"{name} has version {short(active)} active (last change: {last.action} by {last.actor}, {last.at}).",
             error=True,
         )
         print("Replace it? [y/N] ", end="", file=sys.stderr, flush=True)

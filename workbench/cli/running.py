@@ -45,15 +45,18 @@ def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) ->
         lines = sys.stdin.buffer if str(file) == "-" else file.open("rb")
     except OSError as error:
         raise Refusal("not_found", f"{file}: {error.strerror}. Check the path.") from None
-    worst = 0
+    worst, empty = 0, True
     with lines:
         for inputs in arrivals(lines):
             for result in bench.run_each(name, inputs, expect):
                 print_json(result.document() if isinstance(result, Refusal) else result)
+                empty = False
                 if flush_each:  # a run with effects must be reported, whatever happens next
                     sys.stdout.flush()
                 worst = max(worst, result.exit_status if isinstance(result, Refusal) else exit_status(result))
             sys.stdout.flush()
+    if empty:  # no refusal, since a pipeline may rightly have nothing to pass on
+        say(f"Note: {'standard input' if str(file) == '-' else file} holds no input, so nothing ran.", error=True)
     return worst
 
 

@@ -90,9 +90,20 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
     sys.exit(status)
 
 
+def _as_option(name: str, value: Any) -> str:
+    import json
+    import shlex
+
+    option = f"--{name.replace('_', '-')}"
+    return (
+        option if value is True else f"{option} {shlex.quote(value if isinstance(value, str) else json.dumps(value))}"
+    )
+
+
 def report(error: WorkbenchError) -> int:
+    message = error.worded(_as_option)
     if "--json" in sys.argv:
-        print_json(error.document())
+        print_json(error.document(message))
     else:
-        say(f"{error.code}: {error.message}", error=True)
+        say(f"{error.code}: {message}", error=True)
     return error.exit_status

@@ -19,6 +19,7 @@ from workbench.mcp_server.paging import MORE, Pages
 from workbench.mcp_server.tools import FOR_AGENTS, OPERATION_TOOLS, routine_tool, runnable
 from workbench.operations.history import latest_event
 from workbench.operations.running import RunResult
+from workbench.remote.refusals import error_json
 from workbench.remote.requests import Run
 from workbench.remote.shapes import parse_request
 from workbench.values import encode
@@ -99,7 +100,7 @@ class AgentServer:
                 failed = isinstance(result, RunResult) and result.outcome.status in ("error", "failed")
                 texts = self._pages.first(encode(result).decode())
         except WorkbenchError as error:
-            texts, failed = self._pages.first(encode(error.document()).decode()), True
+            texts, failed = self._pages.first(error_json(error).decode()), True
         return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=failed)
 
     async def _perform(self, tool: str, arguments: dict[str, Any]) -> object:

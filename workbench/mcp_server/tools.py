@@ -6,6 +6,7 @@ from typing import Any
 from mcp.types import Tool, ToolAnnotations
 
 from workbench.bench import Workbench
+from workbench.errors import Refusal
 from workbench.operations.catalog import Listed
 from workbench.remote.requests import REQUESTS
 from workbench.remote.shapes import request_schema, summary
@@ -37,8 +38,8 @@ def runnable(bench: Workbench) -> dict[str, Listed]:
 
 
 def routine_tool(bench: Workbench, routine: Listed) -> Tool:
-    hint = bench.show(routine.name).hint
-    assert hint
+    if not (hint := bench.show(routine.name).hint):
+        raise Refusal("not_active", f"{routine.name} was undone meanwhile. List the tools again.")
     contract, schema = hint.contract, hint.contract.input_schema
     properties = {
         "input": _rerooted(schema) if isinstance(schema, dict) else {},

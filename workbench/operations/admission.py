@@ -25,7 +25,7 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
             raise Refusal("paused", f"{name} is paused. `workbench resume {name}` lets it run again.")
         version = state.active_version()
         if expect is not None and not activation.is_expected(connection, state, expect):
-            cause = f"You expected {expect[:12]!r}, but {name} has {short(version)} active, so nothing ran."
+            cause = f"{activation.unexpected(state, expect)}, so nothing ran."
             raise Refusal("stale_hint", f"{cause} Read `workbench show {name}` before you try again.")
     routine = space.loaded.get(version) or _load_passing(space, version)
     if new := standing.unaccepted(routine.contract):

@@ -48,9 +48,10 @@ def _needs_person(cause: str, command: str) -> Refusal:
 def check_activation(connection: Connection, state: State, routine: Routine) -> None:
     expect = f" --expect {short(state.version)}" if state.version else ""
     command = f"workbench activate {short(routine.version.id)}{expect}"
-    waiting = activation.staged_version(connection, state)
-    if waiting and state.task != routine.task.id == records.load_version(connection, waiting).code.task:
-        raise _needs_person("That is a staged revision.", f"workbench apply {state.name}{expect}")
+    if routine.task.id != state.task and activation.awaits_review(connection, state, routine.task.id):
+        waiting = activation.staged_version(connection, state) == routine.version.id
+        cause = "That version's task was staged as a revision, and never applied."
+        raise _needs_person(cause, f"workbench apply {state.name}{expect}" if waiting else command)
     if activation.undone_by(connection, state, routine.version.id) not in (None, "agent"):
         raise _needs_person("That version was undone.", command)
     active = records.load_task(connection, state.task) if state.task else None

@@ -12,8 +12,8 @@ from workbench.acceptance.audit.mutation import Mutants, mutate
 from workbench.acceptance.audit.syntax import Syntax
 from workbench.acceptance.judging import judge
 from workbench.errors import Refusal
-from workbench.operations.diffing import find_routine
-from workbench.operations.drift import folder_of
+from workbench.operations.diffing import find_routine, names_folder
+from workbench.operations.drift import known_folder
 from workbench.routines.folders import task_file
 from workbench.routines.routine import Routine
 from workbench.routines.task_files import add_cases
@@ -64,11 +64,7 @@ def adopt(
 ) -> Adopted:
     """Add an audit's failure to the routine's task file, as a case that expects what it should have done."""
     _, subject = _subject(space, routine, inputs)
-    folder = Path(routine) if Path(routine).is_dir() else folder_of(space, subject.name)
-    if folder is None:
-        raise Refusal(
-            "not_found", f"The folder of {subject.name} is not known. Make it with `workbench pull {subject.name}`."
-        )
+    folder = Path(routine) if names_folder(space, routine) else known_folder(space, subject.name)
     found = next((one for one in Fuzzer(space.pool, subject, seed).run(inputs).failures if one.id == failure), None)
     if found is None:
         raise Refusal("not_found", f"The audit finds no failure {failure!r}. Audit again, with the same seed.")

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from workbench.acceptance.scoring import judge_and_score
 from workbench.operations import agents
-from workbench.operations.drift import remember_folder
+from workbench.operations.drift import folder_of, remember_folder
 from workbench.routines import activation, records
 from workbench.routines.compiling import compile_file, compile_text
 from workbench.routines.evaluation import Evaluation
-from workbench.routines.folders import task_file
+from workbench.routines.folders import has_task_file, task_file
 from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.routine import Routine, load_routine
 from workbench.routines.standing import active_state
@@ -64,7 +64,13 @@ def submit(space: Workspace, task: str, file: str | Path | None = None, *, sourc
     )
     with space.store.write() as connection:
         records.keep(connection, project.id, frozen.name, version)
-    if file is not None and Path(file).name == ENTRY:
+    # A trial from a scratch folder must not become the place that freeze and pull write to.
+    if (
+        file is not None
+        and Path(file).name == ENTRY
+        and has_task_file(Path(file).parent)
+        and not folder_of(space, frozen.name)
+    ):
         remember_folder(space, Path(file).parent, frozen.name)
     return Submitted(frozen.name, frozen.id, version.id)
 

@@ -35,12 +35,8 @@ def diff(space: Workspace, first: str | Path, second: str | Path | None = None) 
         return diff_routines(space, find_routine(space, first), find_routine(space, second))
     new = find_routine(space, first)
     old = active_routine(space, new.name)
-    if (
-        space.reads_folders
-        and str(first) == new.name
-        and not Path(first).is_dir()
-        and (folder := folder_of(space, new.name))
-    ):
+    by_name = space.reads_folders and first == new.name and not names_folder(space, first)
+    if by_name and (folder := folder_of(space, new.name)):
         new = read_folder(folder, space.source_root())
     return diff_routines(space, old, new)
 
@@ -64,11 +60,15 @@ def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
     return Diff(new.name, old.version.id, new.version.id, compare(old, new), replayed, changed)
 
 
+def names_folder(space: Workspace, reference: str | Path) -> bool:
+    return isinstance(reference, Path) or (space.reads_folders and os.path.isfile(Path(reference, ENTRY)))  # noqa: PTH113
+
+
 def find_routine(space: Workspace, reference: str | Path) -> Routine:
     """A folder, a name or a version. Where a folder and a routine share a name, the folder is meant."""
-    if isinstance(reference, Path) or (space.reads_folders and os.path.isfile(Path(reference, ENTRY))):  # noqa: PTH113
+    if names_folder(space, reference):
         return read_folder(Path(reference), space.source_root())
-    project = space.project
+    project, reference = space.project, str(reference)
     with space.store.read() as connection:
         named = activation.find_state(connection, project.id, reference) or sharer_of(connection, reference)
     if named or not id_range(reference, 64):

@@ -58,6 +58,13 @@ def folder_of(space: Workspace, name: str) -> Path | None:
     )
 
 
+def known_folder(space: Workspace, name: str) -> Path:
+    if folder := folder_of(space, name):
+        return folder
+    advice = f"Name it, or make it with `workbench pull {name}`."
+    raise Refusal("not_found", f"The folder of {name} is not known. {advice}")
+
+
 def status(space: Workspace) -> Status:
     """Every routine folder in the project, and how it stands to what is active."""
     project, found = space.project, []

@@ -81,9 +81,12 @@ def grant_mcp(
     if not re.fullmatch(r"[\w-]+", server, re.ASCII):
         raise Refusal("invalid_input", f"{server!r} cannot name a server. Use letters, digits, dashes and underscores.")
     if bool(command) == bool(url):
-        raise Refusal("invalid_input", "Give either the server's command, after --, or its --url.")
+        raise Refusal("invalid_input", "Give either the command that starts the server, or its URL.")
     if not tools and not read_tools:
-        raise Refusal("invalid_input", "No tool is named. Name each with --tool, or --read-tool if it changes nothing.")
+        raise Refusal(
+            "invalid_input",
+            "No tool is named. Name each with --tool or --read-tool (`tools` or `read_tools` in Python).",
+        )
     grant = McpGrant(
         name=server,
         routines=list(routines),

@@ -97,8 +97,7 @@ def push(
             state = activation.state_of(connection, project.id, routine.name)
             if changed := state.version != routine.version.id:
                 if not allow_undone:
-                    advice = "Change the routine, or add --allow-undone to bring it back."
-                    activation.check_not_undone(connection, state, routine.version.id, advice)
+                    activation.check_not_undone(connection, state, routine.version.id)
                 activate_in(space, connection, routine, expect, accept_changed_cases=accept_changed_cases)
         remember_folder(space, Path(folder), routine.name)
     return Pushed(routine.name, routine.task.id, routine.version.id, evaluation.passed, changed, evaluation.cases)
@@ -107,9 +106,9 @@ def push(
 def _check_cases_kept(old: Task, new: Task) -> None:
     if changes := weakenings(old, new):
         listed = "; ".join(changes[:20]) + (f"; and {len(changes) - 20} more" if len(changes) > 20 else "")
-        advice = "Repair the source instead, or add --accept-changed-cases if the requirements did change."
-        raise Refusal(
-            "cases_changed", f"The new task asks less of {new.name}: {listed}. {advice}", {"changes": changes}
+        message = f"The new task asks less of {new.name}: {listed}. Repair the source instead."
+        raise Refusal("cases_changed", message, {"changes": changes}).suggesting(
+            "If the requirements did change, add {}.", accept_changed_cases=True
         )
 
 

@@ -54,7 +54,11 @@ def export(space: Workspace, file: str | Path, *names: str, force: bool = False)
 def import_routines(space: Workspace, file: str | Path) -> Imported:
     """Check the hashes, evaluate each routine here, and activate those that pass and whose names are free."""
     document = parse_json(read_text(Path(file), "invalid_input", MAX_EXPORT_MB), "invalid_input", str(file))
-    arrivals = [_receive(space, routine, paused) for routine, paused in bundle.unpack(document, str(file))]
+    try:
+        routines = bundle.unpack(document, str(file))
+    except bundle.Damaged as damage:  # in a file that the user named, it is no failure of the host
+        raise Refusal("invalid_input", f"{damage.message} Nothing was imported. Export it again.") from None
+    arrivals = [_receive(space, routine, paused) for routine, paused in routines]
     return Imported(all(arrival.state == "active" for arrival in arrivals), arrivals)
 
 
@@ -68,14 +72,12 @@ def _receive(space: Workspace, routine: Routine, paused: bool) -> Arrival:
         with space.store.write() as connection:
             state = activation.state_of(connection, project.id, routine.name)
             if state.version != routine.version.id:
-                activation.check_not_undone(
-                    connection, state, routine.version.id, "Activate it by its ID if you want it back."
-                )
+                activation.check_not_undone(connection, state, routine.version.id)
                 activate_in(space, connection, routine, None, reason="imported")
                 if paused:
                     activation.set_paused(
                         connection, activation.state_of(connection, project.id, routine.name), True, space.actor
                     )
     except Refusal as refusal:
-        arrival.state, arrival.reason = "stored", refusal.message
+        arrival.state, arrival.reason = "stored", refusal.worded()
     return arrival

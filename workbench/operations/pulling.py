@@ -47,8 +47,8 @@ def pull(
     safe = earlier.files if earlier else []  # the store has them as they are
     edited = [os.path.normpath(target / one) for one in files if (target / one).exists() and one not in safe]
     if edited and not force:
-        advice = "Name another folder, or add --force, which drops your edits and a task file's comments."
-        raise Refusal("would_overwrite", f"{', '.join(edited)} would be overwritten. {advice}")
+        refusal = Refusal("would_overwrite", f"{', '.join(edited)} would be overwritten. Name another folder.")
+        raise refusal.suggesting("To drop your edits and a task file's comments, add {}.", force=True)
     written = write_files(name, target, editor_files(target, routine.contract) | files)
     if added:
         add_cases(file, *added)

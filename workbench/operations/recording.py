@@ -14,7 +14,7 @@ from workbench.errors import Refusal
 from workbench.fixtures.calls import describe
 from workbench.fixtures.trace import Trace
 from workbench.instants import real_now_ms
-from workbench.operations.drift import folder_of
+from workbench.operations.drift import known_folder
 from workbench.operations.running import draw
 from workbench.operations.traces import trace
 from workbench.routines import provenance
@@ -60,13 +60,7 @@ def freeze(
 ) -> Frozen:
     """Add a run to a task file as a case. It expects the run's outcome, unless `expected` corrects that."""
     kept = trace(space, run)
-    folder = Path(into) if into else folder_of(space, kept.name)
-    if folder is None:
-        raise Refusal(
-            "not_found",
-            f"The folder of {kept.name} is not known. Name it, or make it with `workbench pull {kept.name}`.",
-        )
-    file = task_file(folder)
+    file = task_file(Path(into) if into else known_folder(space, kept.name))
     task = read_task(file, draft=True)
     if task.name != kept.name:
         raise Refusal(
@@ -88,7 +82,7 @@ def record(
     routine = read_folder(Path(folder), space.source_root(), draft=True)
     names = {case.name for case in routine.task.cases}
     if name in names:
-        raise Refusal("invalid_input", f"A case is already named {name!r}. Give another --name.")
+        raise Refusal("invalid_input", f"A case is already named {name!r}. Give another name.")
     name = name or next(f"recorded {n}" for n in range(1, len(names) + 2) if f"recorded {n}" not in names)
     if expected is not None:  # before anything is done that cannot be undone
         trial = {"name": name, "input": input, "expected": dict(expected)}
@@ -114,10 +108,9 @@ def drafted(space: Workspace, routine: Routine, value: Any, effects: bool) -> It
 
 def case_from(made: Trace, task: Task, name: str, expected: Mapping[str, Any] | None) -> dict[str, Any]:
     if expected is None and isinstance(made.outcome, Errored):
-        advice = """Say what should have happened, with --output JSON or --expected '{"status": ...}'."""
-        raise Refusal(
-            "invalid_input", f"The run ended in the error {made.outcome.code}, which no case can expect. {advice}"
-        )
+        cause = f"The run ended in the error {made.outcome.code}, which no case can expect."
+        refusal = Refusal("invalid_input", f"{cause} Say what should have happened.")
+        raise refusal.suggesting("For example, add {}.", expected={"output": 2})
     calls = made.calls if task.mode == "exact_calls" else list({encode(call): call for call in made.calls}.values())
     case = {"name": name, "origin": "recorded", "now": made.now, "seed": made.seed, "input": made.input}
     outcome = dict(expected) if expected is not None else _observed(made)

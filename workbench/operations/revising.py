@@ -10,7 +10,6 @@ from sqlalchemy import select
 from workbench.acceptance.drafting import drafts, try_source
 from workbench.acceptance.extending import extended, with_one_withheld
 from workbench.authors import Author
-from workbench.database import put
 from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, evaluation_of, keep_routine
 from workbench.operations.drift import folder_of
@@ -26,7 +25,10 @@ from workbench.store.tables import staged
 from workbench.values import short
 from workbench.workspace import Workspace
 
-NO_AUTHOR = "Name one with --model ID or --author COMMAND, or set WORKBENCH_MODEL or WORKBENCH_AUTHOR."
+NO_AUTHOR = (
+    "Start the command with --model ID or --author COMMAND, or set WORKBENCH_MODEL or WORKBENCH_AUTHOR."
+    " In Python, pass `author`."
+)
 
 
 class Revised(Struct):
@@ -80,7 +82,7 @@ def stage(space: Workspace, base: Routine, task: Task, author: Author | None, tr
     evaluation, project = evaluation_of(space, routine), space.project
     if evaluation.passed:
         with space.store.write() as connection:
-            put(connection, staged, project=project.id, name=name, version=routine.version.id, base=base.version.id)
+            activation.stage(connection, activation.State(project.id, name), routine, base.version.id, space.actor)
     return Revised(
         name,
         base.version.id,

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
-from workbench.database import Statement, remove
+from workbench.database import Statement, put, remove
 from workbench.errors import Refusal
 from workbench.instants import real_now_ms
 from workbench.routines import index, records
@@ -14,7 +14,7 @@ from workbench.routines.routine import Routine, load_routine
 from workbench.store.tables import events, routines, staged
 from workbench.values import short
 
-Action = Literal["activate", "undo", "pause", "resume", "share", "unshare", "accept", "exclude", "include"]
+Action = Literal["activate", "undo", "pause", "resume", "share", "unshare", "accept", "exclude", "include", "stage"]
 _STATE = Statement(
     select(routines).where(routines.c.project == bindparam("project"), routines.c.name == bindparam("name"))
 )
@@ -70,13 +70,16 @@ def is_expected(connection: Connection, state: State, expect: str | None) -> boo
 def check_expected(connection: Connection, state: State, expect: str | None) -> None:
     if is_expected(connection, state, expect):
         return
+    details = {"name": state.name, "active": state.version}
     if expect is None:
-        cause = f"{state.name} has the active version {short(state.version)}."
-        advice = f"To change that, add --expect {short(state.version)}."
-    else:
-        cause = f"You expected {expect[:12]!r}, but {state.name} has {short(state.version)} active."
-        advice = f"Look at `workbench history {state.name}` before you try again."
-    raise Refusal("version_conflict", f"{cause} {advice}", {"name": state.name, "active": state.version})
+        refusal = Refusal("version_conflict", f"{state.name} has the active version {short(state.version)}.", details)
+        raise refusal.suggesting("To change that, add {}.", expect=short(state.version))
+    advice = f"Look at `workbench history {state.name}` before you try again."
+    raise Refusal("version_conflict", f"{unexpected(state, expect)}. {advice}", details)
+
+
+def unexpected(state: State, expect: str) -> str:
+    return f"You expected {expect[:12]!r}, but {state.name} has {short(state.version)} active"
 
 
 def swap_in(connection: Connection, state: State, routine: Routine, actor: str, reason: str | None = None) -> Active:
@@ -121,9 +124,10 @@ def undone_by(connection: Connection, state: State, version: str) -> str | None:
     return str(last.actor) if last and last.action == "undo" else None
 
 
-def check_not_undone(connection: Connection, state: State, version: str, advice: str) -> None:
+def check_not_undone(connection: Connection, state: State, version: str) -> None:
     if undone_by(connection, state, version):
-        raise Refusal("undone", f"Version {short(version)} of {state.name} was undone. {advice}")
+        refusal = Refusal("undone", f"Version {short(version)} of {state.name} was undone.")
+        raise refusal.suggesting("Change the routine, or add {} to bring it back.", allow_undone=True)
 
 
 def preceding(connection: Connection, state: State) -> tuple[int, str, str] | None:
@@ -131,6 +135,19 @@ def preceding(connection: Connection, state: State) -> tuple[int, str, str] | No
     before = select(events.c.preceding).where(events.c.id == state.activation).scalar_subquery()
     row = connection.execute(select(events.c.id, events.c.task, events.c.version).where(events.c.id == before)).first()
     return (row.id, row.task, row.version) if row else None
+
+
+def stage(connection: Connection, state: State, routine: Routine, base: str, actor: str) -> None:
+    """Keep a passing revision of the version `base` until it is applied, in place of any other."""
+    put(connection, staged, project=state.project, name=state.name, version=routine.version.id, base=base)
+    record(connection, state, "stage", actor, None, {"task": routine.task.id, "version": routine.version.id})
+
+
+def awaits_review(connection: Connection, state: State, task: str) -> bool:
+    """Whether `task` was staged and has not been activated since, even if another revision has taken its place."""
+    steps = select(events.c.action).filter_by(project=state.project, name=state.name, task=task)
+    last = steps.where(events.c.action.in_(["stage", "activate"])).order_by(events.c.id.desc()).limit(1)
+    return bool(connection.scalar(last) == "stage")
 
 
 def staged_version(connection: Connection, state: State) -> str | None:

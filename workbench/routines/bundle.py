@@ -16,6 +16,10 @@ from workbench.values import NotJson, canonical, digest, encode, short
 FORMAT = 1
 
 
+class Damaged(HostFailure):
+    pass
+
+
 class Entry(Struct, forbid_unknown_fields=True):
     task_id: str
     version_id: str
@@ -39,14 +43,14 @@ def pack(routines: Iterable[tuple[Routine, bool]]) -> bytes:
 
 
 def unpack(document: Any, source: str) -> list[tuple[Routine, bool]]:
-    """Raises Refusal for another format, and HostFailure for damage. Reformatting the JSON is no damage."""
+    """Raises Refusal for another format, and Damaged. Reformatting the JSON is no damage."""
     if not isinstance(document, dict) or document.get("routine_workbench_export") != FORMAT:
         advice = "Name a file that `workbench export` wrote, or upgrade routine-workbench."
         raise Refusal("unknown_format", f"{source} is not an export that this release knows. {advice}")
     try:
         return [(_routine(entry), entry.paused) for entry in msgspec.convert(document, _Bundle).routines]
     except (msgspec.ValidationError, NotJson, ValueError) as error:
-        raise HostFailure("corrupt", f"{source} is damaged: {error}. Nothing was imported. Export it again.") from None
+        raise Damaged("corrupt", f"{source} is damaged, or was edited: {error}.") from None
 
 
 def _routine(entry: Entry) -> Routine:

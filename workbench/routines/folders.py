@@ -26,6 +26,10 @@ def task_file(folder: Path) -> Path:
     return folder / found[0]
 
 
+def has_task_file(folder: Path) -> bool:
+    return any((folder / name).exists() for name in TASK_FILES)
+
+
 def read_folder(folder: Path, root: Path, draft: bool = False) -> Routine:
     folder = folder.parent if folder.is_file() else folder
     task = read_task(task_file(folder), draft)

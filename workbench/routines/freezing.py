@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import msgspec
 from msgspec import UNSET
@@ -14,7 +14,8 @@ from workbench.errors import Refusal
 from workbench.fixtures import calls
 from workbench.instants import instant_ms, instant_text
 from workbench.routines.schemas import ContractSchema, Side
-from workbench.routines.task import DEFAULT_LIMITS, FORMAT, Case, Contract, Expected, Origin, Requirements, Task
+from workbench.routines.task import FORMAT, Case, Contract, Expected, Requirements, Task
+from workbench.routines.task_shape import misshapen
 from workbench.values import NotJson, canonical
 
 MAX_TASK_MB = 64
@@ -27,18 +28,6 @@ FIELDS = {
     "not_applicable": (set(), {"reason"}),
     "needs_agent": (set[str](), {"reason", "context"}),
     "failed": ({"code"}, {"message"}),
-}
-CHOICES = {
-    "": ("contract", "evaluation", "cases"),
-    "contract": Contract.__struct_fields__,
-    "limits": DEFAULT_LIMITS.__struct_fields__,
-    "evaluation": get_args(calls.Mode),
-    "cases": Case.__struct_fields__,
-    "origin": get_args(Origin),
-    "calls": calls.Call.__struct_fields__,
-    "error": calls.CallError.__struct_fields__,
-    "expected": Expected.__struct_fields__,
-    "status": tuple(FIELDS),
 }
 
 
@@ -80,16 +69,7 @@ def _parse(document: Any, source: str) -> Requirements:
     except NotJson as error:
         raise Refusal(error.code("invalid_task"), f"{source}: {error.describe('$')}.") from None
     except msgspec.ValidationError as error:
-        advice = _advice(str(error))
-        raise Refusal("invalid_task", f"{source}: {error}. {advice}") from None
-
-
-def _advice(message: str) -> str:
-    if "Invalid enum value 'error'" in message:
-        return "No case can expect `error`: have the routine call host.fail, and expect `failed`."
-    place = re.search(r"(\w+)(\[\d+\])?`$", message) if " - at `$" in message else None
-    choices = CHOICES.get(place[1] if place else "")
-    return f"It takes {', '.join(choices)}." if choices else "Correct it."
+        raise Refusal("invalid_task", f"{source}: {misshapen(str(error))}") from None
 
 
 def _problems(requirements: Requirements) -> Iterator[str]:

@@ -20,7 +20,7 @@ def tasks_at(inside: Path, ref: str) -> Iterator[tuple[Path, Task | str]]:
         try:
             return subprocess.run(["git", *words], cwd=folder, capture_output=True, check=True).stdout
         except FileNotFoundError:
-            raise Refusal("not_found", "--against needs git. Install it.") from None
+            raise Refusal("not_found", "Comparing with a commit needs git. Install it.") from None
         except subprocess.CalledProcessError as error:
             said = error.stderr.decode(errors="replace").strip()
             advice = "Name a commit of the routines' repository. In a shallow clone, fetch it first."

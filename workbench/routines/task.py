@@ -13,6 +13,7 @@ from workbench.values import SAFE_INTEGER, canonical, decode, digest
 FORMAT = 1
 DEFAULT_LIMITS = Limits()
 Origin = Literal["user", "interpretation", "recorded"]
+Status = Literal["completed", "not_applicable", "needs_agent", "failed"]
 
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -31,7 +32,7 @@ class Contract(_Part):
 
 
 class Expected(_Part):
-    status: Literal["completed", "not_applicable", "needs_agent", "failed"] = "completed"
+    status: Status = "completed"
     output: Any = UNSET
     reason: str | UnsetType = UNSET
     context: Any = None

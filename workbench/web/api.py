@@ -12,6 +12,7 @@ from workbench.documents import parse_json
 from workbench.errors import WorkbenchError
 from workbench.operations.tokens import Scope
 from workbench.remote import requests
+from workbench.remote.refusals import error_json
 from workbench.remote.requests import REQUESTS
 from workbench.remote.shapes import parse_request, summary
 from workbench.values import encode
@@ -58,7 +59,7 @@ def _endpoint(gate: Gate, scope: Scope, kind: type[requests.Request] | None) -> 
 
 def refusal(error: WorkbenchError, status: int | None = None) -> Response:
     status = status or status_of(error)
-    return Response(encode(error.document()), status, HEADERS.get(status), "application/json")
+    return Response(error_json(error), status, HEADERS.get(status), "application/json")
 
 
 @cache

@@ -85,8 +85,12 @@ async def _form(request: Request, limit_mb: int = 32) -> dict[str, str]:
 
 
 async def _no_such_route(request: Request, error: HTTPException) -> Response:
-    response = refusal(
-        Refusal("not_found", "There is no such route. /openapi.json lists the API's."), error.status_code
-    )
+    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/api/"):
+        missing = Refusal("not_found", "There is no such page. Check the address.")
+        response = page("refused", error.status_code, refusal=missing, name=None)
+    else:
+        response = refusal(
+            Refusal("not_found", "There is no such route. /openapi.json lists the API's."), error.status_code
+        )
     response.headers.update(error.headers or {})
     return response

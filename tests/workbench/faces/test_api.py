@@ -156,3 +156,11 @@ def test_the_command_serves_on_loopback(command):
             assert httpx2.post(f"{url}/api/list", headers=bearer(token), trust_env=False).json()["total"] == 0
         finally:
             server.terminate()
+
+
+def test_an_unknown_address_is_a_page_for_a_browser_and_json_for_a_program(http):
+    as_browser = {"accept": "text/html,*/*;q=0.8"}
+    shown = http.get("/nowhere", headers=as_browser)
+    assert (shown.status_code, "<h1>Not found</h1>" in shown.text) == (404, True)
+    for reply in http.get("/nowhere"), http.post("/api/nothing", headers=as_browser):
+        assert (reply.status_code, reply.json()["error"]["code"]) == (404, "not_found")

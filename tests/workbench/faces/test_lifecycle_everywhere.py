@@ -40,7 +40,9 @@ def face(request, bench, monkeypatch, capsys):
     return command
 
 
-def test_the_lifecycle(face, bench):
+def test_the_lifecycle(face, bench, request):
+    remote = request.node.callspec.params["face"] != "command"
+
     def refusal(operation, **arguments):
         return face(operation, **arguments)["error"]["code"]
 
@@ -68,7 +70,10 @@ def test_the_lifecycle(face, bench):
         "output": 10,
     }
     assert refusal("run", name="probe", input="5", expected_version=first) == "invalid_input"
-    assert refusal("activate", version=second) == "version_conflict"
+    conflict = face("activate", version=second)["error"]
+    assert conflict["code"] == "version_conflict"
+    assert conflict["message"].endswith(f'"expected_version": "{first[:12]}".' if remote else f"--expect {first[:12]}.")
+    assert ("`list`" if remote else "`workbench list`") in face("show", name="other")["error"]["message"]
     assert face("diff", version=second)["changed_runs"][0]["after"]["outcome"]["output"] == 6
     assert face("audit", routine=second)["mutants"] == {"total": 2, "killed": 2, "survivors": []}
 
