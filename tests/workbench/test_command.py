@@ -36,7 +36,8 @@ def test_the_whole_lifecycle_as_json(command):
     assert workbench("run", "probe", "--input", '"x"', status=1)["outcome"]["code"] == "invalid_output"
     assert workbench("run", "probe", "--input", "{x}", status=2)["error"]["code"] == "invalid_input"
     assert workbench("undo", "probe", "--expect", version)["version"] is None
-    assert workbench("run", "--nonsense", status=2)["error"]["code"] == "invalid_input"
+    misused = workbench("run", "--nonsense", status=2)["error"]
+    assert (misused["code"], "`workbench run --help`" in misused["message"]) == ("invalid_input", True)
 
 
 @pytest.fixture

@@ -39,6 +39,8 @@ READ = {"root": "r", "path": "a"}
         (task(description=None), "$.contract.description is empty, and must be text."),
         (task(case(name=404)), "$.cases[0].name is a whole number, and must be text. Put it in quotes."),
         (task() | {"contract": {}}, "$.contract needs `name`. It takes name, "),
+        (task(input_schema="string"), "input_schema is text, and must be a JSON Schema."),
+        (task(case(origin="me")), "origin cannot be 'me'. It takes user, "),
         (task(name="a/b"), "cannot name a routine"),
         (task(capabilities=["read"]), "dotted"),
         (task(limits={"cpu_ms": 0}), "cpu_ms"),

@@ -73,7 +73,8 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
     except WorkbenchError as error:
         status = report(error)
     except typer.TyperException as error:
-        status = report(Refusal("invalid_input", f"{error.format_message()} See `{name} --help`."))
+        used = getattr(getattr(error, "ctx", None), "command_path", name)
+        status = report(Refusal("invalid_input", f"{error.format_message()} See `{used} --help`."))
     except UnicodeEncodeError as error:
         at = error.object[max(error.start - 40, 0) : error.end + 40]
         status = report(Refusal("invalid_input", f"A path or an argument is not UTF-8: {at!a}. Rename it."))

@@ -40,7 +40,11 @@ def misshapen(message: str) -> str:
         wanted = " or ".join(KINDS.get(kind, kind) for kind in types[1].split(" | ") if kind != "null")
         if wanted == "text" and types[2] in ("int", "float", "bool") and not choices:
             advice = "Put it in quotes."
+        if place.endswith("_schema"):
+            wanted, advice = "a JSON Schema", 'Write one such as {"type": "string"}, or {} for any value.'
         return f"{place} is {KINDS.get(types[2], types[2])}, and must be {wanted}. {advice}"
     if field := re.fullmatch(r"Object (missing required|contains unknown) field (`.*`)", fault, re.DOTALL):
         return f"{place} {'needs' if field[1] == 'missing required' else 'cannot have'} {field[2]}. {advice}"
+    if fault.startswith("Invalid enum value "):
+        return f"{place} cannot be {fault.removeprefix('Invalid enum value ')}. {advice}"
     return f"{place}: {fault}. {advice}"

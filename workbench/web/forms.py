@@ -1,10 +1,11 @@
 """A form made from an input schema, and reading it back."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from workbench.documents import parse_json, unix_lines
-from workbench.values import encode
+from workbench.values import encode, parse_number
 
 WHOLE = "input"
 
@@ -46,12 +47,15 @@ def input_from(schema: Any, form: Mapping[str, str]) -> Any:
     values = {}
     for field in fields(schema):
         if (text := form.get(field.id, "")) or (field.required and field.control == "text"):
-            values[field.key] = (
-                unix_lines(text)
-                if field.control == "text"
-                else parse_json(text, "invalid_input", field.key or "The input")
-            )
+            values[field.key] = _value(field, text)
     return values.get(None) if fields(schema)[0].key is None else values
+
+
+def _value(field: Field, text: str) -> Any:
+    if field.control == "number":
+        with suppress(ValueError):  # a browser sends it as it was typed, and .5 and 007 are not JSON
+            return parse_number(text)
+    return unix_lines(text) if field.control == "text" else parse_json(text, "invalid_input", field.key or "The input")
 
 
 def optional_json(form: Mapping[str, str], name: str, what: str) -> dict[str, Any]:

@@ -144,3 +144,11 @@ def test_a_stale_page_does_not_resume_a_version_that_it_did_not_show(bench, page
     press(page, "Resume")
     shows(page, "out of date")
     assert bench.show("probe").paused
+
+
+def test_a_number_is_taken_as_people_type_it(bench, page):
+    live(bench, "return input.share * 50", input_schema={"properties": {"share": {"type": "number"}}})
+    page.goto("/routines/probe")
+    page.get_by_label("share").fill(".5")
+    press(page, "Run")
+    expect(page.locator("pre")).to_have_text("25")
