@@ -20,6 +20,7 @@ from workbench.store import open_store, store_location
 
 if TYPE_CHECKING:
     from workbench.routines.routine import Routine
+    from workbench.routines.task import Task
 
 Actor = Literal["person", "agent", "improvement", "recovery", "release"]
 Capability = Callable[[Any], Any]
@@ -66,10 +67,9 @@ class Workspace:
         """Raises Refusal where no project is registered."""
         if project := self._project or self._find_project():
             return project
-        advice = (
-            "Run `workbench init` there, or `workbench move OLD_FOLDER` if it has moved, or name one with --project."
-        )
-        raise Refusal("unknown_project", f"{self.folder} is not in a registered project. {advice}")
+        advice = "Run `workbench init` there, or `workbench move OLD_FOLDER` if it has moved."
+        refusal = Refusal("unknown_project", f"{self.folder} is not in a registered project. {advice}")
+        raise refusal.suggesting("To name another, add {}.", project="FOLDER")
 
     def _find_project(self) -> Project | None:
         self._project = projects.find(self.store, self.folder, exact=self._named)
@@ -113,6 +113,10 @@ class Workspace:
         remote = copy.copy(self)
         remote.actor, remote.reads_folders = actor, False
         return remote
+
+    def seen(self, task: "Task") -> "Task":
+        """As much of a task as the actor may see."""
+        return task.visible() if self.actor == "agent" else task
 
     def bind(self, name: str, capability: Capability, *, read_only: bool = False) -> None:
         """Answer the calls to `name` with a function of the call's input. It may raise CapabilityError or Denied."""

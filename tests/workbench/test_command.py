@@ -36,7 +36,8 @@ def test_the_whole_lifecycle_as_json(command):
     assert workbench("run", "probe", "--input", '"x"', status=1)["outcome"]["code"] == "invalid_output"
     assert workbench("run", "probe", "--input", "{x}", status=2)["error"]["code"] == "invalid_input"
     assert workbench("undo", "probe", "--expect", version)["version"] is None
-    assert workbench("run", "--nonsense", status=2)["error"]["code"] == "invalid_input"
+    misused = workbench("run", "--nonsense", status=2)["error"]
+    assert (misused["code"], "`workbench run --help`" in misused["message"]) == ("invalid_input", True)
 
 
 @pytest.fixture
@@ -166,3 +167,9 @@ def test_a_terminated_run_lists_its_writes(bench):
             time.sleep(0.01)
         runner.terminate()
         assert "made: files.write data:a" in runner.stderr.read()
+
+
+def test_a_file_without_inputs_says_so(bench, command):
+    live(bench, "return input")
+    done = command("workbench", "run", "probe", "--each", "-", input="\n")
+    assert (done.returncode, done.stdout, "holds no input" in done.stderr) == (0, "", True)

@@ -73,7 +73,8 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
     except WorkbenchError as error:
         status = report(error)
     except typer.TyperException as error:
-        status = report(Refusal("invalid_input", f"{error.format_message()} See `{name} --help`."))
+        used = getattr(getattr(error, "ctx", None), "command_path", name)
+        status = report(Refusal("invalid_input", f"{error.format_message()} See `{used} --help`."))
     except UnicodeEncodeError as error:
         at = error.object[max(error.start - 40, 0) : error.end + 40]
         status = report(Refusal("invalid_input", f"A path or an argument is not UTF-8: {at!a}. Rename it."))
@@ -90,9 +91,20 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
     sys.exit(status)
 
 
+def _as_option(name: str, value: Any) -> str:
+    import json
+    import shlex
+
+    option = f"--{name.replace('_', '-')}"
+    return (
+        option if value is True else f"{option} {shlex.quote(value if isinstance(value, str) else json.dumps(value))}"
+    )
+
+
 def report(error: WorkbenchError) -> int:
+    message = error.worded(_as_option)
     if "--json" in sys.argv:
-        print_json(error.document())
+        print_json(error.document(message))
     else:
-        say(f"{error.code}: {error.message}", error=True)
+        say(f"{error.code}: {message}", error=True)
     return error.exit_status

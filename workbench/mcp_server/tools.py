@@ -6,10 +6,11 @@ from typing import Any
 from mcp.types import Tool, ToolAnnotations
 
 from workbench.bench import Workbench
+from workbench.errors import Refusal
 from workbench.operations.catalog import Listed
 from workbench.remote.requests import REQUESTS
 from workbench.remote.shapes import request_schema, summary
-from workbench.values import digest
+from workbench.values import digest, short
 
 FOR_AGENTS = {name: kind for name, kind in REQUESTS.items() if kind.scope != "admin"}
 MAX_NAME = 48  # many clients allow 64 characters, and put the server's name in front
@@ -37,12 +38,12 @@ def runnable(bench: Workbench) -> dict[str, Listed]:
 
 
 def routine_tool(bench: Workbench, routine: Listed) -> Tool:
-    hint = bench.show(routine.name).hint
-    assert hint
+    if not (hint := bench.show(routine.name).hint):
+        raise Refusal("not_active", f"{routine.name} was undone meanwhile. List the tools again.")
     contract, schema = hint.contract, hint.contract.input_schema
     properties = {
         "input": _rerooted(schema) if isinstance(schema, dict) else {},
-        "expected_version": {"type": "string", "description": f"Give {hint.expected_version[:12]}."},
+        "expected_version": {"type": "string", "description": f"Give {short(hint.expected_version)}."},
     }
     calls = f" It calls {', '.join(contract.capabilities)}." if contract.capabilities else ""
     return Tool(

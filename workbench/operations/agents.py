@@ -12,7 +12,7 @@ from workbench.routines.evaluation import CaseResult, Evaluation
 from workbench.routines.freezing import freeze_task
 from workbench.routines.routine import Routine
 from workbench.routines.task import Task
-from workbench.store.tables import events, staged
+from workbench.store.tables import events
 from workbench.values import short
 
 
@@ -48,9 +48,10 @@ def _needs_person(cause: str, command: str) -> Refusal:
 def check_activation(connection: Connection, state: State, routine: Routine) -> None:
     expect = f" --expect {short(state.version)}" if state.version else ""
     command = f"workbench activate {short(routine.version.id)}{expect}"
-    waiting = connection.scalar(select(staged.c.version).filter_by(project=state.project, name=state.name))
-    if waiting and state.task != routine.task.id == records.load_version(connection, waiting).code.task:
-        raise _needs_person("That is a staged revision.", f"workbench apply {state.name}{expect}")
+    if routine.task.id != state.task and activation.awaits_review(connection, state, routine.task.id):
+        waiting = activation.staged_version(connection, state) == routine.version.id
+        cause = "That version's task was staged as a revision, and never applied."
+        raise _needs_person(cause, f"workbench apply {state.name}{expect}" if waiting else command)
     if activation.undone_by(connection, state, routine.version.id) not in (None, "agent"):
         raise _needs_person("That version was undone.", command)
     active = records.load_task(connection, state.task) if state.task else None
@@ -64,10 +65,8 @@ def check_activation(connection: Connection, state: State, routine: Routine) -> 
 def check_undo(connection: Connection, state: State) -> None:
     if not state.task:
         return
-    command, active = (
-        f"workbench undo {state.name} --expect {short(state.version)}",
-        records.load_task(connection, state.task),
-    )
+    command = f"workbench undo {state.name} --expect {short(state.version)}"
+    active = records.load_task(connection, state.task)
     before = activation.preceding(connection, state)
     restored = records.load_task(connection, before[1]) if before else None
     if activation.activated_by(connection, state) != "agent" and (not restored or weakenings(active, restored)):

@@ -3,15 +3,15 @@
 from msgspec import Struct
 from sqlalchemy import func, select
 
+from workbench.instants import instant_text
 from workbench.routines import runs
 from workbench.routines.standing import standing_of
 from workbench.store.tables import events, holdings
-from workbench.values import instant_text
 from workbench.workspace import Workspace
 
 
 class Event(Struct):
-    """`task` and `version` are what was active afterwards."""
+    """`task` and `version` are what was active afterwards; or for the action `stage`, what was staged."""
 
     at: str
     action: str

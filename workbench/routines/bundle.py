@@ -11,9 +11,13 @@ from workbench.routines.freezing import freeze_task
 from workbench.routines.routine import Routine
 from workbench.routines.source_map import is_readable
 from workbench.routines.version import ENTRY, Version
-from workbench.values import NotJson, canonical, digest, encode
+from workbench.values import NotJson, canonical, digest, encode, short
 
 FORMAT = 1
+
+
+class Damaged(HostFailure):
+    pass
 
 
 class Entry(Struct, forbid_unknown_fields=True):
@@ -39,23 +43,23 @@ def pack(routines: Iterable[tuple[Routine, bool]]) -> bytes:
 
 
 def unpack(document: Any, source: str) -> list[tuple[Routine, bool]]:
-    """Raises Refusal for another format, and HostFailure for damage. Reformatting the JSON is no damage."""
+    """Raises Refusal for another format, and Damaged. Reformatting the JSON is no damage."""
     if not isinstance(document, dict) or document.get("routine_workbench_export") != FORMAT:
         advice = "Name a file that `workbench export` wrote, or upgrade routine-workbench."
         raise Refusal("unknown_format", f"{source} is not an export that this release knows. {advice}")
     try:
         return [(_routine(entry), entry.paused) for entry in msgspec.convert(document, _Bundle).routines]
     except (msgspec.ValidationError, NotJson, ValueError) as error:
-        raise HostFailure("corrupt", f"{source} is damaged: {error}. Nothing was imported. Export it again.") from None
+        raise Damaged("corrupt", f"{source} is damaged, or was edited: {error}.") from None
 
 
 def _routine(entry: Entry) -> Routine:
     body = canonical(entry.version)
     if (digest(canonical(entry.task)), digest(body)) != (entry.task_id, entry.version_id):
-        raise ValueError(f"version {entry.version_id[:12]} or its task does not match its hash")
+        raise ValueError(f"version {short(entry.version_id)} or its task does not match its hash")
     # Anyone can compute a hash, so the records are checked as if they were new.
     task, version = freeze_task(entry.task, "The exported task"), Version.decode(body)
     code = version.code
     if not (task.id == code.task == entry.task_id and code.format == 1 and ENTRY in code.sources and is_readable(code)):
-        raise ValueError(f"version {entry.version_id[:12]} is not well formed")
+        raise ValueError(f"version {short(entry.version_id)} is not well formed")
     return Routine(task, version)
