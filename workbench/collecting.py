@@ -9,7 +9,8 @@ from contextlib import contextmanager
 def uncollected() -> Iterator[None]:
     """For making many objects that all stay: a large document, or imports. Collecting among them doubles the time."""
     was_on = gc.isenabled()
-    gc.disable()
+    if was_on:  # otherwise another thread may be about to turn it back on
+        gc.disable()
     try:
         yield
     finally:

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from workbench.collecting import uncollected
 from workbench.errors import Refusal
 from workbench.values import MAX_DEPTH, parse_number
 
@@ -67,6 +68,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=parse_number)
 
 
+@uncollected()
 def parse_json(text: str, code: str, what: str) -> Any:
     try:
         return _decoder.decode(text)

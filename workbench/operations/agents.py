@@ -9,26 +9,27 @@ from workbench.fixtures.calls import READS
 from workbench.routines import activation, records
 from workbench.routines.activation import State
 from workbench.routines.evaluation import CaseResult, Evaluation
-from workbench.routines.freezing import freeze_task
 from workbench.routines.routine import Routine
-from workbench.routines.task import Task
+from workbench.routines.task import Requirements, Task
 from workbench.store.tables import events
 from workbench.values import short
+from workbench.workspace import Workspace
 
 
 def as_interpretation(case: object) -> object:
     return {**case, "origin": "interpretation", "withheld": False} if isinstance(case, dict) else case
 
 
-def as_interpretations(task: Task, active: Task | None) -> Task:
+def as_interpretations(space: Workspace, asked: Requirements) -> None:
     """A case that the active task shows keeps its origin."""
-    origins = {demand(case): case.origin for case in active.visible().cases} if active else {}
-    document = task.document()
-    cases = [
-        written | {"origin": origins.get(demand(case), "interpretation"), "withheld": False}
-        for case, written in zip(task.cases, document["cases"], strict=True)
-    ]
-    return freeze_task(document | {"cases": cases})
+    project = space.ensure_project()
+    with space.store.read() as connection:
+        state = activation.find_state(connection, project.id, asked.contract.name)
+        active = records.load_task(connection, state.task).cases if state and state.task else []
+    origins = {demand(case): case.origin for case in active if not case.withheld}
+    for case in asked.cases:
+        case.origin = origins.get(demand(case), "interpretation") if origins else "interpretation"
+        case.withheld = False
 
 
 def redacted(evaluation: Evaluation) -> Evaluation:

@@ -1,6 +1,7 @@
 """From a task file and a source to an evaluated version."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,21 +36,17 @@ class Submitted(Struct):
 
 def prepare(space: Workspace, task: str | Path | Mapping[str, Any]) -> Prepared:
     """Freeze a task, given as a file, a routine's folder or a mapping."""
-    frozen = freeze_task(dict(task)) if isinstance(task, Mapping) else read_task(task_file(Path(task)))
-    if space.actor == "agent":
-        project = space.ensure_project()
-        with space.store.read() as connection:
-            state = activation.find_state(connection, project.id, frozen.name)
-            active = records.load_task(connection, state.task) if state and state.task else None
-        frozen = agents.as_interpretations(frozen, active)
-    return keep_task(space, frozen)
+    amend = partial(agents.as_interpretations, space) if space.actor == "agent" else None
+    if isinstance(task, Mapping):
+        return keep_task(space, freeze_task(dict(task), amend=amend))
+    return keep_task(space, read_task(task_file(Path(task)), amend=amend))
 
 
 def keep_task(space: Workspace, frozen: Task) -> Prepared:
     project = space.ensure_project()
     with space.store.write() as connection:
         records.keep(connection, project.id, frozen.name, frozen)
-    return Prepared(frozen.name, frozen.id, len(frozen.cases))
+    return Prepared(frozen.name, frozen.id, frozen.case_count)
 
 
 def submit(space: Workspace, task: str, file: str | Path | None = None, *, source: str | None = None) -> Submitted:

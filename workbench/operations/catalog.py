@@ -3,14 +3,17 @@
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
+from workbench.database import Statement
 from workbench.errors import Refusal
 from workbench.routines import activation, index, provenance, records
 from workbench.routines.standing import Standing, sharer_of, standing_of
 from workbench.routines.task import Contract, Origin, Task
 from workbench.store.tables import exclusions, holdings, receptions, routines, shares
 from workbench.workspace import Workspace
+
+_EXCLUDED = Statement(select(exclusions.c.name).filter_by(project=bindparam("project")))
 
 
 class Hint(Struct):
@@ -110,6 +113,10 @@ def _summary(standing: Standing, task: Task) -> tuple[Any, ...]:
     )
 
 
+def _excluded(connection: Connection, project: str) -> list[str]:
+    return [name for (name,) in _EXCLUDED.rows(connection, {"project": project})]
+
+
 def search(space: Workspace, query: str, limit: int = 10) -> Matches:
     """The active routines that best match the words of `query`, each with its hint."""
     if not index.terms(query) or not 1 <= limit <= 1000:
@@ -117,7 +124,7 @@ def search(space: Workspace, query: str, limit: int = 10) -> Matches:
     project = space.project
     matches = Matches([])
     with space.store.read() as connection:
-        hidden = len(connection.scalars(select(exclusions.c.name).filter_by(project=project.id)).all())
+        hidden = len(_excluded(connection, project.id))
         scored = [
             (-score, audience == index.EVERYONE, name)
             for audience in (project.id, index.EVERYONE)
@@ -148,6 +155,6 @@ def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
         for name in connection.scalars(paused_here):
             known[name].paused = True
         known |= {row.name: Listed(*row) for row in connection.execute(states.filter_by(project=project.id))}
-        for name in known.keys() & connection.scalars(select(exclusions.c.name).filter_by(project=project.id)):
+        for name in known.keys() & _excluded(connection, project.id):
             known[name].excluded = True
     return Listing(project.folder, [known[name] for name in sorted(known) if excluded or not known[name].excluded])

@@ -32,23 +32,31 @@ class History(Struct):
     events: list[Event]
     versions: list[Candidate]
     runs: list[runs.RunSummary]
+    total_events: int
 
 
-def history(space: Workspace, name: str) -> History:
-    """A routine's events and versions, oldest first, and its kept runs, newest first."""
+def history(space: Workspace, name: str, *, latest: int | None = None, skip: int = 0) -> History:
+    """A routine's events and versions, oldest first, and its kept runs, newest first.
+
+    `latest` keeps only that many of the newest events and versions, after leaving out the newest `skip`.
+    """
     project = space.project
-    changes = select(*(events.c[column] for column in Event.__struct_fields__)).order_by(events.c.id)
-    held = select(holdings.c.id, holdings.c.at).filter_by(kind="version").order_by(holdings.c.at)
+    own = {"project": project.id, "name": name}
+    changes = select(*(events.c[column] for column in Event.__struct_fields__)).order_by(events.c.id.desc())
+    held = select(holdings.c.id, holdings.c.at).filter_by(kind="version").order_by(holdings.c.at.desc())
     with space.store.read() as connection:
         standing_of(connection, project.id, name)
-        changed = connection.execute(changes.filter_by(project=project.id, name=name)).all()
-        submitted = connection.execute(held.filter_by(project=project.id, name=name)).all()
+        changed, submitted = (
+            connection.execute(rows.filter_by(**own).limit(latest).offset(skip)).all() for rows in (changes, held)
+        )
+        total = connection.scalar(select(func.count()).select_from(events).filter_by(**own)) or 0
         kept = runs.latest(connection, project.id, name)
     return History(
         name,
-        [Event(instant_text(at), *rest) for at, *rest in changed],
-        [Candidate(version, instant_text(at)) for version, at in submitted],
+        [Event(instant_text(at), *rest) for at, *rest in reversed(changed)],
+        [Candidate(version, instant_text(at)) for version, at in reversed(submitted)],
         kept,
+        total,
     )
 
 

@@ -49,8 +49,10 @@ class _Paged(Request, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
 
     def page(self, items: list[T]) -> Page[T]:
-        end = self.offset + self.limit
-        return Page(items[self.offset : end], len(items), end if end < len(items) else None)
+        return self.part(items[self.offset : self.offset + self.limit], len(items))
+
+    def part(self, items: list[T], total: int) -> Page[T]:
+        return Page(items, total, end if (end := self.offset + self.limit) < total else None)
 
 
 class Search(Request):
@@ -112,7 +114,8 @@ class History(_Paged):
     name: Text
 
     def __call__(self, bench: Workbench) -> Page[Event]:
-        return self.page(bench.history(self.name).events[::-1])
+        found = bench.history(self.name, latest=self.limit, skip=self.offset)
+        return self.part(found.events[::-1], found.total_events)
 
 
 class Runs(_Paged):
@@ -122,7 +125,7 @@ class Runs(_Paged):
     name: Text
 
     def __call__(self, bench: Workbench) -> Page[RunSummary]:
-        return self.page(bench.history(self.name).runs)
+        return self.page(bench.history(self.name, latest=0).runs)
 
 
 class Trace(Request):

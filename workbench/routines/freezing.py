@@ -1,7 +1,7 @@
 """Checking what a user wrote as a task, and freezing it into canonical bytes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from workbench.routines.task import FORMAT, Case, Contract, Expected, Requiremen
 from workbench.routines.task_shape import misshapen
 from workbench.values import NotJson, canonical
 
+Amend = Callable[[Requirements], None]
 MAX_TASK_MB = 64
 MAX_CASES = 100_000
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
@@ -32,13 +33,13 @@ FIELDS = {
 
 
 @uncollected()
-def read_task(path: Path, draft: bool = False) -> Task:
-    return freeze_task(read_document(path, "invalid_task", MAX_TASK_MB), str(path), draft)
+def read_task(path: Path, draft: bool = False, amend: Amend | None = None) -> Task:
+    return freeze_task(read_document(path, "invalid_task", MAX_TASK_MB), str(path), draft, amend)
 
 
 @uncollected()
-def freeze_task(document: Any, source: str = "The task", draft: bool = False) -> Task:
-    """A `draft` may have no case yet. Raises Refusal: invalid_task or too_large."""
+def freeze_task(document: Any, source: str = "The task", draft: bool = False, amend: Amend | None = None) -> Task:
+    """A `draft` may have no case yet. `amend` edits what has been checked. Raises Refusal: invalid_task, too_large."""
     if isinstance(document, dict) and document.get("cases") is None and (draft or "cases" in document):
         document = document | {"cases": []}
     requirements = _parse(document, source)
@@ -55,6 +56,8 @@ def freeze_task(document: Any, source: str = "The task", draft: bool = False) ->
             setattr(contract, field.name, field.default)
     for case in requirements.cases:
         case.now = case.now and instant_text(instant_ms(case.now))
+    if amend:
+        amend(requirements)
     return Task(canonical(msgspec.to_builtins(requirements) | {"format": FORMAT}))
 
 

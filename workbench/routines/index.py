@@ -24,6 +24,11 @@ _POSTINGS = Statement(
     .order_by(words.c.weight, words.c.name)
     .limit(bindparam("most"))
 )
+_WEIGHTS = (
+    select(words.c.name, words.c.word, words.c.weight)
+    .filter_by(audience=bindparam("audience"))
+    .where(words.c.word.in_(bindparam("words")), words.c.name.in_(bindparam("names")))
+)
 
 
 def terms(text: str) -> list[str]:
@@ -59,11 +64,9 @@ def ranked(connection: Connection, audience: str, query: str, most: int) -> Coun
         candidates.update(
             with_all or (name for pair in pairs for name in _with_every_word(connection, audience, pair, most))
         )
-    found = (
-        select(words.c.name, words.c.word, words.c.weight).filter_by(audience=audience).where(words.c.word.in_(wanted))
-    )
     scores: Counter[str] = Counter()
-    for name, word, weight in connection.execute(found.where(words.c.name.in_(candidates))).all():
+    asked = {"audience": audience, "words": wanted, "names": list(candidates)}
+    for name, word, weight in connection.execute(_WEIGHTS, asked).all() if candidates else ():
         scores[name] += 1000 + 30 * (word not in common) + (weight == IN_NAME)
     return scores
 

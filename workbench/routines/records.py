@@ -6,6 +6,7 @@ import msgspec
 from sqlalchemy import Connection, LargeBinary, Table, bindparam, cast, select
 
 from sandboxes.program import engine_identity
+from workbench.database import Statement
 from workbench.errors import HostFailure, Refusal
 from workbench.instants import real_now_ms
 from workbench.routines.evaluation import Evaluation, Verdict
@@ -20,7 +21,8 @@ V = TypeVar("V", bound=Verdict)
 
 # The cast keeps a body readable after someone has edited it as text.
 _BODY = {
-    kind: select(cast(table.c.body, LargeBinary)).where(table.c.id == bindparam("id")) for kind, table in TABLES.items()
+    kind: Statement(select(cast(table.c.body, LargeBinary)).where(table.c.id == bindparam("id")))
+    for kind, table in TABLES.items()
 }
 _EVALUATION = select(evaluations.c.digest, cast(evaluations.c.body, LargeBinary)).where(
     evaluations.c.version == bindparam("version"), evaluations.c.engine == bindparam("engine")
@@ -38,8 +40,12 @@ def corrupt(what: str, record_id: str) -> HostFailure:
     return HostFailure("corrupt", f"The stored {what} {short(record_id)} is damaged. {advice}")
 
 
+def _stored(connection: Connection, kind: Kind, record_id: str) -> bytes | None:
+    return next((body for (body,) in _BODY[kind].rows(connection, {"id": record_id})), None)
+
+
 def load_body(connection: Connection, kind: Kind, record_id: str) -> bytes:
-    body: bytes | None = connection.scalar(_BODY[kind], {"id": record_id})
+    body = _stored(connection, kind, record_id)
     if body is None or digest(body) != record_id:
         raise corrupt(kind, record_id)
     return body
@@ -57,7 +63,7 @@ def keep(connection: Connection, project: str, name: str, record: Task | Version
     """Store a record, and let the project use it. A damaged copy is replaced, since the ID proves this one right."""
     kind: Kind = "task" if isinstance(record, Task) else "version"
     table = TABLES[kind]
-    stored = connection.scalar(_BODY[kind], {"id": record.id})
+    stored = _stored(connection, kind, record.id)
     if stored is None:
         connection.execute(table.insert(), {"id": record.id, "body": record.body})
     elif stored != record.body:

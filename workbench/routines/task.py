@@ -66,6 +66,10 @@ class _Head(Struct):
     evaluation: Mode = "exact_calls"
 
 
+class _Cases(Struct):
+    cases: list[msgspec.Raw]
+
+
 class Task:
     """The canonical bytes of checked requirements. Cases are decoded only when they are asked for."""
 
@@ -80,6 +84,10 @@ class Task:
     @cached_property
     def cases(self) -> list[Case]:
         return msgspec.json.decode(self.body, type=Requirements).cases
+
+    @property
+    def case_count(self) -> int:
+        return len(msgspec.json.decode(self.body, type=_Cases).cases)
 
     def visible(self) -> "Task":
         """The task without its withheld cases: all that an author or an agent may learn from."""

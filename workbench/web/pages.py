@@ -58,7 +58,7 @@ def routine(visit: Visit, name: str, refusal: Refusal | None = None) -> Response
     values = {
         "shown": shown,
         "own": own,
-        "history": visit.bench.history(name),
+        "history": visit.bench.history(name, latest=50),
         "fields": controls,
         "rows": visit.rows(),
     }

@@ -77,6 +77,16 @@ def test_bodies_are_limited_lists_are_paged_and_names_are_not_paths(bench, http)
     assert http.post("/api/inspect", json={"routine": "secret"}).status_code == 404
 
 
+def test_the_pages_of_a_history_join_up_newest_first(bench, http):
+    activated(bench, "export default () => null")
+    for _ in range(2):
+        bench.pause("probe")
+        bench.resume("probe")
+    pages = [http.post("/api/history", json={"name": "probe", "limit": 2, "offset": n}).json() for n in (0, 2, 4, 9)]
+    assert [one["action"] for page in pages for one in page["items"]] == ["resume", "pause"] * 2 + ["activate"]
+    assert [(page["total"], page["next_offset"]) for page in pages] == [(5, 2), (5, 4), (5, None), (5, None)]
+
+
 def test_busy_runs_delay_nothing_else_and_one_too_many_is_refused_at_once(bench, serve):
     arrived, release = threading.Semaphore(0), threading.Event()
     bench.bind("a.wait", lambda _: arrived.release() or release.wait(30))
