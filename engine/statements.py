@@ -1,5 +1,6 @@
 """The common shapes of statement, built once. A parameter has the name of its column."""
 
+from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, Table, bindparam, select
@@ -25,6 +26,7 @@ def paging(query: Select[*tuple[Any, ...]], position: ColumnElement[int]) -> Sta
     return Statement(query.where(position > bindparam("after")).order_by(position).limit(PAGE + 1))
 
 
+@cache
 def inserting(table: Table, returning_id: bool = False) -> Statement:
     """An insert of every column but the counted ID."""
     insert = table.insert().values({one.name: bindparam(one.name) for one in table.c if one.name != "id"})

@@ -1,6 +1,7 @@
 """A town's schema. Every column named `at` or `..._at` holds world time, and none has a default."""
 
 import secrets
+from functools import cache
 from typing import Any
 
 from sqlalchemy import (
@@ -8,6 +9,7 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     Connection,
+    Dialect,
     ForeignKey,
     Index,
     Integer,
@@ -15,13 +17,15 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    bindparam,
     event,
     inspect,
     select,
+    union_all,
 )
-from sqlalchemy.schema import SchemaItem
+from sqlalchemy.schema import CreateIndex, CreateTable, SchemaItem
 
-from workbench.database import Database
+from workbench.database import Database, Statement
 from workbench.errors import Refusal
 
 FORMAT = 1
@@ -187,6 +191,20 @@ def tune(driver: Any, _: object = None) -> None:
     driver.execute("PRAGMA wal_autocheckpoint=20000")
 
 
+# Every run makes a town, and compiling its statements anew would cost several times more than running them.
+_FOUND = Statement(town.insert().values(format=FORMAT, audience=bindparam("audience"), name=""))
+_STAMPED = [one for table in metadata.sorted_tables for one in table.c if one.name.split("_")[-1] == "at"]
+_STAMPS = Statement(union_all(*(select(one).where(one.is_not(None)) for one in _STAMPED)))
+
+
+@cache
+def _schema(dialect: type[Dialect]) -> list[str]:
+    parts: list[CreateTable | CreateIndex] = []
+    for table in metadata.sorted_tables:
+        parts += [CreateTable(table), *map(CreateIndex, sorted(table.indexes, key=lambda index: str(index.name)))]
+    return [str(part.compile(dialect=dialect())) for part in parts]
+
+
 def set_up(database: Database) -> str:
     """Create the tables in an empty database, and return the town's audience.
 
@@ -197,10 +215,12 @@ def set_up(database: Database) -> str:
     with database.write(durable=False) as connection:
         found = inspect(connection).get_table_names()
         if not found:
-            metadata.create_all(connection, checkfirst=False)
+            for statement in _schema(type(connection.dialect)):  # type: ignore[arg-type]
+                connection.exec_driver_sql(statement)
             # Random, so that a proof for one town is void in another that is made from the same plan.
-            connection.execute(town.insert().values(format=FORMAT, audience=f"town:{secrets.token_hex(16)}", name=""))
-        elif town.name not in found or connection.scalar(select(town.c.format)) != FORMAT:
+            _FOUND.rows(connection, {"audience": (audience := f"town:{secrets.token_hex(16)}")})
+            return audience
+        if town.name not in found or connection.scalar(select(town.c.format)) != FORMAT:
             advice = "Name another file, or upgrade routine-workbench."
             raise Refusal("unknown_format", f"{database.name} is not a town that this release knows. {advice}")
         return str(connection.scalar(select(town.c.audience)))
@@ -208,5 +228,4 @@ def set_up(database: Database) -> str:
 
 def stamps(connection: Connection) -> list[int]:
     """Every world time that a row was stamped with."""
-    columns = [one for table in metadata.sorted_tables for one in table.c if one.name.split("_")[-1] == "at"]
-    return [at for column in columns for at in connection.scalars(select(column).where(column.is_not(None)))]
+    return [at for (at,) in _STAMPS.rows(connection, {})]

@@ -17,6 +17,7 @@ from resident.hosting import Hosting, hosted
 from resident.repertoire import Repertoire
 from sandboxes.pool import Pool
 from workbench.errors import Denied, HostFailure, Refusal
+from workbench.interrupting import interrupt
 from workbench.routines.bundle import unpack
 
 T = TypeVar("T")
@@ -78,9 +79,7 @@ async def serve(parent: Parent, pool: Pool) -> None:
 
 def main() -> int:
     parent = Parent()
-    signal.signal(
-        signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT)
-    )  # so that a mind's command is stopped too
+    signal.signal(signal.SIGTERM, interrupt)  # so that a mind's command is stopped too
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with closing(Pool()) as pool, suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         pool.warm()

@@ -44,9 +44,8 @@ class WorldCalls:
         if name not in REQUESTS:
             raise Denied(f"An effector cannot call {name}. It has {', '.join(REQUESTS)}.")
         if name in ("world.leave", "world.depart") and isinstance(call_input, dict):
-            call_input = {
-                "session": self._session or 0
-            } | call_input  # the decision's, so a rerun cannot end a later one
+            # The decision's session, so that a rerun cannot end a later one.
+            call_input = {"session": self._session or 0} | call_input
         request = REQUESTS[name].model_validate(call_input)
         if isinstance(request, Query):
             return (await self._client.ask(request)).model_dump()

@@ -32,14 +32,13 @@ def lay_out(change: Change, plan: Plan) -> None:
         raise TownRefusal("laid_out", f"The plan changes or drops one of the town's {table.name} ({what}). {advice}")
     for control in plan.access.values():
         actors.reserve(change, control.controller)
-    inserts = {table: inserting(table) for table in {table for table, _ in added}}
     for table, row in added:
         values = dict(row)
         if table is tables.places:
             places.check_free(change, values["name"])
         elif table is tables.pools:
             values |= {"amount": values["capacity"], "supplied": values["capacity"], "since": change.now_ms}
-        change.write(inserts[table], **values)
+        change.write(inserting(table), **values)
     change.write(_KEEP_PLAN, name=plan.name, plan=plan.model_dump_json(include=set(Plan.model_fields)))
     if added:
         change.events.append(LaidOut(places=plan.place_names(), routes=plan.routes))

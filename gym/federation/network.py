@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from sqlalchemy import func, select
 
 from engine import tables
-from engine.change import Change
+from engine.change import Change, View
 from engine.clock import SystemClock
 from engine.federation import directory
 from engine.federation.tables import handoffs, set_up, travels
@@ -28,7 +28,8 @@ from engine.rules import actors, layout, presence
 from engine.world import World
 from gym.federation.node import News, Settings, TownSettings
 from gym.kernel.run import Run
-from gym.towns.events import EVENTS, NodeStarted, RequestServed, TownClosed
+from gym.towns import books
+from gym.towns.events import EVENTS, NodeStarted, RequestServed
 from gym.towns.transports import over_loopback
 from workbench.database import Database
 from workbench.errors import HostFailure
@@ -134,14 +135,13 @@ class Federation(httpx2.AsyncBaseTransport):
         assert node.world
         with node.world.view() as view:
             connection, events = view.connection, tables.events.c
-            present = select(tables.actors.c.name).join(tables.sessions).order_by(tables.actors.c.name)
             handed = select(handoffs.c.travel, handoffs.c.status).order_by(handoffs.c.id)
             return {
-                "sessions": list(connection.scalars(present)),
+                "sessions": books.present(view),
                 "handoffs": [dict(row) for row in connection.execute(handed).mappings()],
                 "departures": connection.scalar(select(func.count()).where(events.tag == Departed.tag)),
                 "arrivals": connection.scalar(select(func.count()).where(events.tag == Landed.tag)),
-                "off_clock_rows": sum(stamp not in self.run.instants for stamp in _stamps(node.world)),
+                "off_clock_rows": books.off_clock(self.run, _stamps(view)),
                 **_traffic(node),
             }
 
@@ -184,20 +184,18 @@ class Federation(httpx2.AsyncBaseTransport):
         for news in msgspec.json.Decoder(News).decode_lines(text):
             if news.recipient:
                 self._wake(news.recipient)
-            elif isinstance(
-                event := self.run.emit(EVENTS[news.tag].model_validate_json(news.event)).event, RequestServed
-            ):
+                continue
+            self.run.emit(event := EVENTS[news.tag].model_validate_json(news.event))
+            if isinstance(event, RequestServed):
                 node.served.append(event)
 
     def _close_books(self, world: World) -> None:
-        stamps, dialect = _stamps(world), world.database.engine.dialect.name
-        off_clock = sum(stamp not in self.run.instants for stamp in stamps)
-        self.run.emit(TownClosed(database=dialect, stamped_rows=len(stamps), off_clock_rows=off_clock))
+        with world.view() as view:
+            self.run.emit(books.closed(self.run, view, _stamps(view)))
 
 
-def _stamps(world: World) -> list[int]:
-    with world.view() as view:
-        return [*tables.stamps(view.connection), *view.connection.scalars(select(handoffs.c.at))]
+def _stamps(view: View) -> list[int]:
+    return [*tables.stamps(view.connection), *view.connection.scalars(select(handoffs.c.at))]
 
 
 def _traffic(node: Node) -> dict[str, Any]:

@@ -3,13 +3,27 @@
 from collections import Counter
 from typing import Any
 
-from sqlalchemy import Column, func, select
+from sqlalchemy import func, select
 
 from engine import tables
 from engine.protocol.presence import Left
+from engine.statements import selecting
 from gym.kernel.ledger import Record
+from gym.towns import books
 from gym.towns.events import RequestServed
 from gym.towns.town import Town
+from workbench.database import Statement
+
+_EVENTS = selecting(tables.events, "body", by="tag")
+_ACKNOWLEDGED = selecting(tables.letters, "id acknowledged_at")
+_OBJECTS = selecting(tables.objects, "name custodian place stoop")
+_SPEECH, _LETTERS, _RECEIPTS = (
+    Statement(select(func.count()).select_from(table)) for table in (tables.speech, tables.letters, tables.receipts)
+)
+_BY_STATUS = {
+    table.name: Statement(select(table.c.status, func.count()).group_by(table.c.status))
+    for table in (tables.exchanges, tables.admissions, tables.stoop_entries)
+}
 
 
 class Auditor:
@@ -26,30 +40,16 @@ class Auditor:
 
     def audit(self, town: Town) -> dict[str, Any]:
         with town.world.view() as view:
-            connection = view.connection
-
-            def by(column: Column[Any]) -> dict[Any, int]:
-                return {row[0]: row[1] for row in connection.execute(select(column, func.count()).group_by(column))}
-
-            things, letters, events = tables.objects.c, tables.letters.c, tables.events.c
-            held = select(things.name, things.custodian, things.place, things.stoop).order_by(things.id)
-            present = select(tables.actors.c.name).join(tables.sessions).order_by(tables.actors.c.name)
-            left = connection.scalars(select(events.body).where(events.tag == Left.tag))
-            acknowledged = select(letters.id).where(letters.acknowledged_at.is_not(None)).order_by(letters.id)
             return {
-                "sessions": list(connection.scalars(present)),
-                "retired": [Left.model_validate_json(body).actor for body in left],
-                "speech": sum(by(tables.speech.c.place).values()),
-                "letters": sum(by(letters.sender).values()),
-                "acknowledged": list(connection.scalars(acknowledged)),
-                "objects": [
-                    {"name": name, "with": list(filter(None, rest))} for name, *rest in connection.execute(held)
-                ],
-                "exchanges": by(tables.exchanges.c.status),
-                "admissions": by(tables.admissions.c.status),
-                "stoop_entries": by(tables.stoop_entries.c.status),
-                "receipts": sum(by(tables.receipts.c.actor).values()),
+                "sessions": books.present(view),
+                "retired": [Left.model_validate_json(body).actor for (body,) in view.rows(_EVENTS, tag=Left.tag)],
+                "speech": view.first(_SPEECH)[0],
+                "letters": view.first(_LETTERS)[0],
+                "acknowledged": [number for number, at in view.rows(_ACKNOWLEDGED) if at is not None],
+                "objects": [{"name": name, "with": list(filter(None, rest))} for name, *rest in view.rows(_OBJECTS)],
+                **{name: dict(view.rows(statement)) for name, statement in _BY_STATUS.items()},
+                "receipts": view.first(_RECEIPTS)[0],
                 "accepted": dict(self.accepted),
                 "refused": dict(self.refused),
-                "off_clock_rows": sum(stamp not in town.run.instants for stamp in tables.stamps(connection)),
+                "off_clock_rows": books.off_clock(town.run, tables.stamps(view.connection)),
             }

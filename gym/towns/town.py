@@ -20,7 +20,8 @@ from engine.world import World
 from gym.kernel.run import Run
 from gym.links.control import Links
 from gym.links.traffic import Traffic
-from gym.towns.events import RouterStarted, RouterStartFailed, RouterStopFailed, TownClosed
+from gym.towns import books
+from gym.towns.events import RouterStarted, RouterStartFailed, RouterStopFailed
 from gym.towns.transports import in_process, interrupt_if_asked, over_loopback, witnessed
 from resident.client import TownClient
 from resident.credentials import Bearer
@@ -80,12 +81,11 @@ class Town:
         try:
             async with self._scope:
                 with self.world.view() as view:
-                    stamps, dialect = tables.stamps(view.connection), view.connection.dialect.name
+                    closed = books.closed(self.run, view, tables.stamps(view.connection))
         except (OSError, HostFailure) as error:
             self.run.emit(RouterStopFailed(cause=type(error).__name__))
             raise HostFailure("town_failed", f"The town could not be closed: {error}") from error
-        off_clock = sum(stamp not in self.run.instants for stamp in stamps)
-        self.run.emit(TownClosed(database=dialect, stamped_rows=len(stamps), off_clock_rows=off_clock))
+        self.run.emit(closed)
 
     def image(self) -> bytes:
         """The committed database as one file, which needs no write-ahead log."""

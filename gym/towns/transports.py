@@ -28,9 +28,8 @@ def in_process(app: ASGIApp, emit: Callable[[Event], object], carrier: str = "in
 
 
 def over_loopback(address: str) -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(
-        base_url=address, trust_env=False, verify=False, timeout=None
-    )  # there is no TLS to verify
+    # There is no TLS to verify.
+    return httpx2.AsyncClient(base_url=address, trust_env=False, verify=False, timeout=None)
 
 
 def _credential(headers: Headers) -> str:
