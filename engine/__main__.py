@@ -1,9 +1,8 @@
 """python -m engine: the operator's commands. All of them work while the town is being served."""
 
-import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,13 +49,13 @@ def serve(
     from engine import live
     from workbench.listening import listen, run_server
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the database is closed, and is one file again
     with listen(host, port) as listener, live.open_town(file, database, open_registration) as town:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         stored, door = town.state.world.database.name, "open" if open_registration else "closed"
         text = f"The town is at {url}, with registration {door}. It is kept in {stored}."
         _show(as_json, text, url=url, database=stored, registration_open=open_registration)
-        run_server(town, listener)
+        with suppress(KeyboardInterrupt):
+            run_server(town, listener)
     return 0
 
 

@@ -1,34 +1,30 @@
-"""A town's HTTP face: one route for each rule, every one behind the same verification, and two public routes."""
+"""A town's HTTP face: one route for each rule, every one behind the same verification, and three public routes."""
 
-import logging
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI, Request
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 
 from engine import tables
 from engine.change import Rules
 from engine.clock import Clock
 from engine.delivery import DeliveryPolicy, at_once
+from engine.endpoints import Handler, endpoint, no_such_route
+from engine.openapi import openapi
 from engine.protocol import messages
-from engine.protocol.messages import KEY_HEADER, MAX_BODY_KB, MAX_KEY, PROTOCOL, Command, TownRefusal, validated
+from engine.protocol.messages import KEY_HEADER, MAX_KEY, PROTOCOL, Command, TownRefusal, validated
 from engine.protocol.proofs import Message
 from engine.protocol.town import Describe, Register, Registered, Town
 from engine.rules import RULES, actors, layout
 from engine.verification import Verifier
 from engine.world import Observer, World
 from workbench.database import Database
-from workbench.errors import HostFailure
 from workbench.values import instant_text, real_now_ms
 
-Handler = Callable[[Request, Message], str | Awaitable[str]]
 # Answers a request that needs another node. Its last argument takes the ordinary path.
 Escort = Callable[[World, Verifier, Message, Callable[[], str]], Awaitable[str]]
-_LOG = logging.getLogger(__name__)
 
 
 def create_app(
@@ -90,34 +86,15 @@ def create_app(
                 actors.admit(change, given.name, verifier.certificate(given.certificate).identity)
         return Registered(name=given.name, token=token).model_dump_json()
 
-    app = FastAPI(openapi_url=None, redirect_slashes=False, exception_handlers={HTTPException: _no_such_route})
+    app = FastAPI(openapi_url=None, redirect_slashes=False, exception_handlers={HTTPException: no_such_route})
     app.state.world = world
     handlers: dict[type[messages.Request[Any]], Handler] = {kind: partial(protected, kind) for kind in rules}
     handlers |= {kind: partial(escorted, kind, escort) for kind, escort in (escorts or {}).items()}
     handlers[Describe], handlers[Register] = describe, register
     for kind, handler in handlers.items():
-        app.add_route(kind.path, _endpoint(handler), methods=[kind.method], name=kind.__name__)
+        app.add_route(kind.path, endpoint(handler), methods=[kind.method], name=kind.__name__)
+    app.add_route("/openapi.json", endpoint(lambda *_: openapi(tuple(handlers))), methods=["GET"])
     return app
-
-
-def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
-    # A rule runs on the event loop: it takes less time than the hand-over to a thread would.
-    async def endpoint(request: Request) -> Response:
-        try:
-            path, query = (request.scope[part].decode("latin-1") for part in ("raw_path", "query_string"))
-            headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in request.scope["headers"]}
-            message = Message(request.method, path, query, headers, await _body(request))
-            answer = handler(request, message)
-            return Response(answer if isinstance(answer, str) else await answer, media_type="application/json")
-        except TownRefusal as refusal:
-            return _refused(refusal)
-        except ClientDisconnect:
-            return Response(status_code=400)
-        except HostFailure as failure:
-            _LOG.error("%s: %s", failure.code, failure.message)  # it names a path, so the caller is not shown it
-            return _refused(TownRefusal("town_failed", "The town's database failed. Retry under the same key.", 503))
-
-    return endpoint
 
 
 def _key(message: Message) -> str:
@@ -126,22 +103,3 @@ def _key(message: Message) -> str:
         advice = f"Send one of up to {MAX_KEY} ASCII characters, and the same one when you retry."
         raise TownRefusal("invalid_key", f"A change needs an {KEY_HEADER.title()} header. {advice}", 400)
     return key
-
-
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_KB * 1024:
-            raise TownRefusal("too_large", f"The request is larger than {MAX_BODY_KB} KB. Send less.", 413)
-    return bytes(body)
-
-
-def _refused(refusal: TownRefusal) -> Response:
-    headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
-    return JSONResponse({"error": {"code": refusal.code, "message": refusal.message}}, refusal.status, headers)
-
-
-async def _no_such_route(request: Request, error: HTTPException) -> Response:
-    message = "The town has no route with this method and path. docs/town.md lists those it has."
-    return _refused(TownRefusal("not_found", message, error.status_code))

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from engine.app import create_app
 from engine.clock import SystemClock
 from engine.protocol.messages import TownRefusal, describe
-from engine.protocol.plan import TownFile
+from engine.protocol.plan import Plan, TownFile
 from engine.rules.layout import lay_out
 from workbench.database import Database
 from workbench.documents import parse_document, read_text
@@ -24,7 +24,8 @@ def read_town_file(file: Path) -> TownFile:
     try:
         return TownFile.model_validate(document)
     except ValidationError as error:
-        raise Refusal("invalid_town", f"{file}: {describe(error)}. docs/town.md describes a town file.") from None
+        advice = f"A town file has `format: 1`, and may have {', '.join(Plan.model_fields)}."
+        raise Refusal("invalid_town", f"{file}: {describe(error)}. {advice}") from None
 
 
 @contextmanager

@@ -2,16 +2,16 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 
-from pydantic import ValidationError
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
-from engine.protocol.messages import Wire, describe
+from engine.endpoints import endpoint
+from engine.protocol.messages import TownRefusal, Wire, validated
+from engine.protocol.proofs import Message
 from gym.agents.turns import Turns
+from gym.kernel.errors import Misuse
 from gym.kernel.run import Run
-from workbench.values import instant_text
-
-MAX_BODY = 1024
+from workbench.values import encode, instant_text
 
 
 class EndTurn(Wire):
@@ -19,23 +19,15 @@ class EndTurn(Wire):
 
 
 def turn_route(run: Run, turns_by_token: Mapping[str, Turns]) -> Callable[[Request], Awaitable[Response]]:
-    async def end_turn(request: Request) -> Response:
-        turns = turns_by_token.get(request.headers.get("authorization", "").partition(" ")[2])
+    async def end_turn(request: Request, message: Message) -> str:
+        turns = turns_by_token.get(message.headers.get("authorization", "").partition(" ")[2])
         if turns is None:
-            return _refused(401, "unauthorized", "Send `Authorization: Bearer TOKEN` with an agent's token.")
+            raise TownRefusal("unauthorized", "Send `Authorization: Bearer TOKEN` with an agent's token.", 401)
+        sleep = validated(EndTurn.model_validate_json, message.body or b"{}").sleep
         try:
-            body = b""
-            async for chunk in request.stream():
-                if len(body := body + chunk) > MAX_BODY:
-                    raise ValueError("The request is too large")
-            sleep = EndTurn.model_validate_json(body or b"{}").sleep
             goes_on = await turns.end(None if sleep is None else run.after(sleep))
-        except (ValueError, RuntimeError) as error:
-            return _refused(422, "invalid_input", describe(error) if isinstance(error, ValidationError) else str(error))
-        return JSONResponse({"over": not goes_on, "now": instant_text(run.clock())})
+        except (Misuse, RuntimeError) as error:
+            raise TownRefusal("invalid_input", str(error), 422) from None
+        return encode({"over": not goes_on, "now": instant_text(run.clock())}).decode()
 
-    return end_turn
-
-
-def _refused(status: int, code: str, message: str) -> Response:
-    return JSONResponse({"error": {"code": code, "message": message}}, status)
+    return endpoint(end_turn)

@@ -45,6 +45,7 @@ def served(*options):
         finally:
             process.terminate()
             assert process.communicate(timeout=30) == (b"", b"")
+    assert process.returncode == 0
 
 
 def connection(url):

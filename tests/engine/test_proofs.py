@@ -13,7 +13,7 @@ from resident.identity import Identity
 from tests.engine.towns import SmallTown, refusal
 from workbench.values import real_now_ms
 
-PUBLIC = {("GET", "/town"), ("POST", "/actors")}
+PUBLIC = {("GET", "/town"), ("POST", "/actors"), ("GET", "/openapi.json")}
 
 
 def build(credential, method, path, key="key", **body):
@@ -56,7 +56,7 @@ def holding(signer, issuer=None, **claims):
     return copy
 
 
-def test_every_route_but_the_public_two_refuses_every_bad_proof(town, wren):
+def test_every_route_but_the_public_ones_refuses_every_bad_proof(town, wren):
     other, now_s = admitted(town, "Finch"), real_now_ms() // 1000
     late = replace(wren, real_clock=lambda: real_now_ms() - 70_000)
     early = holding(replace(wren, real_clock=lambda: real_now_ms() + 70_000), expires=now_s + 100)

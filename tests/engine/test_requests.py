@@ -1,3 +1,4 @@
+import jsonschema_rs
 import pytest
 
 from engine import tables
@@ -56,6 +57,26 @@ def test_a_refusal_has_a_code_and_changes_nothing(town, name, path, body, expect
 @pytest.mark.parametrize("body", [b"{", b"\xff", b"[]", rb'{"text": "\ud800"}'])
 def test_a_malformed_body_is_refused(town, body):
     assert refusal(town.http.post("/speech", content=body, headers=town.headers("Mara"))) == (422, "invalid_input")
+
+
+def test_the_openapi_document_has_every_route_and_fits_real_traffic(town):
+    assert "/openapi.json" in town.http.get("/nowhere").json()["error"]["message"]
+    document = town.http.get("/openapi.json").json()
+    routes = {(route.path, method.lower()) for route in town.app.routes for method in route.methods - {"HEAD"}}
+    listed = {(path, method) for path, methods in document["paths"].items() for method in methods}
+    assert routes - listed == {("/openapi.json", "get")}
+
+    def fits(value, part):
+        schema = part["content"]["application/json"]["schema"]
+        return jsonschema_rs.is_valid(schema | {"components": document["components"]}, value)
+
+    speak, hear = (document["paths"]["/speech"][method] for method in ("post", "get"))
+    assert [fits(body, speak["requestBody"]) for body in ({"text": "Hi"}, {"words": "Hi"})] == [True, False]
+    assert fits(town.post("Mara", "/speech", text="Hi").json(), speak["responses"]["200"])
+    assert fits(town.post("Una", "/speech", text="Hi").json(), speak["responses"]["default"])
+    assert fits(town.get("Ivo", "/speech"), hear["responses"]["200"])
+    assert [one["name"] for one in speak["parameters"]] == ["Idempotency-Key"]
+    assert [one["name"] for one in document["paths"]["/objects"]["get"]["parameters"]] == ["by", "after"]
 
 
 def test_a_change_needs_a_key(town):
