@@ -132,8 +132,10 @@ class _Station:
             expected = certificate.identity, layout.name_of(change)
             if (travel.identity, travel.destination) != expected or travel.status == "started":
                 raise TownRefusal("not_expected", "That journey does not bring this resident here. Depart first.", 403)
-            # Only on the way in, or an old ticket would undo the operator's revoking a key.
-            if not change.rows(_HANDOFF, travel=travel.travel) and not change.rows(_HOLDER, public_key=travel.identity):
+            if not change.rows(_HOLDER, public_key=travel.identity):
+                if not actors.reserve(change, travel.traveller):  # a name with no credential is the operator's to give
+                    cause = f"The town already has an actor named {travel.traveller!r}."
+                    raise TownRefusal("name_taken", f"{cause} Ask its operator to admit this resident's key.")
                 actors.admit(change, travel.traveller, travel.identity)
         receipt = proceed()
         await self.directory.send(protocol.ConfirmArrival(travel=command.travel))

@@ -65,6 +65,7 @@ class Federation(httpx2.AsyncBaseTransport):
         self.towns = towns
         self.nodes: dict[str, Node] = {}
         self.folder = Path(run.scope.enter_context(TemporaryDirectory(prefix="gym-federation-")))
+        self._keys: dict[str, str] = {}  # the residents' public ones
         self._wake = wake
         self._turn = asyncio.Lock()
 
@@ -84,6 +85,7 @@ class Federation(httpx2.AsyncBaseTransport):
         (plan, hub), world = self.towns[name], self._found(name)
         with world.change() as change:
             layout.lay_out(change, plan)
+        self._admit_controllers(name, self._keys)
         self.run.scope.callback(self._close_books, world)
         key, clock = self.nodes[name].key.private_bytes_raw(), str(self.folder / "clock")
         await self._spawn(name, TownSettings(hub, key, self.nodes[DIRECTORY].url, clock))
@@ -93,6 +95,17 @@ class Federation(httpx2.AsyncBaseTransport):
         with self._first.world.change() as change:
             actors.admit(change, name, public_key)
             presence.check_may_arrive(change, actors.named(change, name), place)
+        self._keys[name] = public_key
+        for town in list(self.towns)[1:]:
+            self._admit_controllers(town, {name: public_key})
+
+    def _admit_controllers(self, town: str, keys: Mapping[str, str]) -> None:
+        """A town gives the name of a place's controller to no traveller but one whom its operator has admitted."""
+        controllers = {control.controller for control in self.towns[town][0].access.values()}
+        if (world := self.nodes[town].world) and (names := sorted(controllers & keys.keys())):
+            with world.change() as change:
+                for name in names:
+                    actors.admit(change, name, keys[name])
 
     def way_in(self, transport: str) -> httpx2.AsyncClient:
         return httpx2.AsyncClient(transport=self, base_url=self._first.url, trust_env=False)
