@@ -117,7 +117,8 @@ class Roster(dict[str, Agent]):
     def _dismiss(self, agent: Agent) -> None:
         if not agent.turns.finished and agent.life:
             agent.turns.finish()
-            agent.life.cancel()
+            if not agent.life.cancelling():  # as a closing loop does; a second time would cut a process's grace short
+                agent.life.cancel()
 
     def _wake(self, delivery: Delivery) -> None:
         if agent := self.get(delivery.recipient.name):

@@ -1,5 +1,6 @@
 """Specs, outcomes and the schedule."""
 
+import asyncio
 import dataclasses
 import re
 import resource
@@ -76,6 +77,25 @@ def test_a_town_that_cannot_start_loses_the_cluster(monkeypatch):
     outcome = executed(print)
     assert (type(outcome), tags(outcome.receipt.ledger, "town.")) == (ClusterLost, ["router-start-failed"])
     assert outcome.receipt.completion
+
+
+def test_an_agent_that_is_already_being_cancelled_is_left_to_finish():
+    steps = []
+
+    async def tidy(me):
+        try:
+            await me.receive()
+        finally:
+            await asyncio.sleep(0.01)
+            steps.append("tidied")
+
+    async def program(society):
+        await society.advance("0s")
+        society.agents["Tidy"].life.cancel()  # as asyncio.run does to every task, at a KeyboardInterrupt
+        await asyncio.sleep(0)
+
+    executed(program, agents={"Tidy": InProcess(tidy)}).result()
+    assert steps == ["tidied"]
 
 
 STUBBORN = """
