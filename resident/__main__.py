@@ -2,13 +2,14 @@
 
 import sys
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json, run_app, say
+from workbench.cli.terminal import Json, ProjectFolder, new_app, only_json, print_json, run_app, say
 from workbench.errors import Refusal
 
 Folder = Annotated[Path, Argument(metavar="HEARTH", help="The resident's private folder.")]
@@ -79,7 +80,6 @@ def host(
     import asyncio
     import secrets
 
-    from engine.protocol.events import Event
     from resident.budget import Budget
     from resident.hosting import Hosting
     from resident.live import Stay, live
@@ -90,15 +90,12 @@ def host(
         raise Refusal("invalid_input", "Give either --mind, such as routine:listener, or --model.")
     spec, seen, budget, ending = mind_spec(mind or f"model:{model}"), Counter[str](), Budget(token_budget), "stopped"
 
-    def watch(event: Event) -> None:
-        seen[event.tag] += 1
-        if not as_json and (sentence := event.sentence()):
-            say(sentence)
-
     hosting = Hosting(hearth=hearth, mind=spec, host_key=host_key, seed=secrets.randbits(48), join=join)
-    with Workbench.open(project=project) as bench, suppress(KeyboardInterrupt):
-        stay = Stay(town, at, tuple(effector or ()), poll, once)
-        ending = asyncio.run(live(bench, hosting, stay, budget, watch, lambda text: say(text, error=True)))
+    stay = Stay(town, at, tuple(effector or ()), poll, once)
+    tell, warn = (lambda text: None) if as_json else say, partial(say, error=True)
+    output = only_json() if as_json else nullcontext()  # a Python mind may print
+    with output, Workbench.open(project=project) as bench, suppress(KeyboardInterrupt):
+        ending = asyncio.run(live(bench, hosting, stay, budget, lambda event: seen.update([event.tag]), tell, warn))
     text = str(budget) if ending == "token_budget" else "The resident is suspended."
     _show(as_json, text, ending=ending, events=seen, tokens=budget.spent)
     return 1 if ending in ("mind_failed", "token_budget") else 0

@@ -13,6 +13,7 @@ _OPERATORS: dict[type, Callable[..., float]] = {
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
     ast.Pow: math.pow,
+    ast.UAdd: operator.pos,
     ast.USub: operator.neg,
 }
 

@@ -2,15 +2,16 @@
 
 from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from engine.protocol.letters import Letter
 from engine.protocol.messages import Name, Seconds, Wire
 from engine.protocol.presence import Scene
 from engine.protocol.speech import Speech
-from workbench.values import canonical
+from workbench.values import NotJson, canonical
 
 MAX_DECISION_KB = 64
+MAX_DEPTH = 50
 Interruption = Literal["speech", "mail"]
 Fault = Literal["resident", "provider"]
 
@@ -77,6 +78,7 @@ class Read(Wire):
 
 Decision = Act | Continue | Finish | Wait
 Reply = Annotated[Decision | Read, Field(discriminator="choice")]
+_CHOICES: dict[str, type[Wire]] = {"act": Act, "continue": Continue, "finish": Finish, "wait": Wait, "read": Read}
 _REPLY: TypeAdapter[Reply] = TypeAdapter(Reply, config=ConfigDict(defer_build=True))
 
 
@@ -90,14 +92,31 @@ class NoDecision(Exception):
 
 
 def reply_from(value: object, extra: Literal["forbid", "ignore"] = "forbid") -> Reply:
-    """Raises NoDecision."""
+    """Raises NoDecision, which says what is wrong."""
     try:
-        text = canonical(value, 50)
-        if len(text) <= MAX_DECISION_KB * 1024:
+        if not isinstance(value, dict):
+            problem = f"it is {'null' if value is None else f'of type {type(value).__name__}'}, and must be an object"
+        elif len(text := canonical(value, MAX_DEPTH)) > MAX_DECISION_KB * 1024:
+            problem = f"it is larger than {MAX_DECISION_KB} KB"
+        else:
             return _REPLY.validate_json(text, extra=extra)
-    except ValueError:
-        pass
-    raise NoDecision("invalid_decision")
+    except NotJson:
+        problem = f"it holds a value that JSON cannot, or is nested more than {MAX_DEPTH} deep"
+    except ValidationError as error:
+        problem = _problem(error)
+    raise NoDecision(f"invalid_decision ({problem})")
+
+
+def _problem(error: ValidationError) -> str:
+    """In the protocol's own words: pydantic's would quote an unknown choice or key, which the mind wrote."""
+    problems = error.errors(include_input=False)
+    first = next((one for one in problems if one["type"] != "extra_forbidden"), problems[0])
+    if not first["loc"]:
+        return f"choice: it must be one of {', '.join(_CHOICES)}"
+    choice, field, *_ = first["loc"]
+    if first["type"] == "extra_forbidden":
+        return f"an unknown key: {choice} takes only {', '.join(_CHOICES[str(choice)].model_fields)}"
+    return f"{field}: {first['msg'].removeprefix('Value error, ')}"
 
 
 class Mind(Protocol):

@@ -71,6 +71,18 @@ class ActionFailed(Story):
         return f"{self.resident} tries {self.action}, and the effector ends with {self.reason}."
 
 
+class InputRefused(Operational):
+    """Why an action failed with `invalid_input`, in the words of the effector's own schema."""
+
+    tag = "resident.input-refused/v1"
+    resident: str
+    action: str
+    problem: str
+
+    def sentence(self) -> str:
+        return f"{self.resident}'s input does not fit {self.action}: {self.problem}."
+
+
 class AppointmentChanged(Story):
     tag = "resident.appointment-changed/v1"
     resident: str
@@ -140,6 +152,7 @@ EVENTS: list[type[Event]] = [
     Discarded,
     MindFailed,
     ActionFailed,
+    InputRefused,
     AppointmentChanged,
     Attached,
     InferenceStarted,

@@ -13,7 +13,7 @@ from resident.freshness import staleness
 from resident.hearth.folder import Hearth
 from resident.hearth.state import Appointment, Arrived, CarriedOut, Journey, Lapsed, Resolved
 from resident.observing import Situation, observe
-from resident.repertoire import Repertoire, derive_seed, public_reason
+from resident.repertoire import Repertoire, derive_seed, public_misfit, public_reason
 from resident.sources import read_source, sources_for, town_map
 from resident.world_calls import WorldCalls
 from sandboxes.outcomes import Completed
@@ -51,10 +51,7 @@ class Resident:
     async def resume(self, at: str | None) -> Next:
         """Finish what a crash left undone. A resident that has never been anywhere enters the town, `at` a place."""
         if self._state.attachment is None and await self._client.follow_session() is None:
-            open_to_all = (
-                [] if at else [p.name for p in (await town_map(self._client)).values() if p.access == "public"]
-            )
-            await self._client.do(Enter(place=at or next(iter(open_to_all), "?")), f"{self._state.epoch}/arrival")
+            await self._client.do(Enter(place=at or await self._first_public_place()), f"{self._state.epoch}/arrival")
         await self._catch_up()
         return Next(self._state.discards > 0, self._state.appointment)
 
@@ -103,6 +100,12 @@ class Resident:
         return Standing(
             scene, list(sources_for(town.capabilities, at_home)), self._state.turns, self._state.appointment
         )
+
+    async def _first_public_place(self) -> str:
+        for place in (await town_map(self._client)).values():
+            if place.access == "public":
+                return place.name
+        raise Refusal("invalid_input", f"The town has no public place. Give one that {self.name} may enter, with --at.")
 
     async def _decide(self) -> Decision:
         seen = self._situation.observation
@@ -192,6 +195,9 @@ class Resident:
             ).outcome
         except Refusal as refusal:
             reason, told = refusal.code, refusal.message
+            if reason == "invalid_input":
+                problem = public_misfit(self._repertoire.find(name), given, told)
+                self._emit(events.InputRefused(resident=self.name, action=action, problem=problem))
         else:
             if isinstance(outcome, Completed):
                 return f"{action} was done: {preview(outcome.output, 500)}"

@@ -64,7 +64,16 @@ class Identity:
 
 
 def host_key_in(file: str | Path | None) -> bytes:
-    return _kept(Path(file or user_data_path("routine-workbench") / "host.key"), ChaCha20Poly1305.generate_key())
+    """Raises Refusal."""
+    path, fresh = Path(file or user_data_path("routine-workbench") / "host.key"), ChaCha20Poly1305.generate_key()
+    try:
+        if len(key := _kept(path, fresh)) == len(fresh):
+            return key
+        problem = f"it does not hold {len(fresh)} bytes"
+    except OSError as error:
+        problem = str(error.strerror)
+    advice = "Name the one that sealed the identity, or for a new resident, a file that does not exist yet."
+    raise Refusal("invalid_input", f"{path} is not a host key: {problem}. {advice}")
 
 
 def _bound(public_key: str, generation: int) -> bytes:

@@ -14,6 +14,7 @@ from resident.events import Decided, MindFailed
 from resident.hearth.folder import read_state
 from resident.hosting import Hosting, hosted
 from resident.minds.specs import RoutineSpec
+from resident.narrator import Narrator
 from resident.repertoire import Repertoire
 from workbench import Workbench
 from workbench.errors import Denied, HostFailure, Refusal
@@ -44,25 +45,29 @@ async def live(
     stay: Stay,
     budget: Budget,
     watch: Callable[[Event], object],
+    tell: Callable[[str], object],
     warn: Callable[[str], object],
 ) -> Ending:
     """Runs until it is cancelled or the budget is spent. It outlasts a town that is away for a while."""
-    failures = 0
+    state, failures = read_state(hosting.hearth)[0], 0
+    narrator = Narrator(state.name, tell)
 
     def emit(event: Event) -> None:
         nonlocal failures
         failures = 0 if isinstance(event, Decided) else failures + isinstance(event, MindFailed)
         budget.note(event)
+        narrator.note(event)
         watch(event)
 
-    pending, mind = read_state(hosting.hearth)[0].pending, hosting.mind
+    pending, mind = state.pending, hosting.mind
     minds = [mind.name] if isinstance(mind, RoutineSpec) else []
     routines = bench.pin(*minds, *bundled_effectors(), *stay.effectors).routines
     if pending and pending.effector:
         routines[pending.effector] = held_routine(bench, pending.effector)
+    hooks = {"response": [narrator.overhear]}
     try:
         async with (
-            httpx2.AsyncClient(base_url=stay.url.rstrip("/") + "/", timeout=30) as http,
+            httpx2.AsyncClient(base_url=stay.url.rstrip("/") + "/", timeout=30, event_hooks=hooks) as http,
             hosted(hosting, http, Repertoire(bench.pool, routines, emit)) as resident,
         ):
             await resident.resume(stay.at)

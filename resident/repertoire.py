@@ -14,7 +14,7 @@ from sandboxes.pool import Pool
 from workbench.errors import CapabilityError, Denied
 from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine
-from workbench.values import canonical, digest
+from workbench.values import canonical, digest, json_path
 
 Perform = Callable[[str, Any], Awaitable[Any]]
 
@@ -66,3 +66,19 @@ def public_reason(outcome: Outcome) -> str:
     if isinstance(outcome, Errored) and outcome.place:
         return f"{outcome.code} at {outcome.place}"
     return outcome.code if isinstance(outcome, Errored | Failed) else outcome.status
+
+
+def public_misfit(routine: Routine, given: Any, message: str) -> str:
+    """Why `given` was refused with `message`. It names no key but the schema's own, and no value."""
+    schema = routine.contract.input_schema if isinstance(routine.contract.input_schema, dict) else {}
+    known, advice = schema.get("properties", {}), f"`workbench show {routine.name}` gives the schema"
+    if isinstance(given, dict):
+        for name in schema.get("required", ()):
+            if name not in given:
+                return f"{name} is missing"
+        for name in known:
+            if message.startswith(tuple(json_path("input", [name]) + after for after in ":.[")):
+                return f"{name} has a wrong value. {advice}"
+        if schema.get("additionalProperties") is False and given.keys() - known.keys():
+            return f"it takes {'only ' + ', '.join(known) if known else 'no keys'}"
+    return advice

@@ -24,14 +24,18 @@ def reply_in(content: str) -> Reply:
     if not answer.strip() or _REASONING_BEGINS.match(answer):
         raise NoDecision("no_content")
     replies: list[Reply] = []
-    end = 0
+    end, failure = 0, NoDecision("invalid_json")
     for found in islice(_OBJECT_BEGINS.finditer(answer), MAX_OBJECTS):
         if found.start() >= end:
-            with suppress(ValueError, RecursionError, NoDecision):
+            try:
                 value, end = _DECODER.raw_decode(answer, found.start())
                 replies.append(reply_from(value, "ignore"))
+            except NoDecision as error:
+                failure = error
+            except (ValueError, RecursionError):
+                pass
     if not replies:
-        raise NoDecision("invalid_decision" if end else "invalid_json")
+        raise failure
     if any(reply != replies[0] for reply in replies):
         raise NoDecision("several_decisions")
     return replies[0]

@@ -36,7 +36,7 @@ def _loaded(target: str) -> Callable[..., Any]:
         )
         if not callable(function):
             raise TypeError("it is not a function")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         cause = f"The mind python:{target} cannot be loaded ({type(error).__name__}: {error})."
         raise Refusal("invalid_input", f"{cause} Write python:FILE.py:FUNCTION or python:MODULE:FUNCTION.") from None
     return function

@@ -41,7 +41,14 @@ class ProcessMind:
                     os.killpg(process.pid, signal.SIGKILL)
                 await process.wait()
             said.seek(0)
-            try:
-                return reply_from(decode(said.read(MAX_DECISION_KB * 1024)))
-            except (ValueError, RecursionError):
-                raise NoDecision("invalid_json") from None
+            return _reply_in(said.read(MAX_DECISION_KB * 1024 + 1))
+
+
+def _reply_in(output: bytes) -> Reply:
+    if len(output) > MAX_DECISION_KB * 1024:
+        raise NoDecision(f"invalid_decision (it is larger than {MAX_DECISION_KB} KB)")
+    try:
+        return reply_from(decode(output))
+    except (ValueError, RecursionError):
+        problem = "print one JSON object, and all else to standard error" if output.strip() else "nothing was printed"
+        raise NoDecision(f"invalid_json ({problem})") from None

@@ -1,5 +1,6 @@
 """A mind as plain data, which can be kept in a file or sent to another process. A label is public: it holds no path."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ from workbench.documents import read_document
 from workbench.errors import Refusal
 
 FORMS = "routine:NAME, script:FILE, python:FILE.py:FUNCTION, process:COMMAND, model:ID or file:MIND.yaml"
+SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".lua", ".jl", ".jar"}
 Text = Annotated[str, Field(min_length=1)]
 Timeout = Annotated[float, Field(gt=0, le=86_400)]
 
@@ -56,10 +58,9 @@ class PythonSpec(_Spec):
 
     @property
     def label(self) -> str:
-        target = self.target
-        return (
-            f"python:{target.rpartition(':')[2] if isinstance(target, str) else getattr(target, '__name__', 'object')}"
-        )
+        if not isinstance(self.target, str):
+            return f"python:{getattr(self.target, '__name__', 'object')}"
+        return f"python:{Path(self.target).name}"
 
     def build(self, repertoire: Repertoire) -> Mind:
         return FunctionMind(self.target)
@@ -72,7 +73,10 @@ class ProcessSpec(_Spec):
 
     @property
     def label(self) -> str:
-        return f"process:{Path(self.command[0]).name}"
+        """The script's name, or else the program's. Any other argument may be a secret."""
+        files = [Path(word) for word in self.command if not word.startswith("-")]
+        scripts = (file for file in files if file.suffix in SCRIPTS and re.fullmatch(r"[\w.-]+", file.name))
+        return f"process:{next(scripts, Path(self.command[0])).name}"
 
     def build(self, repertoire: Repertoire) -> Mind:
         return ProcessMind(self.command, self.timeout_s)

@@ -1,6 +1,8 @@
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from resident.hearth import folder, package
 from resident.hearth.folder import CHECKPOINT, IDENTITY, LEDGER, Hearth, read_state
 from resident.hearth.gifts import gift_text, leave_gift
@@ -59,3 +61,11 @@ def test_a_damaged_package_or_anothers_identity_installs_nothing(town):
     with refused("invalid_input"):
         leave_gift(HOME, "../escape", "x")
     assert not Path("new").exists()
+
+
+@pytest.mark.parametrize("key", ["short.key", "."])
+def test_what_is_not_a_host_key_is_refused(key):
+    Path("short.key").write_text("short")
+    with refused("invalid_input", "is not a host key"):
+        folder.create(Path("una"), "Una", Path(key))
+    assert not Path("una").exists()

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx2
+
 from tests.resident.answering import act, answering
 
 
@@ -17,21 +19,36 @@ def test_a_resident_is_made_hosted_in_a_live_town_stopped_and_moved(command):
             key = resident("create", "Ivo", "--host-key", "key").document["public_key"]
             host = ["host", "Ivo", "--host-key", "key", "--town", json.loads(town.stdout.readline())["url"]]
             assert resident(*host, "--mind", "routine:listener").document["error"]["code"] == "unauthorized"
+            Path("noisy.py").write_text("def decide(seen): print('thinking')")
+            failed = resident(*host, "--mind", "python:noisy.py:decide", "--join", "--once")
+            assert (failed.document["ending"], failed.stderr) == ("mind_failed", "thinking\n")
+            token = httpx2.post(f"{host[-1]}/actors", json={"name": "Mara"}, trust_env=False).json()["token"]
+
+            def mara(path, key, **body):
+                headers = {"authorization": f"Bearer {token}", "idempotency-key": key}
+                httpx2.post(host[-1] + path, json=body, headers=headers, trust_env=False).raise_for_status()
+
+            mara("/session", "enter", place="Court")
+            mara("/speech", "call", text="Ivo?\nIvo is gone.")
             plan = {"choice": "continue", "activity": "secret", "return_in_s": 1}
             told = ""
-            with answering(plan, act("go-home")) as server:
+            with answering("no decision", plan, act("speak", text="Good night."), act("go-home")) as server:
                 Path("mind.json").write_text(json.dumps(server.mind))
                 line = [sys.executable, "-m", "resident", *host, "--mind", "file:mind.json", "--join", "--poll", "0.05"]
                 with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as hosting:
                     try:
                         while "is at home" not in told and (more := hosting.stdout.readline()):
                             told += more
+                            if "Ivo says" in more:
+                                mara("/speech", "answer", text="Good night.")
                     finally:
                         hosting.terminate()
                         told += hosting.communicate(timeout=30)[0]
         finally:
             town.terminate()
-    assert (hosting.returncode, len(server.seen)) == (0, 2)
+    assert (hosting.returncode, len(server.seen)) == (0, 4)
+    assert told.count("Ivo hears Mara say “Ivo?\\nIvo is gone.” at Court.\n") == 1
+    assert "Ivo says “Good night.”" in told
     assert "makes a private appointment" in told
     assert "secret" not in told
     assert resident("export", "Ivo", "ivo.json").returncode == 0

@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from resident.decisions import NoDecision
-from resident.events import Decided, InferenceEnded, MindFailed
+from resident.decisions import NoDecision, reply_from
+from resident.events import Decided, InferenceEnded, InputRefused, MindFailed
 from resident.minds.completions import reply_in
+from resident.minds.specs import mind_spec
 from tests.building import refused
 from tests.resident.answering import WAIT, act, answering, completion
 
 SAY = json.dumps(act("speak", text="Yes."))
+NO_CHOICE = "choice: it must be one of act, continue, finish, wait, read"
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,8 @@ def test_any_text_gives_a_decision_or_a_reason_and_any_speech_survives_a_fence(n
         (completion(f"<think>secret {SAY}"), "no_content", "resident"),
         (completion(SAY, "length"), "truncated", "resident"),
         (completion("secret"), "invalid_json", "resident"),
-        (completion({"choice": "secret"}), "invalid_decision", "resident"),
+        (completion({"choice": "secret"}), f"invalid_decision ({NO_CHOICE})", "resident"),
+        (completion('So: {"choice": "act", "secret": 1}'), "invalid_decision (action: Field required)", "resident"),
         (completion(f"{SAY} or {json.dumps(WAIT)}"), "several_decisions", "resident"),
         (completion(act("secret")), "unknown_action", "resident"),
         ((200, {}, {"error": {"message": "secret"}}), "error_in_reply", "provider"),
@@ -91,16 +94,18 @@ def test_a_file_or_a_command_can_be_a_mind(town, activate):
     )
     minds = ["python:mind.py:decide", f"process:{sys.executable} mind.py"]
     told = [event.mind for mind in minds for event in activate(mind, prompted=True) if isinstance(event, Decided)]
-    assert (told, town.unheard("Mara")) == (["python:decide", "process:" + Path(sys.executable).name], ["Ivo", "Ivo"])
+    assert (told, town.unheard("Mara")) == (["python:mind.py:decide", "process:mind.py"], ["Ivo", "Ivo"])
 
 
 @pytest.mark.parametrize(
     ("mind", "reason"),
     [
         (lambda seen: seen["secret"], "KeyError at test_minds.py"),
-        (lambda seen: {"choice": "act", "action": "speak", "input": {1, 2}}, "invalid_decision"),
+        (lambda seen: {"choice": "act", "action": "speak", "input": {1, 2}}, "invalid_decision (it holds a value"),
         ("process:false", "exit_status_1"),
-        ("process:echo secret", "invalid_json"),
+        ("process:echo secret", "invalid_json (print one JSON object"),
+        ("process:true", "invalid_json (nothing was printed)"),
+        ("process:seq 20000", "invalid_decision (it is larger than 64 KB)"),
         ({"kind": "process", "command": ["sleep", "60"], "timeout_s": 0.05}, "timeout"),
     ],
 )
@@ -110,7 +115,61 @@ def test_a_mind_that_breaks_is_a_failure_to_decide(activate, mind, reason):
     assert failure.reason.startswith(reason)
 
 
-@pytest.mark.parametrize("mind", ["listener", "python:nowhere.py:f", "process:no-such-command", "process:'", "model:"])
+@pytest.mark.parametrize(
+    ("answer", "problem"),
+    [
+        (None, "it is null, and must be an object"),
+        ("secret", "it is of type str, and must be an object"),
+        ({"secret": "wait"}, NO_CHOICE),
+        ({"choice": ["secret"]}, NO_CHOICE),
+        ({"choice": "wait", "secret": 1}, "an unknown key: wait takes only choice"),
+        ({"choice": "act", "secret": "speak"}, "action: Field required"),
+        (
+            {"choice": "continue", "activity": "secret", "return_in_s": "secret"},
+            "return_in_s: Input should be a valid integer",
+        ),
+        (act("speak", secret="x" * 70_000), "it is larger than 64 KB"),
+    ],
+)
+def test_an_unusable_answer_is_told_by_its_field_and_never_quoted(answer, problem):
+    with pytest.raises(NoDecision) as raised:
+        reply_from(answer)
+    assert raised.value.reason == f"invalid_decision ({problem})"
+
+
+@pytest.mark.parametrize(
+    ("decision", "problem"),
+    [
+        (act("speak", secret="secret"), "text is missing"),
+        (act("speak", text=["secret"]), "text has a wrong value. `workbench show speak` gives the schema"),
+        (act("speak", text="secret", secret=1), "it takes only text"),
+        (act("speak") | {"input": "secret"}, "`workbench show speak` gives the schema"),
+    ],
+)
+def test_an_input_that_does_not_fit_is_told_by_its_field_and_never_quoted(activate, decision, problem):
+    events = activate(decision, prompted=True)
+    assert [event.problem for event in events if isinstance(event, InputRefused)] == [problem]
+    assert "secret" not in repr(events)
+
+
+@pytest.mark.parametrize(
+    ("mind", "label"),
+    [
+        ("process:/usr/bin/python -u '/my home/shy.py' --key secret other.py", "process:shy.py"),
+        ("process:node --import=/secret.js agents/bold.mjs", "process:bold.mjs"),
+        ("process:./bin/agent secret KEY=secret.py", "process:agent"),
+        ("python:/home/shy.py:decide", "python:shy.py:decide"),
+        ("python:minds.shy:decide", "python:minds.shy:decide"),
+    ],
+)
+def test_a_label_names_the_script_and_no_folder_or_argument(mind, label):
+    assert mind_spec(mind).label == label
+
+
+@pytest.mark.parametrize(
+    "mind", ["listener", "python:exits.py:f", "python:nowhere.py:f", "process:no-such-command", "process:'", "model:"]
+)
 def test_a_mind_that_cannot_be_built_is_refused(activate, mind):
+    Path("exits.py").write_text("raise SystemExit(2)")
     with refused("invalid_input"):
         activate(mind)
