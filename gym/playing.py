@@ -112,11 +112,11 @@ async def put_on(
             episode, seed, len(ended.journal), instant_text(ended.snapshot.now_ms), str(file), sealed, str(folder)
         )
     assert ledger.completion
-    judgement, invocation, steps = ended
+    judgement, invocation, log, steps = ended
     parts = {part.resident: part for part in ledger.events(Cast)}.values()
     swapped = direction.turn.routines if direction.turn else {}
     fidelity = measure(ledger)
-    has_branches = fidelity.restores and any(ledger.events(BranchClosed))
+    has_branches = fidelity.restores > 0 and any(ledger.events(BranchClosed))
     result = Result(
         episode=episode,
         seed=seed,
@@ -131,7 +131,7 @@ async def put_on(
         replaced=pinned.replaced,
         notes=pinned.notes,
         fidelity=fidelity,
-        log=invocation.log,
+        log=log,
         ledger=str(folder),
         report=str(folder / "report.html"),
         trace=invocation.trace(),

@@ -21,7 +21,6 @@ from workbench.values import decode
 Fault = Literal["resident", "provider", "harness"]
 REPORT = "report.html"
 # The gym's own check names the part, and the name may vary with the seed. A batch counts it as one.
-USABLE_FOR_ONE = re.compile("The mind cast as .+ gives a usable decision")
 USABLE = "Every mind that was cast gives a usable decision"
 
 
@@ -85,7 +84,7 @@ def finished(member: Member, result: Result, records: Iterable[Record]) -> Membe
     found = counted(member, None, records)
     found.verdict, found.digest = result.verdict, result.digest
     for check in result.checks:
-        name = USABLE if USABLE_FOR_ONE.fullmatch(check.name) else check.name
+        name = USABLE if check.of_casting else check.name
         found.checks[name] = check.passed and found.checks.get(name, True)
     found.fault, found.cause = _blame(result)
     return found
@@ -105,7 +104,8 @@ def _blame(result: Result) -> tuple[Fault | None, str | None]:
         return None, None
     if result.fidelity.server_errors:
         return "harness", "server_error"
-    return "resident", "unusable_output" if failures["resident"] else "failed_check"
+    unusable = failures["resident"] or result.fidelity.malformed_actions
+    return "resident", "unusable_output" if unusable else "failed_check"
 
 
 def awaited(records: Iterable[Record]) -> Fault:

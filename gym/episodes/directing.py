@@ -11,6 +11,7 @@ from gym.episodes import snapshots
 from gym.episodes.capabilities import perform
 from gym.episodes.changes import Change
 from gym.episodes.events import Changed
+from gym.episodes.moments import Moment
 from gym.episodes.snapshots import Hearths, Snapshot
 from gym.episodes.stage import Stage
 from gym.kernel.errors import Misuse
@@ -25,6 +26,7 @@ class Call(Struct, omit_defaults=True):
 
     name: str
     input: str  # its digest
+    after: Moment
     result: Any = None
     error: tuple[str, str] | None = None
 
@@ -63,12 +65,17 @@ class Director:
     stage: Stage
     direction: Direction
     routines: dict[str, Routine]  # the repertoire's own
-    steps: int = 0
+    moments: list[Moment] = field(default_factory=list)  # by step, from 0
     _journal: list[Call] = field(default_factory=list)
     _stopping: bool = False
 
+    @property
+    def steps(self) -> int:
+        return len(self.moments) - 1
+
     async def begin(self) -> None:
         """Raises Halted, as `perform` does."""
+        self.moments.append(self.stage.moment(0))
         if start := self.direction.start:
             await snapshots.restore(self.stage, start.snapshot, start.hearths, snapshots.records_of(start.snapshot))
             self._journal += start.journal
@@ -77,12 +84,15 @@ class Director:
 
     async def perform(self, name: str, given: Any) -> Any:
         if not self.direction.start and self.direction.stop_at is None and not self.direction.turn:
-            self.steps += 1
-            return await perform(self.stage, name, given)
+            try:
+                return await perform(self.stage, name, given)
+            finally:
+                self.moments.append(self._moment())
         asked = digest(canonical(given))
         if self.steps == len(self._journal):
             self._journal.append(await self._live(name, given, asked))
-        call, self.steps = self._journal[self.steps], self.steps + 1
+        call = self._journal[self.steps]
+        self.moments.append(call.after)
         if (call.name, call.input) != (name, asked):
             cause = f"The episode's call {self.steps} is not the one in the checkpoint's journal."
             raise HostFailure("corrupt", f"{cause} Resume with the release that stopped it.")
@@ -94,11 +104,16 @@ class Director:
 
     async def _live(self, name: str, given: Any, asked: str) -> Call:
         try:
-            return Call(name, asked, decode(canonical(await answered(name, perform(self.stage, name, given)))))
+            result = await answered(name, perform(self.stage, name, given))
         except CapabilityError as error:
             if type(error) is not CapabilityError:  # a denial ends the run
                 raise
-            return Call(name, asked, error=(error.code, error.message))
+            return Call(name, asked, self._moment(), error=(error.code, error.message))
+        return Call(name, asked, self._moment(), decode(canonical(result)))
+
+    def _moment(self) -> Moment:
+        """At the end of the call that is being answered."""
+        return self.stage.moment(self.steps + 1)
 
     async def _between(self, mark: str | None) -> None:
         turn, stop_at = self.direction.turn, self.direction.stop_at

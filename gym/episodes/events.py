@@ -1,12 +1,28 @@
 """What an episode adds to the ledger, and the catalog of all that an episode's ledger may hold."""
 
-from typing import Any
+from typing import Any, Self
 
 import gym.residents.events
 from engine.protocol.events import Event, Operational, Story
+from engine.protocol.plan import Control, Plan, PoolPlan, StoopPlan
 from gym.kernel.catalog import Catalog
 from gym.runs.spec import CORE_EVENTS
 from workbench.values import encode
+
+
+class Planned(Operational):
+    """What a map needs beside the `town.laid-out` that follows. The town shows all of it to those who are in it."""
+
+    tag = "episode.town-planned/v1"
+    town: str
+    hub: str | None  # in a federation
+    access: dict[str, Control]
+    pools: list[PoolPlan]
+    stoops: list[StoopPlan]
+
+    @classmethod
+    def of(cls, plan: Plan, hub: str | None = None) -> Self:
+        return cls(town=plan.name, hub=hub, access=plan.access, pools=plan.pools, stoops=plan.stoops)
 
 
 class ActorRefused(Story):
@@ -87,10 +103,10 @@ class BranchClosed(Story):
     digest: str
 
     def sentence(self) -> str:
-        return f"The branch {self.branch} ends."
+        return f"The branch {self.branch} ends, and all is as it was before it."
 
 
 EVENTS = gym.residents.events.EVENTS | Catalog(
-    ActorRefused, Checked, Judged, Stopped, Restored, Changed, BranchStory, BranchOperation, BranchClosed
+    Planned, ActorRefused, Checked, Judged, Stopped, Restored, Changed, BranchStory, BranchOperation, BranchClosed
 )
 CATALOG = CORE_EVENTS | EVENTS

@@ -9,7 +9,16 @@ from gym.episodes.events import Restored, unwrapped
 from gym.kernel.ledger import Record
 from gym.residents.events import Crashed, HostStarted, ProcessKilled
 from gym.towns.events import NodeStarted, RequestServed, TownClosed
-from resident.events import Attached, Decided, Discarded, InferenceEnded, MindFailed, ReplyRecalled, RoutineRan
+from resident.events import (
+    ActionFailed,
+    Attached,
+    Decided,
+    Discarded,
+    InferenceEnded,
+    MindFailed,
+    ReplyRecalled,
+    RoutineRan,
+)
 
 
 class Fidelity(Struct):
@@ -26,6 +35,7 @@ class Fidelity(Struct):
     choices: Counter[str] = field(default_factory=Counter)
     discarded: int = 0
     mind_failures: Counter[str] = field(default_factory=Counter)  # by whose fault
+    malformed_actions: int = 0  # decisions whose input did not fit the effector's schema
     hosts: Counter[str] = field(default_factory=Counter)
     attachments: dict[str, str] = field(default_factory=dict)  # by resident, at the end
     model_calls: int = 0
@@ -89,6 +99,8 @@ def measure(records: Iterable[Record]) -> Fidelity:
                 found.discarded += 1
             case MindFailed(fault=fault):
                 found.mind_failures[fault] += 1
+            case ActionFailed(reason="invalid_input"):
+                found.malformed_actions += 1
             case HostStarted(own_process=own):
                 found.hosts["child" if own else "inprocess"] += 1
             case Attached(resident=name, to=attachment):

@@ -7,19 +7,27 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct
 
+from gym.episodes.moments import Moment
 from sandboxes.outcomes import Completed, Errored, Failed, Outcome
 
 Verdict = Literal["passed", "failed", "error"]
 
 
-class Check(Struct, forbid_unknown_fields=True):
+class _Claim(Struct, forbid_unknown_fields=True):
+    """All that an episode can say of a check."""
+
     name: Annotated[str, Meta(min_length=1, max_length=500)]
     passed: bool
     saw: Any = UNSET
 
 
+class Check(_Claim, omit_defaults=True):
+    made: Moment | None = None
+    of_casting: bool = False  # the gym's own: that a mind which was cast gave a usable decision
+
+
 class _Output(Struct, forbid_unknown_fields=True):
-    checks: list[Check]
+    checks: list[_Claim]
 
 
 class Problem(Struct, omit_defaults=True):
@@ -37,8 +45,8 @@ class Judgement(Struct):
     problem: Problem | None = None  # why the verdict is `error`
 
 
-def judge(outcome: Outcome, added: Sequence[Check] = ()) -> Judgement:
-    """`added` are the gym's own checks."""
+def judge(outcome: Outcome, moments: Sequence[Moment] = (), added: Sequence[Check] = ()) -> Judgement:
+    """`moments` are those of the episode's checks, and `added` are the gym's own checks."""
     if isinstance(outcome, Errored):
         return error(outcome.code, outcome.message, outcome.place)
     if isinstance(outcome, Failed):
@@ -46,12 +54,13 @@ def judge(outcome: Outcome, added: Sequence[Check] = ()) -> Judgement:
     if not isinstance(outcome, Completed):
         return error(outcome.status, outcome.reason)
     try:
-        checks = msgspec.convert(outcome.output, _Output).checks
+        claims = msgspec.convert(outcome.output, _Output).checks
     except msgspec.ValidationError as wrong:
         return error("invalid_output", f"The output is not {{checks}}: {wrong}. Write the episode with episode().")
-    if not checks:
+    if not claims:
         return error("no_checks", "The episode made no check, so it shows nothing. Call gym.check.")
-    checks += added
+    made = moments if len(moments) == len(claims) else [None] * len(claims)
+    checks = [*(Check(one.name, one.passed, one.saw, at) for one, at in zip(claims, made, strict=True)), *added]
     [(name, times)] = Counter(check.name for check in checks).most_common(1)
     if times > 1:
         return error("duplicate_check", f"{times} checks are named {name!r}. Give each its own name.")

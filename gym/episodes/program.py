@@ -1,12 +1,15 @@
 """An episode, as a program for the kernel."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import UNSET
 
 from gym.episodes.directing import Direction, Director, Halt, Halted
 from gym.episodes.events import EVENTS, Checked, Judged, Stopped
 from gym.episodes.judging import Check, Judgement, error, judge
+from gym.episodes.moments import Moment, split_log
 from gym.episodes.stage import Stage
 from gym.residents.casting import Casting
 from gym.runs.society import Society
@@ -24,6 +27,7 @@ from workbench.routines.routine import Routine
 class Played(NamedTuple):
     judgement: Judgement
     invocation: Invocation
+    log: Sequence[str]
     steps: int
 
 
@@ -64,30 +68,31 @@ def episode_spec(
         except Halted as halted:
             run.emit(Stopped(step=director.steps))
             return halted.halt
-        judgement = _judged(stage, casting, invocation.outcome)
+        log, moments = split_log(invocation.log, director.moments)
+        judgement = _judged(stage, invocation.outcome, moments, stage.moment(director.steps))
         for check in judgement.checks:
             run.emit(Checked(name=check.name, passed=check.passed))
         run.emit(Judged(verdict=judgement.verdict, code=judgement.problem.code if judgement.problem else None))
-        return Played(judgement, invocation, director.steps)
+        return Played(judgement, invocation, log, director.steps)
 
     versions = {pinned: routine.version.id for pinned, routine in routines.items()}
     return RunSpec(f"gym.{'draft' if draft else 'episode'}/v1", program, [EVENTS], cluster=cluster, routines=versions)
 
 
-def _judged(stage: Stage, casting: Casting, outcome: Outcome) -> Judgement:
+def _judged(stage: Stage, outcome: Outcome, moments: Sequence[Moment], end: Moment) -> Judgement:
     """Whatever the episode checks, a mind that the operator cast must have played, and must have decided something."""
-    if ending := (stage.branch.stage if stage.branch else stage).residents.ending:
+    if ending := stage.current.residents.ending:
         return error(*ending)
-    usable = []
+    casting, usable = stage.casting, []
     for name in stage.recast:
         failures, label = stage.journal.failures[name], stage.residents[name].hosting.mind.label
         reasons = sorted({reason for _, reason in failures})
         if not stage.journal.usable[name] and {fault for fault, _ in failures} == {"provider"}:
             advice = "Check the model's name, its endpoint and its key."
             return error("provider_failed", f"{label} never answered for {name} ({', '.join(reasons)}). {advice}")
-        check = Check(f"The mind cast as {name} gives a usable decision", stage.journal.usable[name] > 0)
-        usable.append(check if check.passed else Check(check.name, False, reasons))
-    judgement = judge(outcome, usable)
+        title, passed = f"The mind cast as {name} gives a usable decision", stage.journal.usable[name] > 0
+        usable.append(Check(title, passed, UNSET if passed else reasons, end, of_casting=True))
+    judgement = judge(outcome, moments, usable)
     if judgement.verdict != "error":
         if missing := [name for name in casting.minds if name not in stage.recast]:
             parts = ", ".join(stage.residents) or "none"

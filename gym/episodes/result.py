@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from gym.episodes.fidelity import Fidelity
 from gym.episodes.judging import Check, Problem, Verdict
@@ -32,8 +32,10 @@ class Result(Struct):
     fork_report: str | None = None  # if the episode opened branches
 
     def document(self) -> dict[str, Any]:
-        """What `gym --json` prints."""
-        return {name: value for name, value in asdict(self).items() if name != "trace"}
+        """What `gym --json` prints. Moments stand apart, so that a script can compare the checks of two runs."""
+        fields = {name: value for name, value in asdict(self).items() if name != "trace"}
+        made = {check.name: check.made for check in self.checks if check.made}
+        return fields | {"checks": [replace(check, made=None) for check in self.checks], "made": made}
 
 
 class Stop(Struct):

@@ -5,9 +5,11 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from engine.protocol.events import Story
 from engine.protocol.messages import Answer, Command, Query, TownRefusal
 from engine.protocol.plan import Plan
-from gym.episodes.events import ActorRefused, BranchClosed, InBranch
+from gym.episodes.events import ActorRefused, BranchClosed, InBranch, Planned
+from gym.episodes.moments import Moment
 from gym.kernel.ledger import Record
 from gym.residents.casting import Casting
 from gym.residents.household import Household
@@ -21,6 +23,7 @@ from resident.minds.replies import Replies
 from resident.repertoire import Repertoire
 from resident.verbs import VERBS
 from workbench.errors import CapabilityError
+from workbench.values import instant_text
 
 if TYPE_CHECKING:
     from gym.federation.network import Federation
@@ -45,7 +48,16 @@ class Stage:
         # What actors will do while a resident next decides, as who, verb and input.
         self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
         self.journal, self.auditor = Journal(), Auditor()
-        self.run.watchers += [self.journal.note, self.auditor.note, self._note_branch]
+        self._position = 0
+        self.run.watchers.append(self._note)
+
+    @property
+    def current(self) -> "Stage":
+        return self.branch.stage if self.branch else self
+
+    def moment(self, step: int) -> Moment:
+        branch = self.branches[-1] if self.branch else None
+        return Moment(step, self._position, instant_text(self.current.run.clock()), branch)
 
     def check_is_empty(self) -> None:
         if self.society.towns or self.federation:
@@ -53,6 +65,8 @@ class Stage:
 
     async def lay_out(self, plan: Plan, image: bytes | None = None) -> None:
         self.check_is_empty()
+        if not image:  # a restored town's plan is among the restored records
+            self.run.emit(Planned.of(plan))
         town = await self.society.lay_out(plan, image)
         town.arrival_watchers.append(lambda delivery: self.residents.wake(delivery.recipient.name))
 
@@ -100,10 +114,12 @@ class Stage:
     def recall(self, record: Record) -> None:
         """Take in a record from before a checkpoint. The run's other watchers are not told."""
         self.residents.budget.note(record.event)
-        for note in self.journal.note, self.auditor.note, self._note_branch:
-            note(record)
+        self._note(record)
 
-    def _note_branch(self, record: Record) -> None:
+    def _note(self, record: Record) -> None:
+        self._position += isinstance(record.event, Story)
+        self.journal.note(record)
+        self.auditor.note(record)
         if isinstance(record.event, InBranch):
             self.residents.budget.note(event := record.event.event())
             self.journal.weigh(event)

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from engine.protocol.events import Story
+from gym.episodes.telling import day_and_time, sentence
 from gym.kernel.ledger import Record
 
 
@@ -18,7 +19,7 @@ class Told(Struct):
     sentence: str | None
 
     def __str__(self) -> str:
-        return f"record {self.number} at {self.at}: {self.sentence or self.tag}"
+        return f"record {self.number} on {day_and_time(self.at)}: {self.sentence or self.tag}"
 
 
 class Difference(Struct):
@@ -44,5 +45,5 @@ def _told(record: Record | None) -> Told | None:
     if not record:
         return None
     return Told(
-        record.number, record.at, record.event.tag, record.event.model_dump(mode="json"), record.event.sentence()
+        record.number, record.at, record.event.tag, record.event.model_dump(mode="json"), sentence(record.event)
     )

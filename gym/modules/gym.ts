@@ -215,7 +215,7 @@ export interface Gym {
   check(name: string, passed: boolean, saw?: unknown): void;
 }
 
-function bind(host: Host, checks: Check[]): Gym {
+function bind(host: Pick<Host, "call">, keep: (check: Check) => void): Gym {
   const participant = (who: string): Participant => ({
     name: who,
     scene: (options) => host.call("gym.scene", { who, ...options }),
@@ -276,13 +276,14 @@ function bind(host: Host, checks: Check[]): Gym {
     async branch(name, story) {
       await host.call("gym.branch", { name });
       const rejoin = () => host.call("gym.rejoin");
-      const value = await story().catch((error) => rejoin().then(() => Promise.reject(error)));
+      const told = Promise.resolve().then(story); // one that is not async may throw at once
+      const value = await told.catch((error) => rejoin().then(() => Promise.reject(error)));
       return { value, ...(await rejoin()) };
     },
     check(name, passed, saw) {
       // Types are not checked at submit, and a forgotten `await` or an empty array would count as true.
       if (typeof passed !== "boolean") throw new TypeError(`The check "${name}" needs true or false.`);
-      checks.push(passed ? { name, passed } : { name, passed, saw });
+      keep(passed ? { name, passed } : { name, passed, saw });
     },
   };
 }
@@ -291,7 +292,20 @@ function bind(host: Host, checks: Check[]): Gym {
 export function episode(story: (gym: Gym) => Promise<void>) {
   return async (_input: unknown, host: Host): Promise<{ checks: Check[] }> => {
     const checks: Check[] = [];
-    await story(bind(host, checks));
+    const steps: number[] = [];
+    let step = 0;
+    const call = (name: string, input?: unknown) => {
+      const answer = host.call(name, input);
+      step++; // only now, since input that is not JSON throws, and is no call
+      return answer;
+    };
+    const keep = (check: Check) => {
+      checks.push(check);
+      steps.push(step);
+    };
+    await story(bind({ call }, keep));
+    // For the report. In the output, it would break the episode's cases whenever a check was moved.
+    console.log(`The checks were made at steps ${JSON.stringify(steps)}`);
     return { checks };
   };
 }

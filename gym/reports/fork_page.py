@@ -1,19 +1,16 @@
 """A fork as one HTML file, with no script and nothing to fetch."""
 
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-
 from gym.episodes.events import BranchClosed, Checked, InBranch, Judged
 from gym.episodes.fidelity import Fidelity, measure
+from gym.episodes.judging import Check
 from gym.episodes.result import Result
 from gym.episodes.stories import first_difference, story_of
 from gym.kernel.ledger import Ledger, Record
-from gym.reports import wording
-from workbench.values import preview
+from gym.reports.templating import TEMPLATES
 
 
 class Side(NamedTuple):
@@ -24,15 +21,6 @@ class Side(NamedTuple):
     result: Result | None = None  # a branch inside an episode has no verdict of its own
 
 
-@cache
-def _template() -> Template:
-    loader = PackageLoader("gym.reports")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    return environment.get_template("fork.html", globals={"wording": wording, "preview": preview})
-
-
 def write_fork_page(
     file: Path, episode: str, change: str, sides: list[Side], restored: int, result: Result | None = None
 ) -> None:
@@ -40,11 +28,11 @@ def write_fork_page(
     differences = filter(None, (first_difference(sides[0].story, side.story) for side in sides[1:]))
     shared = min((one.position - 1 for one in differences), default=None)
     judged = [(None, result)] if result else [(side.name, side.result) for side in sides if side.result]
-    checks: dict[str, dict[str | None, object]] = defaultdict(dict)
+    checks: dict[str, dict[str | None, tuple[int, Check]]] = defaultdict(dict)
     for name, one in judged:
-        for check in one.checks:
-            checks[check.name][name] = check
-    page = _template().stream(
+        for number, check in enumerate(one.checks, 1):
+            checks[check.name][name] = number, check
+    page = TEMPLATES.get_template("fork.html").stream(
         episode=episode, change=change, sides=sides, restored=restored, shared=shared, judged=judged, checks=checks
     )
     page.dump(str(file), "utf-8")

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from gym.episodes.events import unwrapped
 from gym.episodes.result import Result
+from gym.episodes.telling import FIRST_DAY, sentence
 from gym.kernel.ledger import Ledger
-from gym.reports import wording
+from gym.reports.templating import TEMPLATES
 from workbench.values import encode
 
 # They share one scope, in this order.
@@ -19,21 +20,10 @@ SCRIPTS = ["elements", "records", "world", "layout", "map", "timeline", "evidenc
 
 
 @cache
-def _template() -> Template:
+def _script() -> dict[str, str]:
     package = files("gym.reports")
     script = "".join((package / "scripts" / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    style = "".join((package / "templates" / name).read_text("utf-8") for name in ["report.css", "run.css"])
-    shared = {
-        "script": Markup(script),
-        "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "style": Markup(style),
-        "wording": wording,
-    }
-    loader = PackageLoader("gym.reports")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    return environment.get_template("report.html", globals=shared)
+    return {"script": Markup(script), "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode()}
 
 
 def _embedded(value: object) -> Markup:
@@ -44,10 +34,11 @@ def _embedded(value: object) -> Markup:
 def _rows(ledger: Ledger) -> Iterator[Markup]:
     story = set(ledger.manifest.story)
     for line in ledger.lines():
-        sentence = ledger.event_of(line).sentence() if line.tag in ledger.catalog else None
-        yield _embedded([line, line.tag in story, sentence])
+        told = sentence(unwrapped(ledger.event_of(line))) if line.tag in ledger.catalog else None
+        yield _embedded([line, line.tag in story, told])
 
 
 def write_report(result: Result, ledger: Ledger) -> None:
-    run = _embedded({"firstDay": wording.FIRST_DAY, "checks": result.checks})
-    _template().stream(result=result, run=run, rows=_rows(ledger)).dump(result.report, "utf-8")
+    run = _embedded({"firstDay": FIRST_DAY, "checks": result.checks})
+    page = TEMPLATES.get_template("report.html").stream(_script(), result=result, run=run, rows=_rows(ledger))
+    page.dump(result.report, "utf-8")

@@ -1,32 +1,33 @@
 """The words that the terminal and the page share."""
 
-from datetime import datetime
+import re
+from collections import defaultdict
 from typing import NamedTuple
 
 from msgspec import UNSET
 
 from engine.protocol.events import listed
+from gym.episodes.events import InBranch
 from gym.episodes.judging import Check
 from gym.episodes.result import Result
+from gym.episodes.telling import day_and_time, sentence
 from gym.kernel.ledger import Record
-from gym.kernel.run import START_MS
-from workbench.values import EPOCH, MILLISECOND, preview, short
+from workbench.values import preview, short
 
-FIRST_DAY = (EPOCH + START_MS * MILLISECOND).date()
+_INSTANT = re.compile(r'(?<!\\)"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d{3})Z"')
 
 
-class Moment(NamedTuple):
+class Entry(NamedTuple):
     when: str
     sentence: str
     tag: str
 
 
-def moment(record: Record) -> Moment | None:
+def moment(record: Record) -> Entry | None:
     """A record's line in the timeline, if it has one."""
-    if not (sentence := record.event.sentence()):
+    if not (told := sentence(event := record.event)):
         return None
-    at = datetime.fromisoformat(record.at)
-    return Moment(f"Day {(at.date() - FIRST_DAY).days + 1} {at:%H:%M:%S}", sentence, record.event.tag)
+    return Entry(day_and_time(event.at if isinstance(event, InBranch) else record.at), told, event.tag)
 
 
 def headline(result: Result) -> str:
@@ -38,14 +39,31 @@ def headline(result: Result) -> str:
 
 
 def evidence(check: Check) -> str | None:
-    return None if check.saw is UNSET else f"saw {preview(check.saw, 400)}"
+    return None if check.saw is UNSET else f"saw {shown(check.saw, 400)}"
+
+
+def shown(value: object, width: int) -> str:
+    """JSON, with its instants as the timeline has them."""
+
+    def in_days(found: re.Match[str]) -> str:
+        try:
+            return f'"{day_and_time(found[1])}{found[2].removesuffix(".000")}"'
+        except ValueError:  # it only looks like one
+            return found[0]
+
+    return _INSTANT.sub(in_days, preview(value, width))
 
 
 def players(result: Result) -> list[str]:
     """Who played the parts that are open to a model."""
     told, fidelity = [], result.fidelity
     if result.scripted:
-        told.append(f"The episode's own scripted policy played {listed(result.scripted)}. `--model ID` casts a model.")
+        parts = defaultdict(list)
+        for name in result.scripted:
+            kind, _, routine = result.minds[name].partition(":")
+            parts[f"scripted routine `{routine}`" if kind == "routine" else "own scripted policy"].append(name)
+        told += [f"The episode's {mind} played {listed(names)}." for mind, names in parts.items()]
+        told[-1] += " `--model ID` casts a model."
     if fidelity.model_calls:
         counts = fidelity.prompt_tokens, fidelity.completion_tokens
         tokens = "Not every reply gave its tokens" if None in counts else "Tokens: {:,} in, {:,} out".format(*counts)

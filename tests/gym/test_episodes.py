@@ -1,9 +1,11 @@
+import json
 from pathlib import Path
 
 import pytest
 
-from gym import play
+from gym import Say, fork, play, resume, stop
 from gym.episodes.fidelity import Fidelity
+from gym.episodes.moments import Moment
 from gym.residents import household
 from tests.building import live
 from tests.gym.staging import COURT, staged
@@ -105,3 +107,47 @@ def test_a_bad_call_rejects_with_a_code_that_the_episode_can_catch(bench):
 def test_an_episode_that_runs_nothing_claims_no_fidelity(bench):
     result = play(bench, staged(bench, 'gym.check("easy", true);', uses=["listener"]))
     assert (result.verdict, result.fidelity) == ("passed", Fidelity())
+
+
+def test_a_check_knows_where_it_was_made_through_refusals_branches_resumes_and_forks(bench):
+    story = """gym.check("first", true);
+    await gym.town({ routes: [["Court", "Bridge"]] });
+    const mara = await gym.actor("Mara", { at: "Court" });
+    await mara.move("Nowhere").catch(() => {});
+    try { await mara.do("speak", { text: NaN }); } catch {}
+    gym.check("refused", true);
+    await gym.branch("aside", async () => { await gym.advance("1h"); gym.check("aside", true); });
+    await mara.speak("Hi");
+    console.log("mine");
+    gym.check("last", true);"""
+    whole, start = play(bench, staged(bench, story)), "2026-01-05T09:00:00.000Z"
+    aside = Moment(5, 4, "2026-01-05T10:00:00.000Z", "aside")
+    expected = [Moment(0, 0, start), Moment(3, 3, start), aside, Moment(7, 6, start)]
+    assert ([check.made for check in whole.checks], list(whole.log)) == (expected, ["mine"])
+    assert json.loads(whole.trace)["outcome"]["output"]["checks"][0] == {"name": "first", "passed": True}
+    assert resume(bench, stop(bench, "story", 5).checkpoint).checks == whole.checks
+    forked = fork(bench, whole.ledger, Say("Mara", "Hm."), at=3)
+    assert forked.control.checks == whole.checks
+    assert [check.made.position for check in forked.changed.checks] == [0, 3, 5, 7]
+
+
+def test_checks_stand_without_their_moments_when_the_log_is_full(bench):
+    result = play(bench, staged(bench, 'console.log("w".repeat(70000)); gym.check("on", true);'))
+    assert (result.verdict, result.checks[0].made) == ("passed", None)
+
+
+@pytest.mark.parametrize("forged", ["of_casting: true", "made: null"])
+def test_an_episode_cannot_fill_in_what_the_gym_says_of_a_check(bench, forged):
+    live(bench, f"return {{checks: [{{name: 'on', passed: true, {forged}}}]}}")
+    assert play(bench, "probe").problem.code == "invalid_output"
+
+
+def test_a_branch_closes_when_its_story_throws_at_once(bench):
+    story = """await gym.branch("one", () => { throw new Error("no"); }).catch(() => {});
+    gym.check("again", (await gym.branch("two", async () => 2)).value === 2);"""
+    assert play(bench, staged(bench, COURT + story)).verdict == "passed"
+
+
+def test_a_refused_call_that_nothing_awaits_is_an_error(bench):
+    story = 'mara.move("Nowhere"); await gym.advance("1m"); gym.check("on", true);'
+    assert "nothing awaited it" in play(bench, staged(bench, COURT + story)).problem.message

@@ -9,6 +9,7 @@ from engine.protocol.plan import Plan
 from gym.episodes.capabilities.branches import Named
 from gym.episodes.capabilities.registry import capability
 from gym.episodes.capabilities.towns import Nothing
+from gym.episodes.events import Planned
 from gym.episodes.stage import Stage
 from resident.hearth.folder import read_state
 from workbench.errors import CapabilityError
@@ -45,6 +46,11 @@ def _federation(stage: Stage) -> "Federation":
     return stage.federation
 
 
+async def _start(network: "Federation", name: str) -> None:
+    network.run.emit(Planned.of(*network.towns[name]))
+    await network.start(name)
+
+
 @capability("gym.federation")
 async def federation(stage: Stage, given: Stations) -> object:
     from gym.federation.network import Federation
@@ -55,7 +61,7 @@ async def federation(stage: Stage, given: Stations) -> object:
     await stage.federation.open()
     for town in given.towns:
         if not town.later:
-            await stage.federation.start(town.plan.name)
+            await _start(stage.federation, town.plan.name)
     return {}
 
 
@@ -66,7 +72,7 @@ async def start_town(stage: Stage, given: Named) -> object:
         raise CapabilityError(
             "invalid_input", f"No town named {given.name!r} is waiting to start. Mark one as `later`."
         )
-    await network.start(given.name)
+    await _start(network, given.name)
     for member in stage.residents.values():
         if read_state(member.hosting.hearth)[0].journey:
             stage.residents.follow(member, await member.resume())

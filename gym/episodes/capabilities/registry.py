@@ -35,8 +35,8 @@ async def perform(stage: Stage, name: str, call_input: Any) -> Any:
         raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(CAPABILITIES))}.")
     await asyncio.sleep(0)  # lets Ctrl-C land in an episode that never advances the clock
     shape, function = CAPABILITIES[name]
-    if stage.branch and name not in _ON_TRUNK:
-        stage = stage.branch.stage
+    if name not in _ON_TRUNK:
+        stage = stage.current
     try:
         return to_jsonable_python(await function(stage, shape.model_validate(call_input)))
     except Misuse as error:

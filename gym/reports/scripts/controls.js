@@ -8,9 +8,10 @@ function show(record) {
   current = record;
   slider.value = indexAt(story, record.number);
   slider.ariaValueText = `${clockOf(record)}. ${textOf(record)}`;
-  byId("clock").textContent = clockOf(record);
+  byId("clock").replaceChildren(element("span", "", branchLabel(record), clockOf(record)));
   byId("now").replaceChildren(element("span", "", ...wordsOf(record)));
-  Object.assign(byId("link"), { href: `#record-${record.number}`, textContent: `Link to record ${record.number}` });
+  const [what, number] = record.check ? ["check", run.checks.indexOf(record.check) + 1] : ["record", record.number];
+  Object.assign(byId("link"), { href: `#${what}-${number}`, textContent: `Link to ${what} ${number}` });
   byId("raw").textContent = visible(JSON.stringify(record.line, null, 2));
   drawMap(record);
   markTimeline(record);
@@ -21,19 +22,21 @@ function refilter() {
   markTimeline(current);
 }
 
+/** Returns the record to begin with. */
 function showEvidence(check) {
-  const { rule, found } = check ? evidenceOf(check) : {};
+  const { rule, found, first } = check ? evidenceOf(check) : {};
   evidence = found;
   byId("filters").reset();
   byId("focus").hidden = !check;
   if (check) {
     byId("focus").className = check.passed ? "passed" : "failed";
     byId("focus-name").replaceChildren(element("bdi", "", `${check.passed ? "✓" : "✗"} ${check.name}`));
-    byId("focus-rule").textContent = visible(`Showing ${rule}, and its own record.`);
+    byId("focus-rule").textContent = rule;
     byId("focus-saw").hidden = !("saw" in check);
     byId("focus-saw").lastElementChild.textContent = visible(JSON.stringify(check.saw ?? null, null, 2));
   }
   refilter();
+  return first;
 }
 
 function follow(address) {
@@ -41,12 +44,12 @@ function follow(address) {
   const target = what && (what === "check" ? run.checks : records)[number - 1];
   if (!target) return;
   play(false);
-  showEvidence(what === "check" ? target : null);
+  const first = showEvidence(what === "check" ? target : null);
   if (target.plumbing) {
     byId("plumbing").checked = true;
     refilter();
   }
-  show(what === "check" ? (evidence[0] ?? current) : target);
+  show(first ?? target);
   byId("timeline").scrollIntoView({ block: "nearest" });
   timeline.list.focus({ preventScroll: true });
 }
@@ -77,7 +80,7 @@ function listen() {
     event.preventDefault();
     step(keys[event.key]);
   };
-  timeline.list.onclick = ({ target }) => target.closest("li") && show(records[target.closest("li").dataset.number - 1]);
+  timeline.list.onclick = ({ target }) => target.closest("li") && show(timeline.shown[indexAt(timeline.shown, +target.closest("li").dataset.number)]);
   slider.oninput = () => show(story[slider.value]);
   byId("play").onclick = () => play(!playing);
   byId("earlier").onclick = () => show(timeline.shown[Math.max(0, timeline.page - 1) * PAGE]);
@@ -105,7 +108,7 @@ if (records.length) {
   byId("no-town").hidden = plans.length > 0;
   slider.max = Math.max(0, story.length - 1);
   slider.disabled = byId("play").disabled = story.length < 2;
-  const span = spanText(records.at(-1).ms - records[0].ms);
+  const span = spanText(records.reduce((last, { ms }) => Math.max(last, ms), 0) - records[0].ms);
   byId("extent").textContent = `${counted(records.length, "record")} ${span ? `over ${span}` : "at one instant"}`;
   offerFilters();
   fitTowns();

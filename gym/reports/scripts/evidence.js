@@ -1,20 +1,52 @@
-// The records behind a check. A check is code, so they are found by what it saw or names, and the page says which.
+// The evidence of a check: the moment at which it was made, and the records of what it saw.
 
-function mentions(text, name) {
-  const escaped = name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  return new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "u").test(text);
+const ENDS_ACTIVATION = /^resident\.(decided|discarded|mind-failed)$/;
+
+/** The check, as a line of the timeline. It stands between two records, so its number is no whole one. */
+function markOf(check) {
+  const { position, at, branch } = check.made ?? {};
+  const after = check.made ? records.filter(({ inDigest }) => inDigest)[position - 1] : records.at(-1);
+  const sentence = `${check.passed ? "✓" : "✗"} ${check.name}`;
+  return { line: check, number: (after?.number ?? 0) + 0.5, event: {}, kind: "check", sentence, ms: at ? Date.parse(at) : after.ms, branch, check };
+}
+
+/** What tells apart the speech, letter, message or activation that `part` is, if it is one. */
+function keyOfSeen(part) {
+  if (typeof part?.at !== "string") return null;
+  const ms = Date.parse(part.at);
+  if ("began" in part) return ["activation", ms, part.began];
+  if ("conversation" in part) return ["message", part.conversation, part.id];
+  if ("from" in part) return "id" in part ? ["letter", part.from, part.id] : ["speech", ms, part.from, part.text];
+  return null;
+}
+
+/** Each record with the keys under which a check may have seen it: whole, or by its words or code alone. */
+function* keyed(among) {
+  // An activation's `began` counts wakings and decisions. A branch counts on from the trunk.
+  const [counts, activations] = [new Map(), new Map()];
+  for (const record of among) {
+    const { kind, event, ms, branch } = record;
+    const ends = ENDS_ACTIVATION.test(kind);
+    if (kind === "resident.woke" || ends) counts.set(branch, (counts.get(branch) ?? counts.get(undefined) ?? 0) + 1);
+    if (kind === "resident.woke") activations.set(event.resident, ["activation", ms, counts.get(branch)]);
+    if (ends || /^resident\.(consulted|action-failed)$/.test(kind)) yield [record, activations.get(event.resident), event.reason];
+    if (kind === "episode.actor-refused") yield [record, event.code];
+    if (kind === "town.message-committed") yield [record, ["message", event.conversation, event.message], ...event.parts.map(({ text }) => text)];
+    if (kind === "town.letter-sent") yield [record, ["letter", event.actor, event.letter]];
+    if (kind === "town.spoke") yield [record, ["speech", ms, event.actor, event.text], event.text];
+  }
 }
 
 function evidenceOf(check) {
-  const own = records.findLast(({ kind, event }) => kind === "episode.checked" && event.name === check.name);
-  const before = story.filter(({ number }) => !own || number < own.number);
-  const saw = new Set(stringsIn(check.saw));
-  const names = [...people, ...plans.flatMap(({ cards }) => [...cards.keys()])];
-  const named = [...new Set(names)].filter((name) => check.name.includes(name) && mentions(check.name, name));
-  const rules = [
-    ["the records whose words or instant it saw", ({ line, event }) => saw.has(line.at) || saw.has(event.text)],
-    [`the records that name ${named.join(" or ")}`, (record) => named.some((name) => involves(record, name))],
-  ];
-  const [rule, test] = rules.find(([, test]) => before.some(test)) ?? ["all that happened before it", () => true];
-  return { rule, found: [...before.filter(test), ...(own ? [own] : [])] };
+  const mark = markOf(check);
+  // On the trunk, a check may hold what any closed branch returned.
+  const before = story.filter((record) => record.number < mark.number && (!mark.branch || isSeenFrom(mark.branch, record)));
+  const parts = [...partsOf(check.saw, keyOfSeen)];
+  const saw = new Set(parts.map((part) => (typeof part === "string" ? part : keyOfSeen(part))).filter(Boolean).map((key) => JSON.stringify(key)));
+  const isSeen = ([, ...keys]) => keys.some((key) => saw.has(JSON.stringify(key)));
+  const held = new Set([...keyed(records)].filter(isSeen).map(([record]) => record));
+  const seen = before.filter((record) => held.has(record));
+  const where = check.made ? `Made on ${clockOf(mark)}, at step ${check.made.step}.` : "The episode did not say when it was made.";
+  const rule = `${where} Showing ${seen.length ? "the records of what it saw" : "the story up to it"}.`;
+  return { rule, found: [...(seen.length ? seen : before), mark], first: seen[0] ?? mark };
 }

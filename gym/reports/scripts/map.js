@@ -1,7 +1,8 @@
 // The map: a card for each place, a line for each route, and people and objects where they are.
 
 const MOST_CHIPS = 12; // in one list; the one who acts is always among them
-const [CELL_WIDTH, CELL_HEIGHT, LEAST_ZOOM] = [170, 120, 0.65];
+const [ROOMY, TIGHT, LEAST_ZOOM] = [[170, 120], [136, 84], 0.65]; // a cell's width and height, as run.css has them
+const DOORS = { public: "open", requestable: "on request", private: "private", closed: "closed" };
 const SVG = "http://www.w3.org/2000/svg";
 
 const plans = [...everyPlace()].map(([name, graph], _, all) => {
@@ -10,19 +11,31 @@ const plans = [...everyPlace()].map(([name, graph], _, all) => {
   const grid = element("div", "town", lines);
   lines.ariaHidden = "true";
   for (const card of cards.values()) grid.append(card);
-  byId("towns").append(all.length > 1 ? element("h3", "town-name", name) : "", grid);
-  return { name, grid, lines, cards, cells: cellsOf(graph) };
+  const heading = element("h3", "town-name", name);
+  byId("towns").append(all.length > 1 ? heading : "", grid);
+  return { name, heading, grid, lines, cards, cells: cellsOf(graph) };
 });
 
-/** A town stands on end if it fits better so, and shrinks only as far as it can be read. Then it scrolls. */
+/** A town stands on end if it fits better so, closes up, and shrinks only as far as it can be read. Then it scrolls. */
 function fitTowns() {
   const { clientWidth, clientHeight } = byId("map");
-  const fit = (across, down) => Math.min(1, clientWidth / across / CELL_WIDTH, clientHeight / plans.length / down / CELL_HEIGHT);
+  const fit = (across, down, [width, height]) => Math.min(1, clientWidth / across / width, clientHeight / plans.length / down / height);
   for (const { grid, cards, cells } of plans) {
     const [columns, rows] = [0, 1].map((axis) => cells.reduce((most, cell) => Math.max(most, cell[axis]), 0));
-    const onEnd = fit(rows, columns) > fit(columns, rows);
-    grid.style.zoom = Math.max(LEAST_ZOOM, fit(rows, columns), fit(columns, rows));
+    const best = (cell) => Math.max(fit(rows, columns, cell), fit(columns, rows, cell));
+    const cell = grid.classList.toggle("tight", best(ROOMY) < 0.9) ? TIGHT : ROOMY;
+    const onEnd = fit(rows, columns, cell) > fit(columns, rows, cell);
+    grid.style.zoom = Math.max(LEAST_ZOOM, best(cell));
     [...cards.values()].forEach((card, at) => (card.style.gridArea = (onEnd ? cells[at] : cells[at].toReversed()).join(" / ")));
+  }
+}
+
+/** Full cards are taller than a cell. It never grows back, so the map stays still while time passes. */
+function shrinkToHeight() {
+  const map = byId("map");
+  for (const { grid } of plans) {
+    const spare = Math.min(0, map.clientHeight - map.scrollHeight) / plans.length;
+    if (spare) grid.style.zoom = Math.max(LEAST_ZOOM, grid.style.zoom * (1 + spare / grid.getBoundingClientRect().height));
   }
 }
 
@@ -42,16 +55,29 @@ function occupants(name, town, record) {
   const first = (list = [], test) => (list.length > MOST_CHIPS ? list.toSorted((one, other) => test(other) - test(one)) : list);
   const standing = Map.groupBy(town.people.keys(), (person) => town.people.get(person));
   const carried = Map.groupBy(town.objects.values(), (object) => object.custodian);
-  const lying = Map.groupBy(carried.get(null) ?? [], (object) => object.place);
-  const thing = ({ id, name: label, stoop }) =>
-    chip(`object ${inTown(name, id)}`, "object", element("bdi", "", label), stoop && element("small", "", ` on ${stoop}`));
+  const [lying, left] = ["place", "stoop"].map((key) => Map.groupBy(carried.get(null) ?? [], (object) => object[key]));
+  const thing = ({ id, name: label }) => chip(`object ${inTown(name, id)}`, "object", element("bdi", "", label));
   const things = (list) => chips(first(list, ({ id }) => id === record.event.object?.id), thing);
   const person = (who) => {
     const className = who === actor ? "person acting" : "person";
     return tinted(chip(`person ${who}`, className, element("b", "", who), things(carried.get(who))), who);
   };
   const persons = (list) => chips(first(list, (who) => who === actor), person);
-  return { standing, persons, at: (place) => [persons(standing.get(place)), things(lying.get(place))] };
+  const pool = (one) => element("li", "pool", element("bdi", "", one.material), ` ${one.refillTo(record.ms).amount}/${one.capacity}`);
+  const stoop = ({ name: label, capacity }) =>
+    element("li", "stoop", element("bdi", "", label), ` ${left.get(label)?.length ?? 0}/${capacity}`, things(left.get(label)));
+  const at = (place) => [
+    persons(standing.get(place)),
+    things(lying.get(place)),
+    chips(town.pools.get(place) ?? [], pool),
+    chips(first(town.stoops.get(place), (one) => left.has(one.name)), stoop),
+  ];
+  return { standing, persons, at };
+}
+
+function doorOf(town, place) {
+  const { mode, controller } = town.doors.get(place) ?? {};
+  return mode && element("p", `door ${mode}`, element("b", "", DOORS[mode]), " · ", element("bdi", "", controller));
 }
 
 function drawRoutes({ lines, cards }, routes) {
@@ -93,16 +119,19 @@ function drawMap(record) {
     const away = [];
     for (const plan of plans) {
       const town = towns.get(plan.name) ?? new Town();
+      plan.heading.classList.toggle("unborn", !town.places.size);
       const { standing, persons, at } = occupants(plan.name, town, record);
       const scene = !record.town || record.town === plan.name ? town.people.get(actorOf(record)) : null;
       for (const [place, card] of plan.cards) {
-        const site = town.places.get(place);
-        card.className = ["place", !site && "absent", site?.parent && "passing", place === scene && "scene"].filter(Boolean).join(" ");
-        card.replaceChildren(element("h3", "", place), ...[...at(place), place === scene && bubble].filter(Boolean));
+        const marks = [!town.places.has(place) && "absent", town.subPlaces.has(place) && "passing", place === scene && "scene"];
+        card.className = ["place", ...marks].filter(Boolean).join(" ");
+        const hub = place === town.hub && element("p", "hub", "the way to other towns");
+        card.replaceChildren(...[element("h3", "", place), hub, doorOf(town, place), ...at(place), place === scene && bubble].filter(Boolean));
       }
       away.push(persons(standing.get(null)?.filter((who) => !present.has(who))));
     }
     byId("away").replaceChildren(...(away.some(Boolean) ? [element("h3", "", "Not in a town"), ...away.filter(Boolean)] : []));
+    shrinkToHeight();
   });
   for (const plan of plans) drawRoutes(plan, towns.get(plan.name)?.routes ?? []);
   const scene = byId("map").querySelector(".scene");

@@ -3,12 +3,14 @@
 const run = JSON.parse(byId("run").textContent);
 const DAY_MS = 86_400_000;
 const BOOKKEEPING = /^(run\.clock-advanced|resident\.(woke|attached)|episode\.(checked|judged)|endpoint\.message-.*)$/;
+const IN_BRANCH = /^episode\.branch-(story|operation)\//;
 const MODEL_CALL = /^resident\.inference-/;
 const TROUBLE = /-(failed|refused|dropped|interrupted|signaled)$/;
 
-function* stringsIn(value) {
-  if (typeof value === "string") yield value;
-  else if (value && typeof value === "object") for (const inner of Object.values(value)) yield* stringsIn(inner);
+/** `value` and all that is inside it. Nothing inside a part that `isWhole` is given. */
+function* partsOf(value, isWhole) {
+  yield value;
+  if (value && typeof value === "object" && !isWhole?.(value)) for (const inner of Object.values(value)) yield* partsOf(inner, isWhole);
 }
 
 function spelledOut(kind, event) {
@@ -17,17 +19,14 @@ function spelledOut(kind, event) {
   return told.length ? `${kind}: ${told.join(", ")}` : kind;
 }
 
-const records = JSON.parse(byId("records").textContent).map(([line, story, sentence]) => {
-  const kind = line.tag.split("/")[0];
-  const inner = (kind.startsWith("episode.branch-") && line.event.kind?.split("/")[0]) || kind;
-  const told = sentence ? !MODEL_CALL.test(inner) : TROUBLE.test(inner) || (story && !BOOKKEEPING.test(inner));
-  const { number, event } = line;
-  return { line, number, event, kind, sentence, plumbing: !told, ms: Date.parse(line.at), town: townOf(line) };
+const records = JSON.parse(byId("records").textContent).map(([line, inDigest, sentence]) => {
+  // A branch's record is told as the one that it wraps, on the branch's own clock.
+  const wrapped = IN_BRANCH.test(line.tag) ? line.event : null;
+  const [tag, event, at] = wrapped ? [wrapped.kind, wrapped.body, wrapped.at] : [line.tag, line.event, line.at];
+  const kind = tag.split("/")[0];
+  const told = sentence ? !MODEL_CALL.test(kind) : TROUBLE.test(kind) || (inDigest && !BOOKKEEPING.test(kind));
+  return { line, number: line.number, inDigest, event, kind, sentence, plumbing: !told, ms: Date.parse(at), branch: wrapped?.branch };
 });
-
-function townOf(line) {
-  return line.town ?? line.event.town ?? "";
-}
 
 const story = records.filter((record) => !record.plumbing);
 const textOf = (record) => record.sentence ?? spelledOut(record.kind, record.event);
@@ -37,12 +36,12 @@ const hues = new Map(people.map((name, index) => [name, (250 + index * 137.5) % 
 
 /** Whether the record names `name` in any field: as the one who acts, is addressed or hears. */
 function involves(record, name) {
-  for (const text of stringsIn(record.event)) if (text === name) return true;
+  for (const part of partsOf(record.event)) if (part === name) return true;
   return false;
 }
 
-function clockOf({ ms, line }) {
-  return `Day ${Math.floor((ms - Date.parse(run.firstDay)) / DAY_MS) + 1} ${line.at.slice(11, 19)}`;
+function clockOf({ ms }) {
+  return `Day ${Math.floor((ms - Date.parse(run.firstDay)) / DAY_MS) + 1} ${new Date(ms).toISOString().slice(11, 19)}`;
 }
 
 function spanText(ms) {
@@ -54,6 +53,9 @@ function spanText(ms) {
   ];
   return parts.flatMap(([count, unit]) => (count ? `${count} ${unit}` : [])).join(" ");
 }
+
+/** Whether `record` is of the trunk, or of `branch`: one branch never sees another's. */
+const isSeenFrom = (branch, record) => record.branch === undefined || record.branch === branch;
 
 /** The index in `list` of the last record at or before `number`, or -1. */
 function indexAt(list, number) {

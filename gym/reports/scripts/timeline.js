@@ -12,13 +12,16 @@ function wordsOf(record) {
   return [text.slice(0, at), element("bdi", "speech", quoted), text.slice(at + quoted.length)];
 }
 
+const branchLabel = ({ branch }) => branch && element("small", "where", `branch ${branch}`);
+
 function rowOf(record, previous) {
   const when = element("span", "when", clockOf(record));
+  const verdict = record.check && `check ${record.check.passed ? "passed" : "failed"}`;
   const tone = record.plumbing ? "plumbing" : TROUBLE.test(record.kind) ? "trouble" : "";
   const town = plans.length > 1 && record.town && element("small", "where", record.town);
-  const row = element("li", tone, when, element("div", "told", town, ...wordsOf(record)));
+  const row = element("li", verdict ?? tone, when, element("div", "told", branchLabel(record), town, ...wordsOf(record)));
   Object.assign(row, { id: `row-${record.number}`, role: "option" });
-  Object.assign(row.dataset, { tag: record.line.tag, number: record.number });
+  Object.assign(row.dataset, { tag: `${record.kind}/`, number: record.number });
   if (previous?.ms === record.ms) when.classList.add("same");
   if (record.ms - previous?.ms >= LONG_GAP_MS) row.dataset.gap = `${spanText(record.ms - previous.ms)} later`;
   return tinted(row, actorOf(record));

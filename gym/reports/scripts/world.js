@@ -2,57 +2,100 @@
 
 const inTown = (town, name) => `${town}\n${name}`;
 
+/** It is full at the start, and refills in whole periods, as in engine/rules/making.py. */
+class Pool {
+  constructor(plan, since) {
+    Object.assign(this, plan, { amount: plan.capacity, since });
+  }
+
+  refillTo(ms) {
+    const periods = Math.floor((ms - this.since) / (this.every_s * 1000));
+    this.amount = Math.min(this.capacity, this.amount + periods * this.refill);
+    this.since += periods * this.every_s * 1000;
+    return this;
+  }
+}
+
 class Town {
-  places = new Map(); // name -> {parent, expires}
+  places = new Set();
+  subPlaces = new Map(); // name -> {parent, expires}
   routes = [];
+  hub = null; // in a federation
   people = new Map(); // name -> place
   objects = new Map(); // id -> {name, custodian, place, stoop}
+  doors = new Map(); // place -> {mode, controller}
+  pools = new Map(); // place -> pools
+  stoops = new Map(); // place -> stoops
 
-  /** Those inside a sub-place, and what lies there, return to its parent. */
-  close(name) {
-    const parent = this.places.get(name)?.parent;
-    if (!parent) return;
-    this.places.delete(name);
-    this.routes = this.routes.filter((route) => !route.includes(name));
-    for (const [person, place] of this.people) if (place === name) this.people.set(person, parent);
-    for (const object of this.objects.values()) if (object.place === name) object.place = parent;
+  /** A town records an expiry only at its next request. Those inside, and what lies there, return to the parent. */
+  expireTo(ms) {
+    for (const [name, { parent, expires }] of this.subPlaces) {
+      if (expires > ms) continue;
+      for (const byPlace of [this.places, this.subPlaces, this.doors]) byPlace.delete(name);
+      this.routes = this.routes.filter((route) => !route.includes(name));
+      for (const [person, place] of this.people) if (place === name) this.people.set(person, parent);
+      for (const object of this.objects.values()) if (object.place === name) object.place = parent;
+    }
   }
 }
 
 const arrive = (town, { actor, place }) => town.people.set(actor, place);
-// A stoop is where the one who reached it stands.
-const attach = (town, { actor, object }) =>
-  town.objects.set(object.id, { ...object, place: object.stoop ? town.people.get(actor) : object.place });
+const attach = (town, { object }) => town.objects.set(object.id, { ...object });
 
 const CHANGES = new Map([
+  ["episode.town-planned", (town, { hub, access, pools, stoops }, ms) => {
+    town.hub = hub;
+    town.doors = new Map(Object.entries(access));
+    town.pools = Map.groupBy(pools.map((plan) => new Pool(plan, ms)), ({ place }) => place);
+    town.stoops = Map.groupBy(stoops, ({ place }) => place);
+  }],
   ["town.laid-out", (town, { places, routes }) => {
-    for (const name of places) town.places.set(name, {});
+    for (const name of places) town.places.add(name);
     town.routes = town.routes.concat(routes);
   }],
   ["town.sub-place-opened", (town, { place, parent, expires }) => {
-    town.places.set(place, { parent, expires: Date.parse(expires) });
+    town.places.add(place);
+    town.subPlaces.set(place, { parent, expires: Date.parse(expires) });
     town.routes.push([parent, place]);
   }],
-  ["town.sub-place-expired", (town, { place }) => town.close(place)],
+  ["town.access-set", (town, { actor, place, mode }) => town.doors.set(place, { mode, controller: actor })],
   ["town.entered", arrive],
   ["town.moved", arrive],
   ["town.left", (town, { actor }) => town.people.set(actor, null)],
-  ["town.made", attach],
+  ["town.made", (town, event, ms) => {
+    attach(town, event);
+    for (const pool of town.pools.get(event.place) ?? []) {
+      if (Object.hasOwn(event.used, pool.material)) pool.refillTo(ms).amount -= event.used[pool.material];
+    }
+  }],
   ["town.object-moved", attach],
 ]);
 const changes = records.filter(({ kind }) => CHANGES.has(kind));
 
+/** A federation's records do not name their town. A person is in the first town until landing in another. */
+function assignTowns() {
+  const landed = new Map();
+  let [first, latest] = [undefined, ""];
+  for (const record of records) {
+    const { kind, event } = record;
+    if (kind === "episode.town-planned") [first, latest] = [first ?? event.town, event.town];
+    if (kind === "town.landed") landed.set(event.actor, event.town);
+    if (kind === "episode.town-planned" || kind === "town.laid-out") record.town = latest;
+    else if (kind.startsWith("town.") && actorOf(record)) record.town = landed.get(actorOf(record)) ?? first ?? "";
+  }
+}
+assignTowns();
+
 function townsAfter(record) {
   const towns = new Map();
-  for (const { number, town, kind, event } of changes) {
-    if (number > record.number) break;
-    if (!towns.has(town)) towns.set(town, new Town());
-    CHANGES.get(kind)(towns.get(town), event);
+  for (const change of changes) {
+    if (change.number > record.number) break;
+    if (!isSeenFrom(record.branch, change)) continue;
+    const town = towns.get(change.town) ?? towns.set(change.town, new Town()).get(change.town);
+    town.expireTo(change.ms);
+    CHANGES.get(change.kind)(town, change.event, change.ms);
   }
-  // A town records an expiry only at its next request.
-  for (const town of towns.values()) {
-    for (const [name, { expires }] of town.places) if (expires <= record.ms) town.close(name);
-  }
+  for (const town of towns.values()) town.expireTo(record.ms);
   return towns;
 }
 

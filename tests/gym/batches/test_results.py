@@ -1,6 +1,6 @@
 from gym import play
 from gym.batches.experiment import Member
-from gym.batches.results import finished
+from gym.batches.results import USABLE, finished
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import Ledger
 from gym.residents import household
@@ -31,3 +31,16 @@ def test_an_episodes_error_is_the_harnesss_unless_the_mind_would_not_rest(bench,
         "restless",
         True,
     )
+
+
+def test_malformed_actions_are_unusable_output_and_only_the_gyms_own_check_is_renamed(bench):
+    lookalike = "The mind cast as Tam gives a usable decision"
+    staged(
+        bench,
+        COURT + STORY.replace('throw new Error("a private message")', f'gym.check("{lookalike}", true)'),
+        ["move"],
+    )
+    result = play(bench, "story", minds={"Ivo": lambda seen: {"choice": "act", "action": "move", "input": {"to": 7}}})
+    found = finished(Member("id", "story", "arm", 0), result, Ledger(result.ledger, CATALOG))
+    assert (found.fault, found.cause) == ("resident", "unusable_output")
+    assert found.checks == {lookalike: True, USABLE: False}

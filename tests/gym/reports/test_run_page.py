@@ -7,11 +7,12 @@ import pytest
 from msgspec.structs import replace
 
 from engine.protocol.events import Operational, Story
-from engine.protocol.plan import LaidOut
-from engine.protocol.presence import Entered, Moved
+from engine.protocol.plan import LaidOut, Plan
+from engine.protocol.presence import Entered, Left, Moved
 from engine.protocol.speech import Spoke
+from engine.protocol.travel import Landed
 from gym import play
-from gym.episodes.events import CATALOG
+from gym.episodes.events import CATALOG, Planned
 from gym.kernel.catalog import Catalog
 from gym.kernel.ledger import Ledger, LedgerWriter, Manifest, story_tags
 from gym.kernel.run import START_MS
@@ -94,10 +95,10 @@ def test_the_map_follows_people_objects_and_places(chromium, report):
     with opened(chromium, report(story)) as page:
         assert map_after(page, "gives") == {"Court": ["Ivo", "Ivo: cup", "Mara", "Mara: jug"], "Bridge": [], "Isle": []}
         inside = map_after(page, "puts down")
-        assert inside == {"Court": [], "Bridge": ["Ivo", "cup on ledge"], "Isle": [], "bench": ["Mara", "jug"]}
+        assert inside == {"Court": [], "Bridge": ["Ivo", "cup"], "Isle": [], "bench": ["Mara", "jug"]}
         assert routes(page) == {"Court to Bridge", "Court to bench"}
         page.locator("#time").press("End")
-        assert page.evaluate(MAP) == {"Court": ["Mara", "jug"], "Bridge": ["Ivo", "cup on ledge"], "Isle": []}
+        assert page.evaluate(MAP) == {"Court": ["Mara", "jug"], "Bridge": ["Ivo", "cup"], "Isle": []}
         assert (routes(page), page.inner_text("#clock")) == ({"Court to Bridge"}, "Day 1 10:00:00")
         page.keyboard.press("Home")
         page.keyboard.press("ArrowRight")
@@ -108,31 +109,34 @@ def test_a_keyboard_reaches_the_evidence_and_the_filters_on_a_narrow_screen(chro
     story = """const ivo = await gym.actor("Ivo", { at: "Court" });
     await gym.advance("1m");
     await mara.speak("Hello");
+    gym.check("Ivo stays", true);
     await gym.advance("1m");
+    await mara.speak("Hello");
     await ivo.move("Bridge");
-    gym.check("Ivo sets out", true);
-    gym.check("Nobody speaks", false, await ivo.hear());"""
+    gym.check("Nobody speaks", false, (await ivo.hear()).slice(1));"""
     hello, walk = "Mara says “Hello” at Court. Ivo hears it.", "Ivo walks from Court to Bridge."
     with opened(chromium, report(COURT + story), width=340) as page:
         assert page.inner_text("body").startswith("story failed: 1 of 2 checks hold")
         assert fits(page)
         whole = told(page)
-        assert whole[-2:] == [hello, walk]
+        assert whole[-3:] == [hello, hello, walk]
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
         page.wait_for_selector("#focus")
-        assert told(page) == [hello, "episode.checked: name Nobody speaks, passed false"]
-        page.get_by_role("link", name="Ivo sets out").press("Enter")
+        assert told(page) == [hello, "✗ Nobody speaks"]
+        assert page.inner_text("#clock") == "Day 1 09:02:00"
+        page.get_by_role("link", name="Ivo stays").press("Enter")
         page.wait_for_selector("#focus.passed")
-        assert told(page)[:-1] == ["Ivo arrives at Court.", hello, walk]
-        page.keyboard.press("ArrowDown")
+        assert told(page)[-3:] == ["Ivo arrives at Court.", hello, "✓ Ivo stays"]
+        assert page.evaluate(MAP)["Court"] == ["Ivo", "Mara"]
+        page.keyboard.press("ArrowUp")
         assert page.inner_text("#now") == hello
         page.get_by_role("button", name="Show all").press("Enter")
         assert told(page) == whole
         page.get_by_label("Actor").select_option(label="Mara")
-        assert told(page) == ["Mara arrives at Court.", hello]
+        assert told(page) == ["Mara arrives at Court.", hello, hello]
         page.get_by_label("Kind").select_option("town.spoke")
-        assert told(page) == [hello]
+        assert told(page) == [hello, hello]
         page.get_by_label("Search").fill("nothing like it")
         assert page.inner_text("#count") == "No record matches."
         page.reload()
@@ -182,19 +186,68 @@ def test_unknown_events_are_spelled_out_and_filtered_by_their_fields(chromium, r
         assert told(page) == ["Mara arrives at A.", "lab.waved: at_whom Mara"]
 
 
-def test_each_town_has_a_map_of_its_own(chromium, report_of):
-    class LaidOutIn(LaidOut):
-        tag = "town.laid-out/v2"
-        town: str
+def test_each_town_of_a_federation_has_its_own_map_and_a_traveller_is_in_one_at_most(chromium, report_of):
+    def founded(town):
+        return Planned.of(Plan(name=town, places=["Gate"]), "Gate"), LaidOut(places=["Gate"], routes=[])
 
-    class EnteredIn(Entered):
-        tag = "town.entered/v2"
-        town: str
+    def people():
+        return [town.locator(".person").all_text_contents() for town in page.locator(".town").all()]
 
-    events = [LaidOutIn(town=town, places=["Gate"], routes=[]) for town in ["East", "West"]]
-    events.append(EnteredIn(town="West", actor="Mara", place="Gate"))
-    with opened(chromium, report_of(events, LaidOutIn, EnteredIn)) as page:
-        assert page.locator(".town-name, .town").all_text_contents() == ["East", "Gate", "West", "GateMara"]
+    events = [*founded("East"), *(Entered(actor=name, place="Gate") for name in ["Mara", "Ivo"])]
+    events += [Left(actor="Mara", place="Gate"), *founded("West"), Landed(actor="Mara", town="West", source="East")]
+    with opened(chromium, report_of([*events, Entered(actor="Mara", place="Gate")])) as page:
+        assert (people(), page.locator(".unborn").all_text_contents()) == ([["Ivo"], []], ["West"])
+        assert "Mara" in page.inner_text("#away")
+        page.locator("#time").press("End")
+        assert people() == [["Ivo"], ["Mara"]]
+        assert page.inner_text("#away") == ""
+
+
+def test_doors_pools_and_stoops_are_as_the_town_has_them_at_each_check(chromium, report):
+    story = """await gym.town({
+      capabilities: ["objects", "making", "stoops", "access"], routes: [["Court", "Studio"]],
+      access: { Studio: { mode: "requestable", controller: "Mara" } }, recipes: { cup: { clay: 2 } },
+      pools: [{ place: "Court", material: "clay", capacity: 7, refill: 1, every_s: 600 }],
+      stoops: [{ name: "ledge", place: "Court", capacity: 2 }] });
+    const mara = await gym.actor("Mara", { at: "Court" });
+    for (let round = 0; round < 8; round++) {
+      await gym.advance(`${1 + Math.floor(Math.random() * 25)}m`);
+      if (round % 3 < 2) await mara.do("make", { recipe: "cup" }).catch(() => {});
+      gym.check(`${round}: clay ${(await mara.do("workshop")).pools[0].amount}/7`, true);
+    }
+    await mara.do("leave-on-stoop", { stoop: "ledge", object: 1 });
+    await mara.do("set-access", { place: "Studio", mode: "closed" });"""
+    with opened(chromium, report(story)) as page:
+        assert page.inner_text("h1") == "story passed: 8 of 8 checks hold"
+        for link in page.locator(".checks a").all():
+            link.click()
+            page.locator("#now", has_text=link.inner_text()).wait_for()
+            assert page.text_content(".pool") == link.inner_text().partition(": ")[2]
+        assert page.locator(".stoop, .door").all_text_contents() == ["ledge 0/2", "on request · Mara"]
+        page.locator("#time").press("End")
+        assert page.locator(".stoop, .door").all_text_contents() == ["ledge 1/2cup", "closed · Mara"]
+
+
+def test_a_branch_has_its_own_map_clock_and_evidence(chromium, bench):
+    story = """const script = [{ choice: "act", action: "move", input: { to: "Bridge" } }];
+    const ivo = await gym.resident("Ivo", { at: "Court", script });
+    const tam = await gym.resident("Tam", { at: "Court", script: [] });
+    await gym.branch("first", async () => { await gym.advance("2h"); await gym.wake([ivo, tam]); });
+    await gym.branch("second", async () => {
+      await gym.advance("2h");
+      await gym.wake([ivo, tam]);
+      gym.check("Ivo rests", false, await ivo.activations());
+    });
+    gym.check("Back", true);"""
+    result = play(bench, staged(bench, COURT + story, uses=["move"]))
+    with opened(chromium, result.report, "#check-1") as page:
+        assert told(page) == ["branch secondIvo decides to move.", "branch second✗ Ivo rests"]
+        assert map_after(page, "Ivo rests")["Bridge"] == ["Ivo"]
+        assert page.text_content("#clock") == "branch secondDay 1 11:00:00"
+        page.get_by_role("link", name="Back").click()
+        page.wait_for_selector("#focus.passed")
+        assert (page.evaluate(MAP)["Bridge"], page.text_content("#clock")) == ([], "Day 1 09:00:00")
+    assert 'href="report.html#check-2"' in Path(result.fork_report).read_text()
 
 
 @pytest.mark.parametrize("size", [12, 250])
@@ -224,3 +277,23 @@ def test_a_hundred_thousand_records_are_all_within_reach_of_a_small_page(chromiu
         assert page.evaluate("document.querySelectorAll('*').length") < 2000
         page.get_by_label("Search").fill("last word")
         assert len(told(page)) == 1
+
+
+def test_a_check_links_to_the_very_letter_message_and_delayed_speech_that_it_saw(chromium, report):
+    story = """await gym.town({ capabilities: ["letters", "conversations"], places: ["Court"] });
+    const [mara, ivo] = [await gym.actor("Mara", { at: "Court" }), await gym.actor("Ivo", { at: "Court" })];
+    const socket = await mara.open(ivo);
+    await gym.link(mara, ivo, { delay: "30s" });
+    for (const _ of [1, 2]) {
+      await Promise.all([mara.speak("Again"), mara.write(ivo, "Again"), socket.send("Again")]);
+      await gym.advance("1m");
+    }
+    const got = [await ivo.hear(), await ivo.letters(), await ivo.socket(socket).arrived()];
+    gym.check("Quiet", false, got.map(([first]) => first));"""
+    with opened(chromium, report(story), "#check-1") as page:
+        assert told(page)[1:] == [
+            "Mara sends letter 1 to Ivo.",
+            "Mara sends message 1 in conversation 1: “Again”",
+            "✗ Quiet",
+        ]
+        assert (page.inner_text("#clock"), page.inner_text(".bubble")) == ("Day 1 09:00:00", "“Again”")
