@@ -21,7 +21,7 @@ from engine.rules import RULES, actors, layout
 from engine.verification import Verifier
 from engine.world import Observer, World
 from workbench.database import Database
-from workbench.values import instant_text, real_now_ms
+from workbench.instants import instant_text, real_now_ms
 
 # Answers a request that needs another node. Its last argument takes the ordinary path.
 Escort = Callable[[World, Verifier, Message, Callable[[], str]], Awaitable[str]]

@@ -14,7 +14,8 @@ from engine.rules import RULES, layout, sub_places
 from engine.statements import inserting, selecting
 from engine.verification import Caller
 from workbench.database import Database
-from workbench.values import digest, encode, instant_text
+from workbench.instants import instant_text
+from workbench.values import digest, encode
 
 Observer = Callable[[Change], None]
 

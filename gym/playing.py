@@ -23,8 +23,8 @@ from resident.budget import DEFAULT_TOKENS
 from resident.minds.specs import MindLike
 from sandboxes.pool import Pool
 from workbench import Workbench
+from workbench.instants import instant_text
 from workbench.operations.releasing import Pinned
-from workbench.values import instant_text
 
 
 class Options(TypedDict, total=False):

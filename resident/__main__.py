@@ -105,7 +105,7 @@ def host(
 def show(hearth: Folder, as_json: Json = False) -> int:
     """Say where the resident is and when it means to return, and nothing that is private."""
     from resident.hearth.folder import read_state
-    from workbench.values import instant_text
+    from workbench.instants import instant_text
 
     state, _ = read_state(hearth)
     shown = {name: getattr(state, name) for name in ("name", "public_key", "attachment", "activations")}

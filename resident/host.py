@@ -18,7 +18,8 @@ from resident.sources import read_source, sources_for, town_map
 from resident.world_calls import WorldCalls
 from sandboxes.outcomes import Completed
 from workbench.errors import HostFailure, Refusal
-from workbench.values import instant_text, preview
+from workbench.instants import instant_text
+from workbench.values import preview
 
 
 class Standing(Struct):

@@ -13,7 +13,7 @@ from resident.hearth.gifts import gift_names
 from resident.repertoire import Repertoire
 from resident.sources import sources_for
 from resident.world_calls import actions_among
-from workbench.values import instant_ms, instant_text
+from workbench.instants import instant_ms, instant_text
 
 MAX_LETTERS = 10  # in one activation
 

@@ -11,12 +11,6 @@ from typing import Any
 import msgspec
 import rfc8785
 
-from workbench.instants import EPOCH as EPOCH
-from workbench.instants import MILLISECOND as MILLISECOND
-from workbench.instants import instant_ms as instant_ms
-from workbench.instants import instant_text as instant_text
-from workbench.instants import real_now_ms as real_now_ms
-
 MAX_DEPTH = 200
 SAFE_INTEGER = 2**53 - 1
 

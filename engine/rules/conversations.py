@@ -21,7 +21,7 @@ from engine.rules.actors import named
 from engine.statements import inserting, matching, paging, selecting
 from engine.tables import actors, conversations, inbox, members, messages
 from workbench.database import Statement
-from workbench.values import instant_text
+from workbench.instants import instant_text
 
 _PARTS: TypeAdapter[list[Part]] = TypeAdapter(list[Part], config={"defer_build": True})
 _OPEN = inserting(conversations, returning_id=True)

@@ -19,7 +19,7 @@ from engine.rules import actors
 from engine.statements import inserting, matching, paging, selecting, updating
 from engine.tables import inbox, letters
 from workbench.database import Statement
-from workbench.values import instant_text
+from workbench.instants import instant_text
 
 _WRITE = inserting(letters, returning_id=True)
 _PENDING = paging(

@@ -10,7 +10,7 @@ from engine.rules.presence import others_at, session_of
 from engine.statements import inserting
 from engine.tables import actors, inbox, speech, speech_cursors
 from workbench.database import Statement
-from workbench.values import instant_text
+from workbench.instants import instant_text
 
 _DELIVERED = (inbox.c.recipient == bindparam("own"), inbox.c.kind == speech.name)
 _OWN_CURSOR = speech_cursors.c.actor == bindparam("own")

@@ -11,7 +11,7 @@ from engine.rules import places, presence
 from engine.statements import columns, deleting, inserting, paging, selecting
 from engine.tables import objects
 from workbench.database import Statement
-from workbench.values import instant_text
+from workbench.instants import instant_text
 
 _PLACES = paging(columns(tables.places, places.FIELDS), tables.places.c.id)
 _CHILDREN = selecting(tables.places, "id", by="parent")

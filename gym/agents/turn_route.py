@@ -11,7 +11,8 @@ from engine.protocol.proofs import Message
 from gym.agents.turns import Turns
 from gym.kernel.errors import Misuse
 from gym.kernel.run import Run
-from workbench.values import encode, instant_text
+from workbench.instants import instant_text
+from workbench.values import encode
 
 
 class EndTurn(Wire):

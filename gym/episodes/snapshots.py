@@ -22,7 +22,8 @@ from resident.client import TownClient
 from resident.credentials import Bearer
 from resident.hearth import package
 from workbench.errors import Refusal
-from workbench.values import digest, instant_ms
+from workbench.instants import instant_ms
+from workbench.values import digest
 
 
 class SavedLink(Struct):

@@ -23,7 +23,7 @@ from resident.minds.replies import Replies
 from resident.repertoire import Repertoire
 from resident.verbs import VERBS
 from workbench.errors import CapabilityError
-from workbench.values import instant_text
+from workbench.instants import instant_text
 
 if TYPE_CHECKING:
     from gym.federation.network import Federation

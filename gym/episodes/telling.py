@@ -7,7 +7,7 @@ from engine.protocol.places import SubPlaceExpired, SubPlaceOpened
 from gym.episodes.events import ActorRefused, InBranch
 from gym.kernel.run import START_MS
 from resident.events import ActionFailed, AppointmentChanged, Decided, Discarded
-from workbench.values import EPOCH, MILLISECOND
+from workbench.instants import EPOCH, MILLISECOND
 
 FIRST_DAY = (EPOCH + START_MS * MILLISECOND).date()
 _INSTANTS: dict[type[Event], str] = {AppointmentChanged: "at", SubPlaceOpened: "expires", SubPlaceExpired: "expired"}

@@ -14,8 +14,9 @@ from msgspec import Raw, Struct
 from engine.protocol.events import Event, Story
 from gym.kernel.catalog import Catalog
 from workbench.errors import HostFailure, Refusal
+from workbench.instants import instant_text
 from workbench.saving import replacing
-from workbench.values import canonical, digest, encode, instant_text
+from workbench.values import canonical, digest, encode
 
 MANIFEST, RECORDS, COMPLETION = "manifest.json", "records.jsonl", "completion.json"
 FORMAT = 1

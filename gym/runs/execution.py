@@ -20,8 +20,9 @@ from gym.kernel.run import START_MS, Run, Watcher
 from gym.runs.society import Society
 from gym.runs.spec import RunSpec
 from workbench.errors import HostFailure, Refusal
+from workbench.instants import instant_text
 from workbench.interrupting import interrupt
-from workbench.values import SAFE_INTEGER, instant_text
+from workbench.values import SAFE_INTEGER
 
 T = TypeVar("T")
 

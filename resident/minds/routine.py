@@ -7,7 +7,7 @@ from resident.decisions import Act, NoDecision, Observation, Reply, Wait, reply_
 from resident.repertoire import Repertoire, public_reason
 from sandboxes.outcomes import Completed
 from workbench.errors import Denied, Refusal
-from workbench.values import instant_ms
+from workbench.instants import instant_ms
 
 
 class ScriptMind:

@@ -18,7 +18,7 @@ from resident.hearth.gifts import leave_gift
 from resident.minds.specs import RoutineSpec, ScriptSpec
 from resident.verbs import VERBS
 from workbench.errors import CapabilityError, Refusal
-from workbench.values import instant_text
+from workbench.instants import instant_text
 
 
 class Part(Arrival):
