@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.terminal import Json, new_app, print_json, run_app, say
+from workbench.cli.terminal import Json, answer, new_app, run_app
 
 if TYPE_CHECKING:
     from engine.change import Change
@@ -18,14 +18,6 @@ Name = Annotated[str, Argument(metavar="NAME", help="The actor's name.")]
 DatabaseFile = Annotated[Path | None, Option(metavar="FILE", help="By default, the town file with the suffix .db.")]
 
 app = new_app("Run a live town, and decide who may join it.")
-
-
-def _show(as_json: bool, text: str, **document: object) -> None:
-    if as_json:
-        print_json(document)
-        sys.stdout.flush()
-    else:
-        say(text)
 
 
 @contextmanager
@@ -53,7 +45,7 @@ def serve(
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         stored, door = town.state.world.database.name, "open" if open_registration else "closed"
         text = f"The town is at {url}, with registration {door}. It is kept in {stored}."
-        _show(as_json, text, url=url, database=stored, registration_open=open_registration)
+        answer(as_json, text, url=url, database=stored, registration_open=open_registration)
         with suppress(KeyboardInterrupt):
             run_server(town, listener)
     return 0
@@ -66,7 +58,7 @@ def token(file: File, name: Name, database: DatabaseFile = None, as_json: Json =
 
     with _changing(file, database) as change:
         secret = actors.register(change, name)
-    _show(as_json, secret, name=name, token=secret)
+    answer(as_json, secret, name=name, token=secret)
     return 0
 
 
@@ -83,7 +75,7 @@ def admit(
 
     with _changing(file, database) as change:
         actors.admit(change, name, public_key)
-    _show(as_json, f"{name} is admitted.", name=name, public_key=public_key)
+    answer(as_json, f"{name} is admitted.", name=name, public_key=public_key)
     return 0
 
 
@@ -94,7 +86,7 @@ def revoke(file: File, name: Name, database: DatabaseFile = None, as_json: Json 
 
     with _changing(file, database) as change:
         presence.shut_out(change, name)
-    _show(as_json, f"{name} can no longer call the town.", name=name)
+    answer(as_json, f"{name} can no longer call the town.", name=name)
     return 0
 
 

@@ -22,9 +22,10 @@ from gym.playing import play, play_async
 from gym.repeating.forking import fork
 from gym.repeating.replaying import replay
 from gym.repeating.resuming import resume, stop
+from gym.runs.events import CORE_EVENTS
 from gym.runs.execution import ClusterLost, ProgramFinished, Receipt, execute, execute_async
 from gym.runs.society import Society
-from gym.runs.spec import CORE_EVENTS, Cluster, RunSpec
+from gym.runs.spec import Cluster, RunSpec
 from gym.towns.endpoint import Endpoint, NetworkError, Socket
 
 __all__ = [

@@ -18,7 +18,8 @@ from gym.reports.page import write_report
 from gym.residents.casting import Casting
 from gym.residents.events import Cast
 from gym.runs.execution import check_seed, complete, execute_async
-from gym.runs.spec import RUNS, Cluster
+from gym.runs.folders import RUNS
+from gym.runs.spec import Cluster
 from resident.budget import DEFAULT_TOKENS
 from resident.minds.specs import MindLike
 from sandboxes.pool import Pool

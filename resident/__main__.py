@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.terminal import Json, ProjectFolder, new_app, only_json, print_json, run_app, say
+from workbench.cli.terminal import Json, ProjectFolder, answer, new_app, only_json, run_app, say, say_lines
 from workbench.errors import Refusal
 
 Folder = Annotated[Path, Argument(metavar="HEARTH", help="The resident's private folder.")]
@@ -18,17 +18,12 @@ HostKey = Annotated[Path | None, Option(metavar="FILE", help="The key that seals
 app = new_app("Make a resident, and host it in a live town.")
 
 
-def _show(as_json: bool, text: str, **document: object) -> int:
-    print_json(document) if as_json else say(text)
-    return 0
-
-
 def _welcome(as_json: bool, hearth: Path, name: str, key: str) -> int:
     from shlex import quote
 
     admit = f"python -m engine admit TOWN_FILE {quote(name)} {key}"
     text = f"{name} lives in {hearth}. A town that does not know this key yet admits it with:\n  {admit}"
-    return _show(as_json, text, name=name, hearth=str(hearth), public_key=key)
+    return answer(as_json, text, name=name, hearth=str(hearth), public_key=key)
 
 
 def _bytes_of(file: Path) -> bytes:
@@ -92,12 +87,12 @@ def host(
 
     hosting = Hosting(hearth=hearth, mind=spec, host_key=host_key, seed=secrets.randbits(48), join=join)
     stay = Stay(town, at, tuple(effector or ()), poll, once)
-    tell, warn = (lambda text: None) if as_json else say, partial(say, error=True)
+    tell, warn = (lambda text: None) if as_json else say_lines, partial(say, error=True)
     output = only_json() if as_json else nullcontext()  # a Python mind may print
     with output, Workbench.open(project=project) as bench, suppress(KeyboardInterrupt):
         ending = asyncio.run(live(bench, hosting, stay, budget, lambda event: seen.update([event.tag]), tell, warn))
     text = str(budget) if ending == "token_budget" else "The resident is suspended."
-    _show(as_json, text, ending=ending, events=seen, tokens=budget.spent)
+    answer(as_json, text, ending=ending, events=seen, tokens=budget.spent)
     return 1 if ending in ("mind_failed", "token_budget") else 0
 
 
@@ -110,7 +105,7 @@ def show(hearth: Folder, as_json: Json = False) -> int:
     state, _ = read_state(hearth)
     shown = {name: getattr(state, name) for name in ("name", "public_key", "attachment", "activations")}
     shown["returns_at"] = state.appointment and instant_text(state.appointment.at_ms)
-    return _show(as_json, "\n".join(f"{k}: {'none' if v is None else v}" for k, v in shown.items()), **shown)
+    return answer(as_json, "\n".join(f"{k}: {'none' if v is None else v}" for k, v in shown.items()), **shown)
 
 
 @app.command()
@@ -120,7 +115,7 @@ def gift(hearth: Folder, file: Annotated[Path, Argument(help="A text file.")], a
     from workbench.documents import read_text
 
     leave_gift(hearth, file.name, read_text(file, "invalid_input", 1))
-    return _show(as_json, f"{file.name} is at the hearth.", gift=file.name)
+    return answer(as_json, f"{file.name} is at the hearth.", gift=file.name)
 
 
 @app.command()
@@ -136,7 +131,7 @@ def export(hearth: Folder, file: Annotated[Path, Argument(help="The package to w
     with closing(Hearth(hearth)) as opened:
         data = pack(opened)
     save(file, data, 0o600)
-    return _show(as_json, f"The package is {file}.", file=str(file), format=1, size=len(data), digest=digest(data))
+    return answer(as_json, f"The package is {file}.", file=str(file), format=1, size=len(data), digest=digest(data))
 
 
 @app.command("import")

@@ -9,6 +9,24 @@ from resident.decisions import Fault
 Attachment = Literal["town", "hearth", "traveling"]
 Change = Literal["makes", "keeps", "replaces", "cancels"]
 Role = Literal["episode", "mind", "effector"]
+# The other actions read well with spaces for their hyphens.
+_PHRASES = {
+    "answer-access": "answer a request for access",
+    "answer-offer": "answer an offer",
+    "give": "give something",
+    "leave-on-stoop": "leave something on a stoop",
+    "make": "make something",
+    "offer": "offer an exchange",
+    "open-place": "open a place",
+    "pick-up": "pick something up",
+    "put-down": "put something down",
+    "take-from-stoop": "take something from a stoop",
+    "write": "write a letter",
+}
+
+
+def doing(action: str) -> str:
+    return _PHRASES.get(action) or action.replace("-", " ")
 
 
 class Woke(Story):
@@ -36,7 +54,7 @@ class Decided(Story):
     action: str | None
 
     def sentence(self) -> str:
-        return f"{self.resident} decides {f'on {self.action}' if self.action else f'to {self.choice}'}."
+        return f"{self.resident} decides to {doing(self.action or self.choice)}."
 
 
 class Discarded(Story):
@@ -47,7 +65,7 @@ class Discarded(Story):
     reason: str
 
     def sentence(self) -> str:
-        return f"{self.resident} drops a decision on {self.action}, because the world has changed ({self.reason})."
+        return f"{self.resident} was going to {doing(self.action)}, but the world has changed ({self.reason})."
 
 
 class MindFailed(Story):
@@ -68,7 +86,7 @@ class ActionFailed(Story):
     reason: str
 
     def sentence(self) -> str:
-        return f"{self.resident} tries {self.action}, and the effector ends with {self.reason}."
+        return f"{self.resident} tries to {doing(self.action)}, and fails with {self.reason}."
 
 
 class InputRefused(Operational):

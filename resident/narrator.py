@@ -8,13 +8,11 @@ from engine.protocol.events import Event
 from engine.protocol.speech import Speak
 from resident.events import Decided, Woke
 
-_BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
-
 
 class Narrator:
-    def __init__(self, name: str, write: Callable[[str], object]) -> None:
+    def __init__(self, name: str, tell: Callable[[str], object]) -> None:
         self._name = name
-        self._write = write
+        self._tell = tell
         self._told = 0  # of the pending speech, which every waking shows again until there is a decision
 
     def note(self, event: Event) -> None:
@@ -32,6 +30,3 @@ class Narrator:
         request = response.request
         if response.is_success and request.method == Speak.method and request.url.path.endswith(Speak.path):
             self._tell(f"{self._name} says “{Speak.model_validate_json(request.content).text}”")
-
-    def _tell(self, sentence: str) -> None:
-        self._write(sentence.translate(_BREAKS))  # or a speaker could add lines of its own

@@ -56,7 +56,10 @@ def misbehaviours(folder: Path) -> list[Misbehaviour]:
     try:
         return msgspec.convert(read_document(file, "invalid_task", 4), list[Misbehaviour])
     except msgspec.ValidationError as error:
-        raise Refusal("invalid_task", f"{file}: {error}. docs/episodes.md describes it.") from None
+        raise Refusal(
+            "invalid_task",
+            f"{file}: {error}. Each entry has name, call and fails, and may have nth, and set or result.",
+        ) from None
 
 
 def misbehaving_case(pool: Pool, routine: Routine, real: Case, wrong: Misbehaviour) -> Case:

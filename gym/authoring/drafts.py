@@ -12,7 +12,7 @@ from gym.kernel.run import Watcher
 from gym.playing import Options, casting_of, play_pinned
 from gym.residents.casting import Casting
 from gym.runs.execution import check_seed, complete
-from gym.runs.spec import RUNS
+from gym.runs.folders import RUNS
 from workbench import Workbench
 from workbench.documents import read_document
 from workbench.errors import Refusal

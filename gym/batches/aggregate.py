@@ -143,6 +143,8 @@ class _Pairing:
 
     def add(self, *results: MemberResult | None) -> None:
         first, second = (result if result and result.scored else None for result in results)
+        if first and second and first.prefix != second.prefix:  # they are not branches of one fork
+            first = second = None
         self.passes[first.fault is None if first else None, second.fault is None if second else None] += 1
         ours, theirs = first.checks if first else {}, second.checks if second else {}
         for name in ours | theirs:
@@ -174,6 +176,9 @@ def aggregate(bundle: Bundle, folder: BatchFolder, out_of_tokens: bool) -> Aggre
             cells[episode, one.name] = tallies[episode, one.name].cell(experiment, episode, one, checks)
     members_by = sum((tally.members for tally in tallies.values()), Counter[str]())
     notes = [f"Your own version of {name} played in place of the bundled one." for name in bundle.contents.replaced]
+    if (at := experiment.fork_at) is not None:
+        where = f"step {at}" if isinstance(at, int) else f"the mark {at}"
+        notes.append(f"On each seed, the arms are forks of one story: the episode's own minds play as far as {where}.")
     if out_of_tokens:
         notes.append("The token budget ran out. To go on, resume the batch with a higher --token-budget.")
     if not special():

@@ -14,7 +14,7 @@ from gym.batches.experiment import Member
 from gym.batches.processes import Processes
 from gym.batches.results import MemberResult, decode_result, unplayed
 from gym.checkpoints.playbill import PRIVATE
-from workbench.errors import HostFailure, WorkbenchError, missing_extra
+from workbench.errors import HostFailure, Refusal, WorkbenchError, missing_extra
 from workbench.values import encode
 
 try:
@@ -41,6 +41,11 @@ class Workers:
 
     def start(self) -> None:
         dask: Any = distributed
+        try:
+            dask.comm.get_address_host_port(self._address)
+        except ValueError:
+            advice = "Give it with its port, as in tcp://127.0.0.1:8786."
+            raise Refusal("invalid_input", f"{self._address!r} is not a scheduler's address. {advice}") from None
         try:
             self._client = dask.Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

@@ -52,6 +52,7 @@ class Experiment(Wire):
     arms: Annotated[list[Arm], Field(min_length=1, max_length=32)] = Field([Arm(name=SCRIPTED)])
     seeds: Annotated[int, Field(ge=1)] = 10
     first_seed: Annotated[int, Field(ge=0, le=SAFE_INTEGER - MAX_MEMBERS)] = 0
+    fork_at: Annotated[int, Field(ge=0)] | Label | None = None  # a step or a mark
     transport_mode: TransportMode = "inprocess"
     min_pass_rate: Share = 1
     max_excluded: Share = 0

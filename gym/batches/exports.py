@@ -15,7 +15,7 @@ from workbench.saving import replacing
 from workbench.values import encode
 
 OWN = ["id", "episode", "arm", "seed", "verdict", "scored", "fault", "cause", "exception", "return_code", "minds"]
-OWN += ["locations", "retirements", "duration_s", "infrastructure", "transport", "digest", "report"]
+OWN += ["locations", "retirements", "duration_s", "infrastructure", "transport", "digest", "prefix", "report"]
 COUNTED = [*SUMS, *TOKENS, "served_by", "choices", "attachments"]
 
 

@@ -48,14 +48,18 @@ class BatchFolder:
         self.path = path.absolute()
         self.bundle_file = self.path / BUNDLE
 
+    @property
+    def begun(self) -> bool:
+        return (self.path / ORIGIN).is_file()
+
     def check_unused(self) -> None:
-        if (self.path / ORIGIN).exists():
+        if self.begun:
             raise Refusal("would_overwrite", f"{self.path} holds a batch. Use --resume, or name another folder.")
         if self.path.is_file() or any(file.name not in (BUNDLE, LOCK) for file in self.path.glob("*")):
             raise Refusal("would_overwrite", f"{self.path} is not an empty folder. Name a new one.")
 
     def origin(self) -> Origin:
-        if not (self.path / ORIGIN).is_file():
+        if not self.begun:
             raise Refusal("not_found", f"{self.path} has no {ORIGIN}. Name a batch's folder.")
         return _read(
             self.path / ORIGIN, msgspec.json.Decoder(Origin).decode, "Start a new batch, or upgrade routine-workbench."

@@ -65,14 +65,19 @@ class Launched:
             self._process.send_signal(signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(GRACE_SECONDS)
-        self._process.kill()
+        self._kill()
         return self._process.wait()
 
     def close(self) -> None:
-        self._process.kill()  # it is idle or gone, and its sandboxes end with it
+        self._kill()
         with self._process, self._log:
             pass
         shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _kill(self) -> None:
+        """With whatever a mind has started, which might go on spending."""
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
 
 
 @contextmanager

@@ -5,13 +5,13 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from resident.minds.specs import AnySpec, ProcessSpec, PythonSpec
+from resident.minds.specs import SCRIPTS, AnySpec, ProcessSpec, PythonSpec
 from workbench.documents import check_size
 from workbench.errors import Refusal
 from workbench.values import digest
 
 # Any other argument may be a log that the mind writes, or a secret.
-SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".lua", ".jl", ".jar"}
+
 MAX_FILES_MB = 64
 
 

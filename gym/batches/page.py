@@ -1,17 +1,14 @@
 """A batch as one HTML file, with nothing to fetch. It reads without its script, which only lists the members."""
 
-import base64
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from gym.batches import wording
 from gym.batches.aggregate import Aggregate, Cell
 from gym.batches.experiment import Experiment
 from gym.batches.results import MemberResult
+from gym.reports.templating import TEMPLATES, scripted
 
 SCRIPT = Path(__file__).with_name("templates") / "members.js"
 EXAMPLES = 8
@@ -33,12 +30,8 @@ def write_page(
             state = "excluded" if not one.scored else "failed" if one.fault else "passed"
             yield [cells[one.episode, one.arm], one.seed, state, one.fault, one.cause, failing, one.report]
 
-    script = SCRIPT.read_text("utf-8")
-    loader = ChoiceLoader([PackageLoader("gym.batches"), PackageLoader("gym.reports")])
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.get_template("aggregate.html").stream(
+    TEMPLATES.get_template("aggregate.html").stream(
+        scripted(SCRIPT.read_text("utf-8")),
         batch=batch,
         experiment=experiment,
         wording=wording,
@@ -47,8 +40,6 @@ def write_page(
         examples=examples,
         sorted_checks=_sorted_checks,
         rows=rows(),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     ).dump(str(file), "utf-8")
 
 

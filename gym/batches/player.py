@@ -32,7 +32,7 @@ def main(scratch: Path) -> None:
         pool.warm()
         pool.warm()
         with uncollected():
-            from gym.batches.playing import Company
+            from gym.batches.playing import COPIES, Company
 
             gc.freeze()
         lines = iter(lambda: orders.readline() if select.select([orders], [], [], IDLE_SECONDS)[0] else b"", b"")
@@ -41,7 +41,8 @@ def main(scratch: Path) -> None:
         try:
             company = Company(pool, scratch, Path(root) if (root := decode(first)) else None)
         except WorkbenchError as error:
-            replies.write(encode([isinstance(error, Refusal), error.code, error.message]) + b"\n")
+            as_written = error.message.replace(f"{scratch / COPIES}/", "")
+            replies.write(encode([isinstance(error, Refusal), error.code, as_written]) + b"\n")
             return
         replies.write(b"null\n")
         for line in lines:
@@ -56,11 +57,15 @@ def _follow_owner(orders: int, scratch: Path) -> None:
     closed = select.poll()
     closed.register(orders, select.POLLHUP)
     closed.poll()
-    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    atexit.register(_vanish, scratch)
     os.kill(os.getpid(), signal.SIGINT)
     time.sleep(2)  # a mind that blocks cannot be interrupted
+    _vanish(scratch)
+
+
+def _vanish(scratch: Path) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(1)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":

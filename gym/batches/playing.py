@@ -22,11 +22,13 @@ from gym.runs.spec import Cluster
 from sandboxes.pool import Pool
 from workbench.errors import Refusal, WorkbenchError
 
+COPIES = "files"
+
 
 class Company:
     def __init__(self, pool: Pool, scratch: Path, root: Path | None) -> None:
         """Raises Refusal for an episode or a mind that cannot play here."""
-        bundle, copies = Bundle.read(scratch / BUNDLE), scratch / "files"
+        bundle, copies = Bundle.read(scratch / BUNDLE), scratch / COPIES
         copies.mkdir()
         places = {} if root else mind_files.lay_out(bundle.contents.files, copies)
         os.chdir(root or copies)
@@ -35,11 +37,13 @@ class Company:
             advice = "Install that version where the members play."
             raise Refusal("batch_changed", f"The module {differing[0]} is not the one that was bundled. {advice}")
         self._pool, self._runs, self._pinned = pool, scratch / RUNS, bundle.pinned()
-        self._castings, self._as_written = {}, {}
+        experiment, self._castings, self._as_written = bundle.experiment, {}, {}
         for arm, cast in bundle.casts.items():
             minds = {who: mind_files.relocated(spec, places) for who, spec in cast.items()}
-            self._castings[arm] = Casting.of(None, minds, bundle.experiment.transport_mode, 1)
-            self._as_written[arm] = Casting.of(None, cast, bundle.experiment.transport_mode, 1)
+            self._castings[arm], self._as_written[arm] = (
+                replace(Casting.of(None, one, experiment.transport_mode, 1), fork_at=experiment.fork_at)
+                for one in (minds, cast)
+            )
         for (episode, arm), pinned in self._pinned.items():
             episode_spec(pool, episode, pinned.routines, Cluster(self._runs, None), self._castings[arm])
 

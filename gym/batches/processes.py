@@ -10,6 +10,7 @@ from pathlib import Path
 from gym.batches.experiment import Member
 from gym.batches.launching import BUNDLE, LOG, RUNS, Launched
 from gym.batches.results import REPORT, MemberResult, awaited, counted, decode_result
+from gym.episodes.events import CATALOG
 from gym.kernel.ledger import RECORDS, Ledger, Record
 from workbench.errors import HostFailure, Refusal, WorkbenchError
 from workbench.values import decode, encode
@@ -18,8 +19,6 @@ START_SECONDS = 300
 
 
 def records_left(runs: Path) -> Iterator[Record]:
-    from gym.episodes.events import CATALOG  # slow to import, and a batch that loses no member does without
-
     for folder in runs.iterdir():
         with suppress(WorkbenchError):
             yield from Ledger(folder, CATALOG)

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from engine.protocol.presence import Entered, Left, Moved
 from gym.batches.experiment import Member
-from gym.episodes.events import unwrapped
+from gym.episodes.events import Forked, unwrapped
 from gym.episodes.fidelity import Fidelity, as_counter, measure
 from gym.episodes.judging import Verdict
 from gym.episodes.result import Result
@@ -37,6 +37,7 @@ class MemberResult(Struct, kw_only=True):
     return_code: int | None = None  # of a process that was lost
     checks: dict[str, bool] = field(default_factory=dict)
     digest: str | None = None
+    prefix: str | None = None  # the digest of its story as far as the fork
     minds: dict[str, str] = field(default_factory=dict)  # by resident, as the ledger has them
     locations: dict[str, str | None] = field(default_factory=dict)  # at the end; None outside the town
     retirements: int = 0
@@ -67,6 +68,8 @@ def counted(member: Member, cause: str | None, records: Iterable[Record]) -> Mem
         match record.event:
             case Cast(resident=name, mind=mind):
                 found.minds[name], found.locations[name] = mind, None
+            case Forked(prefix=prefix):
+                found.prefix = prefix
             case Entered(actor=name, place=place) | Moved(actor=name, place=place) if name in found.minds:
                 found.locations[name] = place
             case Left(actor=name) if name in found.minds:

@@ -12,7 +12,6 @@ from gym.batches import mind_files
 from gym.batches.aggregate import Aggregate, aggregate
 from gym.batches.experiment import Member
 from gym.batches.exports import export
-from gym.batches.folder import Limits
 from gym.batches.launching import Launched
 from gym.batches.planning import Planned, opener, plan
 from gym.batches.processes import Processes
@@ -62,9 +61,8 @@ def run_batch(
 
     A bundle needs no `bench`. Raises Refusal before anything is played, or HostFailure.
     """
-    limits = {name: settings.pop(name) for name in Limits.__struct_fields__ if name in settings}
     file, bundle, resume, out = (Path(path) if path else None for path in (file, bundle, resume, out))
-    planned = plan(opener(bench), file, settings, limits, bundle, trust, resume, out)
+    planned = plan(opener(bench), file, settings, bundle, trust, resume, out)
     return play_planned(planned, concurrency, scheduler, retry_errors, watch)
 
 
@@ -141,7 +139,8 @@ class _Dispatch:
     def _share(self, slots: int) -> int:
         """What is neither spent nor set aside, split between the members that can start now."""
         set_aside = [tokens for _, tokens in self._flying.values() if tokens]
-        free = self._planned.origin.limits.token_budget - self._progress.tokens - sum(set_aside)
+        budget = self._planned.origin.limits.token_budget // self._planned.sides
+        free = budget - self._progress.tokens - sum(set_aside)
         if free <= 0 and set_aside:
             self._land(0)
             return self._share(slots)

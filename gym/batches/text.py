@@ -47,15 +47,9 @@ def progress_bar(shown_as: Path | None = None) -> Iterator[Watch]:
 
     try:
         yield draw
-    except KeyboardInterrupt:
-        if last:
-            say(
-                f"\nStopped. What had finished is kept: gym batch --resume {nearby(shown_as or last.folder)}",
-                error=True,
-            )
-        raise
-    if live and last and last.done < last.planned:
-        say("", error=True)
+    finally:
+        if live and last and last.done < last.planned:
+            say("", error=True)
 
 
 def batch_lines(batch: Aggregate) -> Iterator[str]:
@@ -96,8 +90,8 @@ def trial_lines(trial: "Trial") -> Iterator[str]:
         yield from (f"  {check.active:11} -> {check.candidate:11}  {check.name}" for check in change.checks)
         if split := change.first_difference:
             yield f"  The stories part at event {split.position}:"
-            for side, told in ("active", split.active), ("candidate", split.candidate):
-                yield f"    {side:9}  {f'{told.at}  {told.sentence}' if told else '(its story is over)'}"
+            for side, told in ("active", split.before), ("candidate", split.after):
+                yield f"    {side:9}  {told or '(its story is over)'}"
         yield from (f"  {nearby(report)}" for report in change.reports[-1:])
     yield ""
     yield from trial.notes

@@ -1,9 +1,11 @@
 """A candidate against the active version, on matched seeds. Both are pinned in a scratch copy of the store."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 from msgspec import Struct, field
@@ -11,37 +13,26 @@ from msgspec import Struct, field
 from gym.authoring.catalog import episodes as list_episodes
 from gym.authoring.drafts import scratch_copy
 from gym.batches.experiment import Member
-from gym.batches.folder import BatchFolder, Limits
-from gym.batches.planning import new_folder, opener, plan
+from gym.batches.folder import BatchFolder
+from gym.batches.planning import opener, plan
 from gym.batches.results import MemberResult
 from gym.batches.running import Watch, play_planned
 from gym.episodes.events import CATALOG
+from gym.episodes.stories import Difference, first_difference, story_of
 from gym.kernel.ledger import Ledger
+from gym.runs.folders import RUNS, new_folder
 from resident.events import RoutineRan
 from workbench import Workbench
 from workbench.errors import Refusal
 from workbench.operations.authoring import held_routine, keep_routine
 from workbench.routines.folders import read_folder
 from workbench.routines.routine import Routine
-from workbench.values import decode, preview, short
+from workbench.values import short
 
 KEPT = 100
 OUTCOMES = {True: "passed", False: "failed", None: "not_reached"}
 # These say nothing about the candidate, whichever side they fall on.
 ACCIDENTS = {"provider_failed", "token_budget", "crashed", "timeout", "workers_killed", "no_such_part"}
-
-
-class Told(Struct):
-    at: str
-    tag: str
-    event: dict[str, Any]
-    sentence: str
-
-
-class Split(Struct):
-    position: int  # in the story, from 1
-    active: Told | None
-    candidate: Told | None
 
 
 class CheckChange(Struct):
@@ -57,7 +48,7 @@ class Change(Struct):
     active: str
     candidate: str
     checks: list[CheckChange]
-    first_difference: Split | None
+    first_difference: Difference | None  # `before` is the active version's
     reports: list[str]
 
 
@@ -90,8 +81,7 @@ def run_trial(
     **settings: Any,
 ) -> Trial:
     """As `gym trial`. `version` may be a routine's folder, and `settings` are those of `run_batch`."""
-    limits = {name: settings.pop(name) for name in Limits.__struct_fields__ if name in settings}
-    top = BatchFolder(Path(out) if out else new_folder("trial"))
+    top = BatchFolder(Path(out) if out else new_folder(RUNS, "trial"))
     top.check_unused()
     is_folder = Path(version).is_dir()
     candidate = read_folder(Path(version), bench.source_root()) if is_folder else held_routine(bench, str(version))
@@ -100,24 +90,33 @@ def run_trial(
         if active == candidate.version.id:
             raise Refusal("invalid_input", f"{short(active)} is already the active {candidate.name}. Name a candidate.")
         keep_routine(scratch, candidate)
-        scratch.evaluate(candidate.version.id)
+        if failing := [case.name for case in scratch.evaluate(candidate.version.id).cases if not case.passed]:
+            advice = f"workbench test {quote(str(version))}" if is_folder else f"workbench evaluate {version}"
+            raise Refusal("not_passing", f"The candidate fails its case {failing[0]!r}. For why, run: {advice}")
         chosen, cast = _staging(scratch, candidate, episodes, dict(minds or {}))
         settings |= {"episodes": chosen, "seeds": seeds, "arms": [{"name": candidate.name, "minds": cast}]}
-        before = plan(opener(scratch), None, settings, limits, out=top.path / "active")
+        before = plan(opener(scratch), None, settings, out=top.path / "active")
         scratch.activate(candidate.version.id, active, accept_changed_cases=True)
-        after = plan(opener(scratch), None, settings, limits, out=top.path / "candidate")
+        after = plan(opener(scratch), None, settings, out=top.path / "candidate")
     if candidate.name not in after.bundle.contents.versions:
         raise Refusal("invalid_input", f"{candidate.name} has no part in that. Cast it, or choose another --episode.")
     for side in before, after:
-        play_planned(side, concurrency, scheduler, watch=watch)
+        play_planned(replace(side, sides=2), concurrency, scheduler, watch=watch)
     trial = Trial(candidate.name, active, candidate.version.id, chosen, str(top.path))
-    ran = False
+    played_in, accidents = set[str](), Counter[str]()
     for member in after.bundle.experiment.members():
-        _compare(trial, member, before.folder, after.folder)
-        ran = ran or _ran(candidate.name, after.folder.of(member))
-    if not ran:
+        accidents.update(filter(None, [_compare(trial, member, before.folder, after.folder)]))
+        if member.episode not in played_in and _ran(candidate.name, after.folder.of(member)):
+            played_in.add(member.episode)
+    trial.unjudged = accidents.total()
+    if accidents:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in accidents.items())
+        trial.notes.append(f"Not judged: {causes}. Each such member's log.txt says more.")
+    elif not played_in:
         trial.notes.append(f"{candidate.name} never ran, so this shows nothing. Choose an --episode that needs it.")
-    trial.passed = ran and not trial.regressions and not trial.unjudged
+    elif idle := [episode for episode in chosen if episode not in played_in]:
+        trial.notes.append(f"{candidate.name} never ran in {', '.join(idle)}, so that shows nothing about it.")
+    trial.passed = bool(played_in) and not trial.regressions and not trial.unjudged
     return trial
 
 
@@ -131,50 +130,45 @@ def _staging(
             using += [episode] * (name in scratch.pin(episode).routines)
     if not (episodes or using):
         raise Refusal("invalid_input", f"No episode uses {name}. Name one with --episode; `gym list` has them.")
-    is_mind = not candidate.contract.capabilities
-    return list(episodes) or using, cast if cast or using or not is_mind else {"*": f"routine:{name}"}
+    if cast or candidate.contract.capabilities or not (others := [one for one in episodes if one not in using]):
+        return list(episodes) or using, cast
+    if using:
+        cause = f"{name} has a part of its own in {using[0]}, and would be cast in the open parts of {others[0]}."
+        raise Refusal("invalid_input", f"{cause} Try each kind of episode in a trial of its own.")
+    return others, {"*": f"routine:{name}"}
 
 
-def _compare(trial: Trial, member: Member, *folders: BatchFolder) -> None:
+def _compare(trial: Trial, member: Member, *folders: BatchFolder) -> str | None:
+    """Returns why the pair cannot be judged, if it cannot."""
     old, new = (folder.result(member) for folder in folders)
     trial.pairs += 1
-    if not (old and new) or any(not one.scored and one.cause in ACCIDENTS for one in (old, new)):
-        trial.unjudged += 1
-        return
+    if not (old and new):
+        return "token_budget"  # nothing else keeps a member from starting
+    if accident := next((one.cause for one in (old, new) if not one.scored and one.cause in ACCIDENTS), None):
+        return accident
     checks = [
         CheckChange(name, OUTCOMES[old.checks.get(name)], OUTCOMES[new.checks.get(name)])
         for name in old.checks | new.checks
         if old.checks.get(name) != new.checks.get(name)
     ]
-    trial.unjudged += old.verdict == new.verdict == "error"
+    unjudged = new.cause if old.verdict == new.verdict == "error" else None
     if old.digest == new.digest and not checks:
-        return
+        return unjudged
     regressed = old.verdict == "passed" != new.verdict or any(check.active == "passed" for check in checks)
     trial.differing += 1
     trial.regressions += regressed
     if len(trial.changes) < KEPT or (regressed and trial.regressions <= KEPT):
         reports = [str(folder.path / one.report) for folder, one in zip(folders, (old, new), strict=True) if one.report]
-        split = _first_difference(*(folder.of(member) for folder in folders)) if old.digest and new.digest else None
+        stories = (story_of(Ledger(folder.of(member), CATALOG)) for folder in folders)
+        split = first_difference(*stories) if old.digest and new.digest else None
         change = Change(member.episode, member.seed, regressed, _ending(old), _ending(new), checks, split, reports)
         trial.changes.insert(trial.regressions - 1 if regressed else KEPT, change)
         del trial.changes[KEPT:]
+    return unjudged
 
 
 def _ending(result: MemberResult) -> str:
     return f"error ({result.cause})" if result.verdict == "error" else result.verdict
-
-
-def _story(folder: Path) -> Iterator[Told]:
-    ledger = Ledger(folder, CATALOG)
-    for line in ledger.lines():
-        if line.tag in ledger.manifest.story:
-            event = decode(line.event)
-            yield Told(line.at, line.tag, event, ledger.event_of(line).sentence() or f"{line.tag} {preview(event)}")
-
-
-def _first_difference(active: Path, candidate: Path) -> Split | None:
-    pairs = enumerate(zip_longest(_story(active), _story(candidate)), 1)
-    return next((Split(position, old, new) for position, (old, new) in pairs if old != new), None)
 
 
 def _ran(name: str, folder: Path) -> bool:

@@ -4,6 +4,7 @@ import gzip
 import shutil
 import zlib
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -42,6 +43,7 @@ class Playbill(Struct, forbid_unknown_fields=True):
     minds: dict[str, Mind]  # by resident, or *
     routines: Raw
     replaced: list[str]
+    fork_at: int | str | None = None
     turn: SavedTurn | None = None
     format: Literal[1] = 1
 
@@ -49,7 +51,9 @@ class Playbill(Struct, forbid_unknown_fields=True):
     def of(cls, episode: str, draft: bool, pinned: Pinned, casting: Casting) -> Self:
         minds = {**casting.minds, **({"*": casting.everyone} if casting.everyone else {})}
         saved, routines = {name: _saved(spec) for name, spec in minds.items()}, _packed(pinned.routines.values())
-        return cls(episode, draft, casting.transport, casting.token_budget, saved, routines, pinned.replaced)
+        return cls(
+            episode, draft, casting.transport, casting.token_budget, saved, routines, pinned.replaced, casting.fork_at
+        )
 
     def turned(self, turn: Turn) -> "Playbill":
         change = turn.change
@@ -63,7 +67,8 @@ class Playbill(Struct, forbid_unknown_fields=True):
     def casting(self, trust: "Trust", transport: str | None = None, keep_replies: bool = False) -> Casting:
         """Raises Refusal."""
         minds = {name: trust.mind(name, saved) for name, saved in self.minds.items()}
-        return Casting.of(None, minds, transport or self.transport, self.token_budget, keep_replies)
+        casting = Casting.of(None, minds, transport or self.transport, self.token_budget, keep_replies)
+        return replace(casting, fork_at=self.fork_at)
 
     def live_turn(self, trust: "Trust") -> Turn | None:
         if not self.turn:

@@ -1,24 +1,35 @@
 """The commands that run many episodes."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from shlex import quote
 from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from gym.cli.app import Minds, app, options_of
+from gym.cli.app import Minds, app, options_of, step_of
 from gym.cli.containers import BaseImage, Container
-from workbench.cli.terminal import Json, ProjectFolder, print_json, say
+from workbench.cli.terminal import Json, ProjectFolder, nearby, print_json, say, say_lines
 from workbench.collecting import uncollected
 from workbench.errors import Refusal
+
+
+def _hush_dask(scheduler: str | None) -> str | None:
+    """When a cluster fails, its logged tracebacks would bury our own account."""
+    if scheduler:
+        import logging
+
+        logging.disable(logging.CRITICAL)
+    return scheduler
+
 
 EARLY_PLAYERS = 8  # they start before the batch's size is known
 Episodes = Annotated[list[str] | None, Option("--episode", metavar="NAME", help="Repeatable.")]
 FirstSeed = Annotated[int | None, Option(metavar="N", help="By default, 0.")]
 Transport = Annotated[str | None, Option(metavar="inprocess|stdio|loopback", help="How each member hosts residents.")]
 Concurrency = Annotated[int | None, Option(metavar="N", help="Members at once. By default, one for each core.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.", callback=_hush_dask)
+]
 Out = Annotated[Path | None, Option(metavar="FOLDER", help="By default, a new one under .runs/gym/.")]
 Budget = Annotated[int | None, Option(metavar="N", help="For all members together. By default, 1,000,000.")]
 MaxRuns = Annotated[int | None, Option(metavar="N", help="Allow more than 100 runs of a model.")]
@@ -43,6 +54,7 @@ def batch(
         int | None, Option("--runs-per-model", "--seeds", metavar="N", help="Seeds for each arm. By default, 10.")
     ] = None,
     first_seed: FirstSeed = None,
+    fork_at: Annotated[str | None, Option(metavar="STEP|MARK", help="The arms' minds take over only here.")] = None,
     transport_mode: Transport = None,
     min_pass_rate: Annotated[float | None, Option(metavar="0..1", help="Each arm's bar. By default, 1.")] = None,
     max_excluded: Annotated[float | None, Option(metavar="0..1", help="The share that an arm may lose.")] = None,
@@ -69,7 +81,7 @@ def batch(
     from sandboxes.pool import CORES
 
     launched = context.with_resource(
-        head_start(0 if container or scheduler else min(concurrency or CORES, CORES, EARLY_PLAYERS))
+        head_start(0 if container or scheduler is not None else min(concurrency or CORES, CORES, EARLY_PLAYERS))
     )
     with uncollected():
         from gym.batches.experiment import arms_of
@@ -83,25 +95,30 @@ def batch(
         arms=arms_of(models or [], arms or [], _cast(minds)) or None,
         seeds=seeds,
         first_seed=first_seed,
+        fork_at=fork_at and step_of(fork_at),
         transport_mode=transport_mode,
         min_pass_rate=min_pass_rate,
         max_excluded=max_excluded,
-    )
-    limits = _given(
         token_budget=token_budget,
         max_runs_per_model=max_runs_per_model,
         max_concurrency=max_concurrency,
         timeout_s=timeout,
     )
-    planned = plan(lambda: Workbench.open(project=project), file, settings, limits, bundle, trust, resume, out)
-    if container:
-        from gym.containers.batches import play_contained
+    planned = plan(lambda: Workbench.open(project=project), file, settings, bundle, trust, resume, out)
+    try:
+        if container:
+            from gym.containers.batches import play_contained
 
-        summary = play_contained(planned, concurrency, retry_errors, base_image)
-    else:
-        with progress_bar() as watch:
-            summary = play_planned(planned, concurrency, scheduler, retry_errors, watch, launched)
-    print_json(summary) if as_json else _print(batch_lines(summary))
+            summary = play_contained(planned, concurrency, retry_errors, base_image)
+        else:
+            with progress_bar() as watch:
+                summary = play_planned(planned, concurrency, scheduler, retry_errors, watch, launched)
+    except KeyboardInterrupt:
+        if planned.folder.begun:
+            line = f"gym batch --resume {quote(nearby(planned.folder.path))}{' --container' * container}"
+            say(f"Stopped. What had finished is kept: {line}", error=True)
+        raise
+    print_json(summary) if as_json else say_lines(*batch_lines(summary))
     return 0 if summary.passed else 1
 
 
@@ -122,7 +139,7 @@ def make_bundle(
     if as_json:
         print_json({"bundle": made.id, "file": str(out), "files": files, "routines": made.contents.versions})
     else:
-        _print([*(f"It holds {name}" for name in files), f"Bundled {made.experiment.size:,} members. To play: {line}"])
+        say_lines(*(f"It holds {name}" for name in files), f"Bundled {made.experiment.size:,} members. To play: {line}")
     return 0
 
 
@@ -139,6 +156,7 @@ def trial(
     out: Out = None,
     token_budget: Budget = None,
     max_runs_per_model: MaxRuns = None,
+    max_concurrency: MaxConcurrency = None,
     timeout: Timeout = None,
     as_json: Json = False,
     project: ProjectFolder = None,
@@ -150,11 +168,10 @@ def trial(
 
     settings = _given(first_seed=first_seed, transport_mode=transport_mode, minds=_cast(minds), out=out)
     settings |= _given(token_budget=token_budget, max_runs_per_model=max_runs_per_model, timeout_s=timeout)
+    settings |= _given(max_concurrency=max_concurrency, concurrency=concurrency, scheduler=scheduler)
     with Workbench.open(project=project) as bench, progress_bar() as watch:
-        found = run_trial(
-            bench, version, episodes or [], seeds, concurrency=concurrency, scheduler=scheduler, watch=watch, **settings
-        )
-    print_json(found) if as_json else _print(trial_lines(found))
+        found = run_trial(bench, version, episodes or [], seeds, watch=watch, **settings)
+    print_json(found) if as_json else say_lines(*trial_lines(found))
     return 0 if found.passed else 1
 
 
@@ -164,7 +181,3 @@ def _given(**options: Any) -> dict[str, Any]:
 
 def _cast(minds: list[str] | None) -> dict[str, str]:
     return {name: str(mind) for name, mind in options_of("inprocess", None, minds, 1)["minds"].items()}
-
-
-def _print(lines: Iterable[str]) -> None:
-    say("\n".join(line.replace("\n", "\\n") for line in lines))  # a break in a name could pass for a line of ours

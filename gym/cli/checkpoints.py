@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from gym.cli.app import NoStream, StopAt, app, opened, show, step_of, watcher
 from gym.cli.ledger import run_folder
-from workbench.cli.terminal import Json, ProjectFolder, nearby, print_json, say
+from workbench.cli.terminal import Json, ProjectFolder, nearby, print_json, say_lines
 from workbench.errors import Refusal
 from workbench.values import preview, short
 
@@ -21,10 +21,6 @@ Trust = Annotated[bool, Option("--trust", help="Run the commands, Python files a
 
 def _located(checkpoint: Path) -> Path:
     return checkpoint if checkpoint.exists() else run_folder(checkpoint)
-
-
-def _say(*lines: str) -> None:
-    say("\n".join("\\n".join(line.splitlines()) for line in lines))  # speech must not pass for a line of ours
 
 
 def _sides(difference: "Difference", *names: str) -> list[str]:
@@ -82,7 +78,7 @@ def replay(
         same = "has the same digest" if done.original == done.digest else "agrees as far as the run went"
         told = [f"The replay {same}: {short(done.digest)}, over {done.compared:,} records of the story."]
         told = ["The replay differs.", *_sides(done.difference, "original", "replay")] if done.difference else told
-        _say(*told, f"Replay:   {nearby(done.result.ledger)}")
+        say_lines(*told, f"Replay:   {nearby(done.result.ledger)}")
     return 0 if done.same else 1
 
 
@@ -128,5 +124,5 @@ def fork(
         lines += (
             _sides(done.difference, "control", "changed") if done.difference else ["The change made no difference."]
         )
-        _say(*lines, f"Report:   {nearby(done.report)}")
+        say_lines(*lines, f"Report:   {nearby(done.report)}")
     return int("error" in (done.control.verdict, done.changed.verdict))

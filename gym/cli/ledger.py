@@ -11,9 +11,11 @@ from workbench.cli.terminal import Json, print_json, say
 
 def run_folder(run: Path) -> Path:
     """A run is named by its folder, a file in it, or its name under .runs/gym."""
+    from gym.runs.folders import RUNS
+
     if run.exists():
         return run if run.is_dir() else run.parent
-    return under if (under := Path(".runs/gym", run)).is_dir() else run
+    return under if (under := RUNS / run).is_dir() else run
 
 
 @app.command()

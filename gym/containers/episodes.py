@@ -14,7 +14,7 @@ from gym.kernel.run import Watcher
 from gym.playing import play_pinned
 from gym.residents.casting import Casting
 from gym.runs.execution import check_seed, complete
-from gym.runs.spec import RUNS
+from gym.runs.folders import RUNS
 from resident.minds.specs import ProcessSpec, PythonSpec
 from sandboxes.containers import MOUNT
 from sandboxes.pool import Pool

@@ -1,6 +1,7 @@
 """The container's side: do the job that comes on standard input, and leave the answer in the mounted folder."""
 
 import pickle
+import signal
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from msgspec import Raw, Struct
 
 from sandboxes.containers import MOUNT
 from workbench.errors import Refusal, WorkbenchError
+from workbench.interrupting import interrupt
 
 ANSWER = "answer.json"
 
@@ -20,8 +22,11 @@ class Answer(Struct):
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, interrupt)  # a container's first process would ignore it
     try:
         answer = Answer(Raw(msgspec.json.encode(pickle.load(sys.stdin.buffer)())))
+    except KeyboardInterrupt:
+        sys.exit(130)
     except WorkbenchError as error:
         answer = Answer(error=(error.code, error.message), refused=isinstance(error, Refusal))
     Path(MOUNT, ANSWER).write_bytes(msgspec.json.encode(answer))

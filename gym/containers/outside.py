@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from gym.containers.context import write_context
 from gym.containers.inside import ANSWER, Answer
 from gym.episodes.fidelity import as_counter
 from resident.minds.specs import AnySpec, ModelSpec
-from sandboxes.containers import ContainerFailed, Network, built
+from sandboxes.containers import MOUNT, ContainerFailed, Network, built
 from workbench.errors import HostFailure, Refusal
 
 BASE = "docker.io/library/python:3.11-slim"
@@ -38,7 +39,9 @@ def contain(job: Callable[[], T], kind: type[T], folder: Path, minds: Sequence[A
     answer = msgspec.json.decode(file.read_bytes(), type=Answer)
     file.unlink()
     if answer.error:
-        raise (Refusal if answer.refused else HostFailure)(*answer.error)
+        code, message = answer.error
+        message = re.sub(rf"(?<!\S){MOUNT}\b", lambda _: str(folder), message)
+        raise (Refusal if answer.refused else HostFailure)(code, message)
     return msgspec.json.decode(answer.result, type=kind, dec_hook=as_counter)
 
 

@@ -7,7 +7,6 @@ from msgspec import Struct
 from engine.protocol.speech import Speak
 from gym.episodes.capabilities.links import Fault
 from gym.episodes.stage import Stage
-from gym.residents.events import Cast
 from resident.minds.specs import mind_spec
 from workbench.values import short
 
@@ -40,10 +39,8 @@ class Recast(_Change, frozen=True):
         roles, mind = stage.residents.roles, mind_spec(self.mind)
         everyone = [name for name, role in roles.items() if role.is_open and self.who == "*"]
         for name in (names := everyone or [self.who]):
-            member = stage.resident(name)
-            await member.stop()
-            member.hosting = member.hosting.model_copy(update={"mind": mind})
-            stage.run.emit(Cast(resident=name, mind=mind.label, open=roles[name].is_open, recast=True))
+            await stage.residents.recast(stage.resident(name).name, mind)
+            stage.recast += [name] * (name not in stage.recast)
         return "; ".join(f"{name}'s mind becomes {mind.label}" for name in names)
 
 

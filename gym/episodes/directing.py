@@ -10,7 +10,7 @@ from msgspec import Struct
 from gym.episodes import snapshots
 from gym.episodes.capabilities import perform
 from gym.episodes.changes import Change
-from gym.episodes.events import Changed
+from gym.episodes.events import Changed, Forked
 from gym.episodes.moments import Moment
 from gym.episodes.snapshots import Hearths, Snapshot
 from gym.episodes.stage import Stage
@@ -68,6 +68,7 @@ class Director:
     moments: list[Moment] = field(default_factory=list)  # by step, from 0
     _journal: list[Call] = field(default_factory=list)
     _stopping: bool = False
+    _forking: bool = False
 
     @property
     def steps(self) -> int:
@@ -83,7 +84,8 @@ class Director:
             await self._between(None)
 
     async def perform(self, name: str, given: Any) -> Any:
-        if not self.direction.start and self.direction.stop_at is None and not self.direction.turn:
+        start, stop_at, turn = self.direction.start, self.direction.stop_at, self.direction.turn
+        if not (start or turn) and stop_at is None and self.stage.casting.fork_at is None:
             try:
                 return await perform(self.stage, name, given)
             finally:
@@ -117,6 +119,11 @@ class Director:
 
     async def _between(self, mark: str | None) -> None:
         turn, stop_at = self.direction.turn, self.direction.stop_at
+        self._forking |= not self.stage.residents.forked and self.stage.casting.fork_at in (self.steps, mark)
+        if self._forking and not self.stage.branch:
+            self._forking = False
+            self.stage.run.emit(Forked(step=self.steps, prefix=self.stage.run.ledger.story_digest()))
+            await self.stage.residents.take_over()
         if turn and turn.step == self.steps:
             await self._change(turn)
         self._stopping |= stop_at is not None and stop_at in (self.steps, mark)

@@ -6,7 +6,8 @@ import gym.residents.events
 from engine.protocol.events import Event, Operational, Story
 from engine.protocol.plan import Control, Plan, PoolPlan, StoopPlan
 from gym.kernel.catalog import Catalog
-from gym.runs.spec import CORE_EVENTS
+from gym.runs.events import CORE_EVENTS
+from resident.events import doing
 from workbench.values import encode
 
 
@@ -32,7 +33,7 @@ class ActorRefused(Story):
     code: str
 
     def sentence(self) -> str:
-        return f"{self.actor} tries to {self.action}, and the town refuses with {self.code}."
+        return f"{self.actor} tries to {doing(self.action)}, and the town refuses with {self.code}."
 
 
 class Checked(Story):
@@ -66,6 +67,15 @@ class Changed(Operational):
 
     def sentence(self) -> str:
         return f"The fork changes one thing: {self.what}."
+
+
+class Forked(Operational):
+    tag = "episode.forked/v1"
+    step: int
+    prefix: str  # the digest of the story so far
+
+    def sentence(self) -> str:
+        return "The run forks here: from now on, the minds that were cast play."
 
 
 class InBranch(Event):
@@ -107,6 +117,16 @@ class BranchClosed(Story):
 
 
 EVENTS = gym.residents.events.EVENTS | Catalog(
-    Planned, ActorRefused, Checked, Judged, Stopped, Restored, Changed, BranchStory, BranchOperation, BranchClosed
+    Planned,
+    ActorRefused,
+    Checked,
+    Judged,
+    Stopped,
+    Restored,
+    Changed,
+    Forked,
+    BranchStory,
+    BranchOperation,
+    BranchClosed,
 )
 CATALOG = CORE_EVENTS | EVENTS

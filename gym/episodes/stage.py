@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from engine.protocol.events import Story
 from engine.protocol.messages import Answer, Command, Query, TownRefusal
 from engine.protocol.plan import Plan
-from gym.episodes.events import ActorRefused, BranchClosed, InBranch, Planned
+from gym.episodes.events import ActorRefused, BranchClosed, Forked, InBranch, Planned
 from gym.episodes.moments import Moment
 from gym.kernel.ledger import Record
 from gym.residents.casting import Casting
@@ -118,6 +118,7 @@ class Stage:
 
     def _note(self, record: Record) -> None:
         self._position += isinstance(record.event, Story)
+        self.residents.forked |= isinstance(record.event, Forked)
         self.journal.note(record)
         self.auditor.note(record)
         if isinstance(record.event, InBranch):

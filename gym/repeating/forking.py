@@ -22,8 +22,8 @@ from gym.repeating.replaying import repeat
 from gym.repeating.resuming import check_step, stopped
 from gym.reports.fork_page import Side, write_fork_page
 from gym.residents.casting import Casting
-from gym.runs.execution import complete, new_folder
-from gym.runs.spec import RUNS
+from gym.runs.execution import complete
+from gym.runs.folders import RUNS, new_folder
 from resident.minds.specs import MindLike, RoutineSpec, mind_spec
 from resident.repertoire import Repertoire
 from workbench import Workbench

@@ -15,7 +15,7 @@ from gym.kernel.ledger import Ledger
 from gym.kernel.run import Watcher
 from gym.playing import put_on
 from gym.runs.execution import complete
-from gym.runs.spec import RUNS
+from gym.runs.folders import RUNS
 from resident.minds.specs import MindLike
 from workbench import Workbench
 from workbench.errors import HostFailure

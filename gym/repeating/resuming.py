@@ -11,7 +11,7 @@ from gym.episodes.result import Result, Stop
 from gym.kernel.run import Watcher
 from gym.playing import Options, casting_of, put_on
 from gym.runs.execution import check_seed, complete
-from gym.runs.spec import RUNS
+from gym.runs.folders import RUNS
 from resident.minds.specs import MindLike
 from workbench import Workbench
 from workbench.errors import Refusal

@@ -1,7 +1,5 @@
 """A run as one HTML file with nothing to fetch. Its script draws the map and the timeline from the records in it."""
 
-import hashlib
-from base64 import b64encode
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
@@ -12,7 +10,7 @@ from gym.episodes.events import unwrapped
 from gym.episodes.result import Result
 from gym.episodes.telling import FIRST_DAY, sentence
 from gym.kernel.ledger import Ledger
-from gym.reports.templating import TEMPLATES
+from gym.reports.templating import TEMPLATES, scripted
 from workbench.values import encode
 
 # They share one scope, in this order.
@@ -22,8 +20,7 @@ SCRIPTS = ["elements", "records", "world", "layout", "map", "timeline", "evidenc
 @cache
 def _script() -> dict[str, str]:
     package = files("gym.reports")
-    script = "".join((package / "scripts" / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    return {"script": Markup(script), "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode()}
+    return scripted("".join((package / "scripts" / f"{name}.js").read_text("utf-8") for name in SCRIPTS))
 
 
 def _embedded(value: object) -> Markup:

@@ -6,16 +6,13 @@ from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
 from gym.kernel.ledger import Ledger, Record
 from gym.reports.wording import evidence, headline, moment, players, replacements
-from workbench.cli.terminal import nearby, say
+from workbench.cli.terminal import nearby, say_lines
 from workbench.values import short
-
-# A line break inside speech or a name could pass for a line of the gym's own.
-_BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
 
 
 def print_moment(record: Record) -> None:
     if told := moment(record):
-        say(f"{told.when}  {told.sentence}".translate(_BREAKS))
+        say_lines(f"{told.when}  {told.sentence}")
 
 
 def print_timeline(result: Result) -> None:
@@ -24,7 +21,7 @@ def print_timeline(result: Result) -> None:
 
 
 def print_summary(result: Result) -> None:
-    say("\n".join(line.translate(_BREAKS) for line in _summary(result)))
+    say_lines(*_summary(result))
 
 
 def _summary(result: Result) -> Iterator[str]:

@@ -20,6 +20,7 @@ class Casting:
     transport: TransportMode = "inprocess"
     token_budget: int = DEFAULT_TOKENS
     keep_replies: bool = False
+    fork_at: int | str | None = None  # the step or mark until which the episode's own minds play
 
     @classmethod
     def of(

@@ -11,6 +11,7 @@ class Cast(Operational):
     mind: str
     open: bool  # whether the episode lets the operator recast the part
     recast: bool
+    midway: bool = False  # at a fork, in place of the mind that had played
 
 
 class HostStarted(Operational):

@@ -53,6 +53,7 @@ class Household(dict[str, Member]):
         self.budget = Budget(casting.token_budget)
         self.ending: tuple[str, str] | None = None  # the code and message with which the run was stopped
         self.roles: dict[str, Role] = {}
+        self.forked = casting.fork_at is None  # whether the casting has taken effect
         self._replies = replies
         self._offered: dict[str, Scheduled] = {}  # the returns of this wave
         self._run = run
@@ -88,10 +89,22 @@ class Household(dict[str, Member]):
         return identity.public_key
 
     def _chosen(self, name: str, role: Role) -> AnySpec | None:
-        return self._casting.minds.get(name) or (self._casting.everyone if role.is_open else None)
+        """Before a fork, an episode must not be able to tell the arms apart, so every open part counts as recast."""
+        own = None if self._casting.fork_at is None else mind_spec(role.mind)
+        return self._casting.minds.get(name) or ((self._casting.everyone or own) if role.is_open else None)
+
+    async def recast(self, name: str, mind: AnySpec) -> None:
+        await self[name].stop()
+        self[name].hosting = self[name].hosting.model_copy(update={"mind": mind})
+        self._run.emit(Cast(resident=name, mind=mind.label, open=self.roles[name].is_open, recast=True, midway=True))
+
+    async def take_over(self) -> None:
+        for name, role in self.roles.items():
+            if chosen := self._chosen(name, role):
+                await self.recast(name, chosen)
 
     def _house(self, town: Ground, name: str, role: Role, home: Path, host_key: Path) -> Member:
-        mind, seed = self._chosen(name, role) or mind_spec(role.mind), self._run.seed
+        mind, seed = (self.forked and self._chosen(name, role)) or mind_spec(role.mind), self._run.seed
         hosting = Hosting(hearth=home, mind=mind, host_key=host_key, seed=seed, durable=False, replies=self._replies)
         self[name] = Member(name, hosting, town, self._repertoire, self._casting.transport, role.rest_ms)
         self.roles[name] = role

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from engine.protocol.events import Event
 from engine.protocol.speech import Speech
 from gym.kernel.ledger import Record
-from gym.residents.events import Crashed, ReturnOffered
+from gym.residents.events import Cast, Crashed, ReturnOffered
 from resident import events
 
 
@@ -44,12 +44,16 @@ class Journal:
         self.activations: dict[str, list[Activation]] = defaultdict(list)
         self.usable: Counter[str] = Counter()
         self.failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by fault and reason
+        self.cast_midway: set[str] = set()
         self.histories: dict[str, History] = defaultdict(History)
         self.steps = 0
 
     def note(self, record: Record) -> None:
         self.weigh(record.event)
         match event := record.event:
+            case Cast(resident=name, midway=True):
+                self.usable[name], self.failures[name] = 0, Counter()
+                self.cast_midway.add(name)
             case ReturnOffered():
                 self.histories[event.resident].offers.append(Offer(event.appointment, record.at))
             case Crashed():

@@ -1,14 +1,12 @@
 """Executing a spec. However it ends, its children are stopped, and then its ledger is sealed if the disk allows."""
 
 import asyncio
-import secrets
 import signal
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
@@ -17,6 +15,7 @@ from gym.kernel import events
 from gym.kernel.catalog import Catalog
 from gym.kernel.ledger import Completion, Ledger, LedgerWriter, Manifest, story_tags
 from gym.kernel.run import START_MS, Run, Watcher
+from gym.runs.folders import new_folder
 from gym.runs.society import Society
 from gym.runs.spec import RunSpec
 from workbench.errors import HostFailure, Refusal
@@ -107,10 +106,6 @@ async def execute_async(
                 completion = ledger.seal()
     receipt = Receipt(folder, completion, catalog)
     return ClusterLost(receipt, cause) if (cause := ledger.failure or lost) else ProgramFinished(receipt, value, error)
-
-
-def new_folder(runs: str | Path, label: str) -> Path:
-    return Path(runs).absolute() / f"{label}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
 def check_seed(seed: int) -> None:

@@ -10,20 +10,16 @@ from typing import Generic, TypeVar, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
-import gym.agents.events
-import gym.kernel.events
-import gym.links.events
-import gym.towns.events
 from engine.protocol.messages import Name
 from engine.protocol.plan import Plan
 from gym.agents.runtimes import Runtime
 from gym.kernel.catalog import TAG, Catalog
 from gym.kernel.errors import DefinitionError
+from gym.runs.events import CORE_EVENTS
+from gym.runs.folders import RUNS
 from gym.runs.society import Society
 from gym.towns.town import Transport
 
-CORE_EVENTS = gym.kernel.events.EVENTS | gym.towns.events.EVENTS | gym.links.events.EVENTS | gym.agents.events.EVENTS
-RUNS = Path(".runs/gym")
 T = TypeVar("T")
 
 

@@ -97,3 +97,9 @@ def test_each_kind_of_change_parts_the_stories_and_replays(bench):
         assert replay(bench, done.changed.ledger).same
     with refused("invalid_input", "Nobody"):
         fork(bench, whole.ledger, Say("Nobody", "Hm."), at=3)
+
+
+def test_a_mind_that_a_fork_casts_is_held_to_a_usable_decision(bench):
+    Path("minds.py").write_text("def mute(seen):\n    return 'no decision'\n")
+    done = fork(bench, stop(bench, "footbridge", 3).checkpoint, Recast("Ivo", "python:minds.py:mute"))
+    assert [check.passed for check in done.changed.checks if check.of_casting] == [False]

@@ -17,6 +17,7 @@ from workbench.interrupting import interrupt
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
 ProjectFolder = Annotated[str | None, typer.Option("--project", metavar="FOLDER", help="The project to work in.")]
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
 _reserved: list[TextIO] = []
 
 
@@ -29,6 +30,16 @@ def say(text: str, error: bool = False) -> None:
     """Print text that may be a user's or a routine's, without letting it drive the terminal."""
     safe = CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
     print(safe, file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def say_lines(*lines: str) -> None:
+    """A break inside someone's speech or name could pass for a line of ours, so it is escaped."""
+    say("\n".join(line.translate(_BREAKS) for line in lines))
+
+
+def answer(as_json: bool, text: str, **document: object) -> int:
+    print_json(document) if as_json else say(text)
+    return 0
 
 
 def nearby(path: str | Path) -> str:
@@ -51,7 +62,8 @@ def print_json(document: Any, **streamed: Iterable[Any]) -> None:
     """`streamed` adds lists to a document that is an object, without holding them in memory."""
     from msgspec.json import encode
 
-    write = (_reserved or [sys.stdout])[0].buffer.write
+    out = (_reserved or [sys.stdout])[0].buffer
+    write = out.write
     write(encode(document)[: -1 if streamed else None])
     for name, items in streamed.items():
         write(b",%b:[" % encode(name))
@@ -59,6 +71,7 @@ def print_json(document: Any, **streamed: Iterable[Any]) -> None:
             write(b"," * bool(position) + encode(item))
         write(b"]")
     write(b"}\n" if streamed else b"\n")
+    out.flush()
 
 
 def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:

@@ -1,5 +1,6 @@
 """A finished batch whose members' results are given, for tests of what is made of them."""
 
+import json
 from pathlib import Path
 
 from gym.batches.planning import opener, plan
@@ -12,7 +13,7 @@ def invented(bench, outcome, arms, seeds, out="invented", **settings):
     """`outcome(arm, seed)` gives the checks, or whose fault it is that there are none."""
     settings |= {"arms": [{"name": arm} if isinstance(arm, str) else arm for arm in arms], "seeds": seeds}
     same_story = settings.pop("same_story", False)
-    planned = plan(opener(bench), None, settings, {}, out=Path(out))
+    planned = plan(opener(bench), None, settings, out=Path(out))
     with planned.folder.held(planned.bundle, planned.origin, False):
         for member in planned.bundle.experiment.members():
             result, checks = unplayed(member, "timeout"), outcome(member.arm, member.seed)
@@ -26,3 +27,7 @@ def invented(bench, outcome, arms, seeds, out="invented", **settings):
             planned.folder.of(member).mkdir(parents=True)
             (planned.folder.of(member) / "member.json").write_bytes(encode(result))
     return run_batch(bench, resume=out)
+
+
+def members(batch):
+    return json.loads(Path(batch.folder, "aggregate.json").read_text())["members"]

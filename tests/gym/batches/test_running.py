@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -10,12 +11,12 @@ from gym import play
 from gym.batches.planning import bundle_batch
 from gym.batches.running import run_batch
 from tests.building import refused
-from tests.gym.batches.inventing import invented
+from tests.gym.batches.inventing import invented, members
 from tests.gym.staging import push_shy_speak
 from tests.resident.answering import answering, completion
 
 MINDS = """
-import os, time
+import os, subprocess, time
 from pathlib import Path
 
 def calm(seen):
@@ -26,6 +27,7 @@ def fragile(seen):
     return calm(seen) if Path("mended").exists() else os._exit(7)
 
 def stuck(seen):
+    Path("child").write_text(str(subprocess.Popen(["sleep", "60"]).pid))
     time.sleep(60)
 """
 
@@ -33,10 +35,6 @@ def stuck(seen):
 def arms(*names):
     Path("minds.py").write_text(MINDS)
     return [{"name": name, "mind": f"python:minds.py:{name}"} for name in names]
-
-
-def members(batch):
-    return json.loads(Path(batch.folder, "aggregate.json").read_text())["members"]
 
 
 def timeless(batch):
@@ -48,6 +46,8 @@ def test_a_crash_and_a_time_out_lose_one_member_each_and_only_the_excluded_is_re
     batch = run_batch(lab, arms=arms("fragile", "calm", "stuck"), seeds=1, concurrency=2, timeout_s=3, out="b")
     found = [(one["verdict"], one["fault"], one["cause"]) for one in members(batch)]
     assert found == [("error", "harness", "crashed"), ("passed", None, None), ("error", "resident", "timeout")]
+    with suppress(psutil.NoSuchProcess):
+        assert psutil.Process(int(Path("child").read_text())).status() == psutil.STATUS_ZOMBIE
     assert (members(batch)[0]["return_code"], batch.completed, batch.errored, batch.passed) == (7, 1, 2, False)
     assert [cell.passes.rate for cell in batch.arms] == [None, 1, 0]
     assert not [child for child in psutil.Process().children() if "gym.batches.player" in child.cmdline()]
