@@ -5,19 +5,20 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import psutil
 from faces import BIN
-from figures import Figure
+from figures import Figure, in_turn
 
 MEMBERS = 200
 
 
-def _batch(members: int, cores: int) -> tuple[float, float]:
-    """The seconds of the whole command, and the most megabytes that its own process held."""
+def _batch(members: int, cores: int) -> float:
+    """Returns the most megabytes that the command's own process held."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     line = [str(BIN / "gym"), "batch", "--seeds", str(members), "--concurrency", str(cores)]
-    began, peak = time.perf_counter(), 0
+    peak = 0
     with subprocess.Popen(
         line,
         stdout=subprocess.DEVNULL,
@@ -31,15 +32,14 @@ def _batch(members: int, cores: int) -> tuple[float, float]:
             time.sleep(0.05)
     if command.returncode:
         raise subprocess.CalledProcessError(command.returncode, line)
-    return time.perf_counter() - began, peak / 2**20
+    return peak / 2**20
 
 
 def measure() -> Iterator[Figure]:
-    _batch(2, 2)  # activates the routines
-    (two, small), (one, _) = _batch(MEMBERS, 2), _batch(MEMBERS, 1)
+    two, one = in_turn(*(partial(_batch, MEMBERS, cores) for cores in (2, 1)), rounds=3)
     work = f"{MEMBERS} scripted `resident-model` members on two cores"
     yield Figure(work, two, "12 a second", MEMBERS / 12, faster=1)
     yield Figure(work, two, "On one core", one, faster=1.6)
     if many := int(os.environ.get("GYM_BENCH_MEMBERS", "2000")):
-        _, large = _batch(many, 2)
+        small, large = _batch(MEMBERS, 2), _batch(many, 2)
         yield Figure(f"The parent's memory at {many:,} members", large, f"At {MEMBERS}", small, within=1.1, unit="MB")

@@ -1,5 +1,6 @@
 """Playing what a batch still lacks. Only the members in flight are held in memory."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
@@ -109,6 +110,7 @@ class _Dispatch:
         self._retry_errors, self._watch = retry_errors, watch
         self._progress = Progress(self._folder.path, self._experiment.size, tokens=self._folder.retried_tokens())
         self._flying: dict[Future[MemberResult], tuple[Member, int]] = {}  # with the tokens set aside for each
+        self._landed: deque[tuple[Member, MemberResult]] = deque()
         self.out_of_tokens = False
         for member in self._experiment.members() if planned.resumed else ():
             if result := self._folder.result(member):
@@ -121,7 +123,8 @@ class _Dispatch:
         self._watch(self._progress)
         limits = self._planned.origin.limits
         # The venue closes first, which ends the members that the threads wait for.
-        with ThreadPoolExecutor(venue.slots) as threads, closing(venue):
+        with ThreadPoolExecutor(venue.slots) as threads, closing(venue), ExitStack() as ending:
+            ending.callback(self._save)
             for member in self._experiment.members():
                 if not self._is_due(self._folder.result(member)):
                     continue
@@ -131,6 +134,7 @@ class _Dispatch:
                 if tokens != 0:
                     order = member, tokens or 1, limits.timeout_s, self._folder.clear(member)
                     self._flying[threads.submit(venue.play, *order)] = member, tokens or 0
+                self._save()  # only now, so that no player waits for the disk
             self._land(0)
 
     def _is_due(self, result: MemberResult | None) -> bool:
@@ -154,12 +158,18 @@ class _Dispatch:
 
     def _land(self, most_in_flight: int) -> None:
         while len(self._flying) > most_in_flight:
+            self._save()
             for future in wait(self._flying, return_when=FIRST_COMPLETED).done:
                 (member, _), result = self._flying.pop(future), future.result()
                 self._check_files(self._planned.bundle.contents.files)
                 result.transport, result.infrastructure = self._experiment.transport_mode, self._planned.infrastructure
-                self._folder.keep(member, result)
+                self._landed.append((member, result))
                 self.out_of_tokens |= result.cause == "token_budget"
                 self._progress.tokens += result.charged_tokens
-                self._progress.count(result)
-                self._watch(self._progress)
+
+    def _save(self) -> None:
+        while self._landed:
+            member, result = self._landed.popleft()
+            self._folder.keep(member, result)
+            self._progress.count(result)
+            self._watch(self._progress)

@@ -104,3 +104,9 @@ def test_it_refuses_to_pull_an_anchor_from_under_a_hand_written_case(bench, hell
     with refused("would_overwrite"):
         record_episode(bench, hello)
     assert TASK.read_text() == before
+
+
+def test_playing_a_drafts_folder_points_to_the_command_that_does(bench):
+    new_episode("unpushed")
+    with refused("not_found", "gym try"):
+        play(bench, "unpushed/")

@@ -1,6 +1,7 @@
 """Bundled routines go through the ordinary gate, on first use and after an upgrade. A user's choice always stands."""
 
 from pathlib import Path
+from shlex import quote
 
 from msgspec import Struct
 from sqlalchemy import Connection, select
@@ -13,7 +14,7 @@ from workbench.operations.authoring import evaluation_of, keep_routine
 from workbench.operations.drift import drift
 from workbench.routines import activation, toolchain
 from workbench.routines.activation import Active, State
-from workbench.routines.folders import read_folder
+from workbench.routines.folders import has_task_file, read_folder
 from workbench.routines.offers import bundled_routines, product_modules
 from workbench.routines.routine import Routine
 from workbench.store.tables import events, releases
@@ -40,7 +41,13 @@ def pin(space: Workspace, *names: str) -> Pinned:
             own_choice = state and activation.activated_by(connection, state) != "release"
         if released and state and not (state.version or state.paused):
             raise Refusal("not_active", f"{name} was undone. `workbench restore {name}` brings the bundled one back.")
-        routine = pinned.routines[name] = admit(space, name)
+        try:
+            routine = pinned.routines[name] = admit(space, name)
+        except Refusal as refusal:
+            if refusal.code == "not_found" and has_task_file(Path(name)):
+                advice = f"Push it with `workbench push {quote(name)}`. `gym try` plays an episode's folder as it is."
+                raise Refusal("not_found", f"{name} is a folder, and not an active routine's name. {advice}") from None
+            raise
         if released not in (None, routine.version.id) and (own_choice or not state):
             pinned.replaced.append(name)
         pinned.notes += filter(None, [drift(space, name)])

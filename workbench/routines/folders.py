@@ -27,7 +27,7 @@ def task_file(folder: Path) -> Path:
 
 
 def has_task_file(folder: Path) -> bool:
-    return any((folder / name).exists() for name in TASK_FILES)
+    return any(os.path.exists(folder / name) for name in TASK_FILES)  # False, too, for what can name no file
 
 
 def read_folder(folder: Path, root: Path, draft: bool = False) -> Routine:
