@@ -27,7 +27,7 @@ def task_file(folder: Path) -> Path:
 
 
 def has_task_file(folder: Path) -> bool:
-    return any(os.path.exists(folder / name) for name in TASK_FILES)  # False, too, for what can name no file
+    return any(os.path.exists(folder / name) for name in TASK_FILES)  # noqa: PTH110 (Path.exists can raise)
 
 
 def read_folder(folder: Path, root: Path, draft: bool = False) -> Routine:
