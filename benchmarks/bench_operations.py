@@ -29,10 +29,10 @@ def through_each(job: Job, remotes: dict[str, list[Call]]) -> Iterator[Figure]:
         assert job.request
         remotes[face][1]("carry", {"arguments": job.request(0)[1], "size": sizes[face]})
 
-    pairs: dict[str, list[Callable[[], object]]] = {
-        "Python": [lambda: job.python(next(attempts)), job.floor],
-        "command": [lambda: command("workbench", *job.command(next(attempts))), importing(WORKBENCH_LIBRARIES)],
-    } | {face: [partial(ask, face), partial(carry, face)] for face in remotes if job.request}
+    pairs: dict[str, list[Callable[[], object]]] = {"Python": [lambda: job.python(next(attempts)), job.floor]}
+    if line := job.command:
+        pairs["command"] = [lambda: command("workbench", *line(next(attempts))), importing(WORKBENCH_LIBRARIES)]
+    pairs |= {face: [partial(ask, face), partial(carry, face)] for face in remotes if job.request}
     python, floor, *times = in_turn(*(work for pair in pairs.values() for work in pair), rounds=3)
     yield Figure(f"{job.work}: Python", python, job.beside, floor)
     for face, ours, bare in zip(list(pairs)[1:], times[::2], times[1::2], strict=True):

@@ -30,7 +30,7 @@ class Job(NamedTuple):
     beside: str
     floor: Callable[[], object]
     python: Callable[[int], object]
-    command: Callable[[int], list[object]]
+    command: Callable[[int], list[object]] | None
     request: Callable[[int], tuple[str, dict[str, Any]]] | None = None
 
 
@@ -126,18 +126,26 @@ def searching(bench: Workbench, size: int) -> Job:
     )
 
 
-def recalling(bench: Workbench, size: int) -> Job:
+def recalling(bench: Workbench, size: int) -> Iterator[Job]:
     activate(bench, "paused", WORDS, word_cases(1, 0))
     for _ in range(size // 2):
         bench.pause("paused")
         bench.resume("paused")
     rows = sqlite3.connect("store.db")
-    return Job(
-        f"`history`, {size:,} events",
+    newest = "select * from events where project = ? and name = 'paused' order by id desc limit ?"
+    yield Job(
+        f"`history`, all {size:,} events",
         "selecting the rows",
-        lambda: rows.execute("select * from events where name = 'paused'").fetchall(),
+        lambda: rows.execute(newest, [bench.project.id, -1]).fetchall(),
         lambda _: bench.history("paused"),
         lambda _: ["history", "paused"],
+    )
+    yield Job(
+        f"`history`, a page of 50 of {size:,} events",
+        "selecting the rows",
+        lambda: rows.execute(newest, [bench.project.id, 50]).fetchall(),
+        lambda _: bench.history("paused", latest=50),
+        None,
         lambda _: ("history", {"name": "paused"}),
     )
 
@@ -179,5 +187,6 @@ def auditing(bench: Workbench, size: int) -> Job:
 def jobs(bench: Workbench, size: int) -> Iterator[Job]:
     for kind in "JSON", "YAML":
         yield preparing(bench, size, kind)
-    for make in submitting, evaluating, running, recalling, exporting, auditing, searching:
+    yield from recalling(bench, size)
+    for make in submitting, evaluating, running, exporting, auditing, searching:
         yield make(bench, size)

@@ -20,7 +20,7 @@ from gym.residents.events import Cast
 from gym.runs.execution import check_seed, complete, execute_async
 from gym.runs.folders import RUNS
 from gym.runs.spec import Cluster
-from resident.budget import DEFAULT_TOKENS
+from resident.defaults import DEFAULT_TOKENS
 from resident.minds.specs import MindLike
 from sandboxes.pool import Pool
 from workbench import Workbench

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from resident.defaults import DEFAULT_TOKENS
 from workbench.cli.terminal import Json, ProjectFolder, answer, new_app, only_json, run_app, say, say_lines
 from workbench.errors import Refusal
 
@@ -64,7 +65,9 @@ def host(
     at: Annotated[str | None, Option(metavar="PLACE", help="Where it first arrives.")] = None,
     join: Annotated[bool, Option("--join", help="Register, in a town whose registration is open.")] = False,
     effector: Annotated[list[str] | None, Option(metavar="NAME", help="One of your own. Repeatable.")] = None,
-    token_budget: Annotated[int, Option(min=1, metavar="N", help="Stop once a model has used this many.")] = 1_000_000,
+    token_budget: Annotated[
+        int, Option(min=1, metavar="N", help="Stop once a model has used this many.")
+    ] = DEFAULT_TOKENS,
     poll: Annotated[float, Option(min=0.01, metavar="SECONDS", help="How often to look for news.")] = 2,
     once: Annotated[bool, Option("--once", help="Wake it, let it attend to what waits, and stop.")] = False,
     host_key: HostKey = None,

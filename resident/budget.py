@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from engine.protocol.events import Event
+from resident.defaults import DEFAULT_TOKENS
 from resident.events import InferenceEnded, ReplyRecalled
-
-DEFAULT_TOKENS = 1_000_000
 
 
 @dataclass

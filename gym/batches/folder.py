@@ -14,7 +14,7 @@ from gym.batches.bundle import Bundle
 from gym.batches.experiment import Member
 from gym.batches.launching import BUNDLE
 from gym.batches.results import MemberResult, decode_result
-from resident.budget import DEFAULT_TOKENS
+from resident.defaults import DEFAULT_TOKENS
 from workbench.errors import HostFailure, Refusal
 from workbench.saving import replacing
 from workbench.values import encode

@@ -144,7 +144,9 @@ def _compare(trial: Trial, member: Member, *folders: BatchFolder) -> str | None:
     trial.pairs += 1
     if not (old and new):
         return "token_budget"  # nothing else keeps a member from starting
-    if accident := next((one.cause for one in (old, new) if not one.scored and one.cause in ACCIDENTS), None):
+    if accident := next(
+        (one.cause for one in (old, new) if one.exception or (not one.scored and one.cause in ACCIDENTS)), None
+    ):
         return accident
     checks = [
         CheckChange(name, OUTCOMES[old.checks.get(name)], OUTCOMES[new.checks.get(name)])

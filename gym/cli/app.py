@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Option
 
 from gym.cli.containers import BaseImage, Container
+from resident.defaults import DEFAULT_TOKENS
 from workbench.cli.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say
 from workbench.collecting import uncollected
 from workbench.errors import Refusal
@@ -116,7 +117,7 @@ def play(
     transport_mode: TransportMode = "inprocess",
     model: Model = None,
     minds: Minds = None,
-    token_budget: TokenBudget = 1_000_000,
+    token_budget: TokenBudget = DEFAULT_TOKENS,
     stop_at: StopAt = None,
     keep_replies: KeepReplies = False,
     container: Container = False,

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument
 
 from gym.cli.app import Minds, Model, NoStream, Seed, TokenBudget, TransportMode, app, opened, options_of, show, watcher
+from resident.defaults import DEFAULT_TOKENS
 from workbench.cli.terminal import Json, ProjectFolder, print_json, say
 
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="The episode's folder.")]
@@ -47,7 +48,7 @@ def try_folder(
     transport_mode: TransportMode = "inprocess",
     model: Model = None,
     minds: Minds = None,
-    token_budget: TokenBudget = 1_000_000,
+    token_budget: TokenBudget = DEFAULT_TOKENS,
     no_stream: NoStream = False,
     as_json: Json = False,
     project: ProjectFolder = None,

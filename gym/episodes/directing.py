@@ -68,7 +68,6 @@ class Director:
     moments: list[Moment] = field(default_factory=list)  # by step, from 0
     _journal: list[Call] = field(default_factory=list)
     _stopping: bool = False
-    _forking: bool = False
 
     @property
     def steps(self) -> int:
@@ -119,11 +118,9 @@ class Director:
 
     async def _between(self, mark: str | None) -> None:
         turn, stop_at = self.direction.turn, self.direction.stop_at
-        self._forking |= not self.stage.residents.forked and self.stage.casting.fork_at in (self.steps, mark)
-        if self._forking and not self.stage.branch:
-            self._forking = False
+        if self.stage.casting.fork_at in (self.steps, mark) and not (self.stage.residents.forked or self.stage.branch):
             self.stage.run.emit(Forked(step=self.steps, prefix=self.stage.run.ledger.story_digest()))
-            await self.stage.residents.take_over()
+            await self.stage.residents.take_over(self.stage.journal.cast_midway)
         if turn and turn.step == self.steps:
             await self._change(turn)
         self._stopping |= stop_at is not None and stop_at in (self.steps, mark)

@@ -83,11 +83,13 @@ def _judged(stage: Stage, outcome: Outcome, moments: Sequence[Moment], end: Mome
     """Whatever the episode checks, a mind that the operator cast must have played, and must have decided something."""
     if ending := stage.current.residents.ending:
         return error(*ending)
-    casting, usable = stage.casting, []
+    casting, usable, tried = stage.casting, [], False
     for name in stage.recast:
         failures, label = stage.journal.failures[name], stage.residents[name].hosting.mind.label
-        if name in stage.journal.cast_midway and not (failures or stage.journal.usable[name]):
-            continue  # it was not woken again
+        midway = casting.fork_at is not None or name in stage.journal.cast_midway
+        if midway and not (failures or stage.journal.usable[name]):
+            continue  # it had no turn after the fork
+        tried |= name in casting.minds or bool(casting.everyone) or not casting.minds
         reasons = sorted({reason for _, reason in failures})
         if not stage.journal.usable[name] and {fault for fault, _ in failures} == {"provider"}:
             advice = "Check the model's name, its endpoint and its key."
@@ -96,8 +98,12 @@ def _judged(stage: Stage, outcome: Outcome, moments: Sequence[Moment], end: Mome
         usable.append(Check(title, passed, UNSET if passed else reasons, end, of_casting=True))
     judgement = judge(outcome, moments, usable)
     if judgement.verdict != "error":
-        if casting.fork_at is not None and not (stage.residents.forked and usable):
-            cause = "No open part had a turn after" if stage.residents.forked else "The episode never came to"
+        if casting.fork_at is not None and not (stage.residents.forked and tried):
+            cause = (
+                "No mind that was cast had a turn after"
+                if stage.residents.forked
+                else "Outside its branches, the episode never came to"
+            )
             return error("no_such_step", f"{cause} the fork at {casting.fork_at!r}. Fork it earlier.")
         if missing := [name for name in casting.minds if name not in stage.recast]:
             parts = ", ".join(stage.residents) or "none"

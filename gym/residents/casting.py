@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self, cast, get_args
 
-from resident.budget import DEFAULT_TOKENS
+from resident.defaults import DEFAULT_TOKENS
 from resident.minds.specs import AnySpec, MindLike, RoutineSpec, is_portable, mind_spec
 from workbench.errors import Refusal
 

@@ -1,7 +1,7 @@
 """When a run's residents wake. Those who are due at one instant are a wave: they think at once, and commit in order."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Container, Iterable
 from contextlib import closing
 from pathlib import Path
 from tempfile import mkdtemp
@@ -98,9 +98,9 @@ class Household(dict[str, Member]):
         self[name].hosting = self[name].hosting.model_copy(update={"mind": mind})
         self._run.emit(Cast(resident=name, mind=mind.label, open=self.roles[name].is_open, recast=True, midway=True))
 
-    async def take_over(self) -> None:
+    async def take_over(self, already_recast: Container[str]) -> None:
         for name, role in self.roles.items():
-            if chosen := self._chosen(name, role):
+            if name not in already_recast and (chosen := self._chosen(name, role)):
                 await self.recast(name, chosen)
 
     def _house(self, town: Ground, name: str, role: Role, home: Path, host_key: Path) -> Member:

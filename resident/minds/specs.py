@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable, Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +20,7 @@ from workbench.documents import read_document
 from workbench.errors import Refusal
 
 FORMS = "routine:NAME, script:FILE, python:FILE.py:FUNCTION, process:COMMAND, model:ID or file:MIND.yaml"
+_TAKES_NO_VALUE = re.compile("-[uBIS]|--[^=]+=.*")  # the first are Python's
 SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".lua", ".jl", ".jar"}
 Text = Annotated[str, Field(min_length=1)]
 Timeout = Annotated[float, Field(gt=0, le=86_400)]
@@ -74,7 +76,8 @@ class ProcessSpec(_Spec):
     @property
     def label(self) -> str:
         """The script's name, or else the program's. Any other argument may be a secret."""
-        files = [Path(word) for word in self.command if not word.startswith("-")]
+        words = takewhile(lambda word: not word.startswith("-") or _TAKES_NO_VALUE.fullmatch(word), self.command)
+        files = [Path(word) for word in words if not word.startswith("-") and "://" not in word]
         scripts = (file for file in files if file.suffix in SCRIPTS and re.fullmatch(r"[\w.-]+", file.name))
         return f"process:{next(scripts, Path(self.command[0])).name}"
 

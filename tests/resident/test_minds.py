@@ -157,6 +157,8 @@ def test_an_input_that_does_not_fit_is_told_by_its_field_and_never_quoted(activa
     [
         ("process:/usr/bin/python -u '/my home/shy.py' --key secret other.py", "process:shy.py"),
         ("process:node --import=/secret.js agents/bold.mjs", "process:bold.mjs"),
+        ("process:./bin/agent --token secret.sh", "process:agent"),
+        ("process:./bin/agent https://secret.pl", "process:agent"),
         ("process:./bin/agent secret KEY=secret.py", "process:agent"),
         ("python:/home/shy.py:decide", "python:shy.py:decide"),
         ("python:minds.shy:decide", "python:minds.shy:decide"),

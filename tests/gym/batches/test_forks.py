@@ -6,6 +6,7 @@ from gym import Ledger, Say, fork, replay, run_batch
 from gym.episodes.events import CATALOG, Forked
 from resident.events import Decided
 from tests.gym.batches.inventing import members
+from tests.gym.staging import staged
 
 ARMS = [
     {"name": "own"},
@@ -35,3 +36,17 @@ def test_the_arms_share_a_past_and_are_judged_only_on_what_follows(lab):
 def test_a_fork_that_is_never_reached_scores_nobody(lab):
     late = run_batch(lab, seeds=1, fork_at="never")
     assert (late.scored, members(late)[0]["cause"]) == (0, "no_such_step")
+
+
+def test_only_a_turn_of_the_arms_own_mind_after_the_fork_scores_it(bench):
+    story = """await gym.town({ routes: [["A", "B"]] });
+    const part = (name: string) => gym.resident(name, { at: "A", script: [], recast: true });
+    const [ivo, nell] = [await part("Ivo"), await part("Nell")];
+    await gym.wake([ivo]);
+    await gym.mark("fork");
+    await part("Bystander");
+    await gym.wake([nell]);
+    gym.check("It ends", true);"""
+    arms = [{"name": "own"}, *({"name": who, "minds": {who: "routine:listener"}} for who in ("Ivo", "Nell"))]
+    batch = run_batch(bench, episodes=[staged(bench, story)], arms=arms, seeds=1, fork_at="fork")
+    assert [one["cause"] for one in members(batch)] == [None, "no_such_step", None]
