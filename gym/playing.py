@@ -113,7 +113,7 @@ async def put_on(
             episode, seed, len(ended.journal), instant_text(ended.snapshot.now_ms), str(file), sealed, str(folder)
         )
     assert ledger.completion
-    judgement, invocation, log, steps = ended
+    judgement, invocation, log, steps, marks = ended
     parts = {part.resident: part for part in ledger.events(Cast)}.values()
     swapped = direction.turn.routines if direction.turn else {}
     fidelity = measure(ledger)
@@ -137,6 +137,7 @@ async def put_on(
         report=str(folder / "report.html"),
         trace=invocation.trace(),
         steps=steps,
+        marks=marks,
         fork_report=str(folder / "fork.html") if has_branches else None,
     )
     write_report(result, ledger)

@@ -113,7 +113,7 @@ class Resident:
         reply = await self._mind.decide(seen, self._seed_for("mind"))
         if isinstance(reply, Read):
             if reply.source not in seen.sources:
-                raise NoDecision("unknown_source")
+                raise NoDecision(f"unknown_source (it has {', '.join(seen.sources)})")
             result = await read_source(self._client, self._hearth, reply.source, reply.query)
             reading = Reading(source=reply.source, query=reply.query, result=result)
             seen = seen.model_copy(update={"reading": reading, "sources": {}, "turn": seen.turn + 1})
@@ -122,7 +122,7 @@ class Resident:
         if isinstance(reply, Read):
             raise NoDecision("second_read")
         if isinstance(reply, Act) and reply.action not in seen.actions:
-            raise NoDecision("unknown_action")
+            raise NoDecision(f"unknown_action (it has {', '.join(seen.actions) or 'none'})")
         return reply
 
     def _record(self, decision: Decision, turns: int) -> None:

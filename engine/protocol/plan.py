@@ -79,16 +79,11 @@ class Plan(Wire):
 
     @model_validator(mode="after")
     def _offers_what_it_uses(self) -> Self:
-        offered = set(self.capabilities)
-        on_objects = offered & {"making", "exchanges", "stoops"}
-        for needed, used in [
-            ("access", self.access),
-            ("making", self.pools),
-            ("stoops", self.stoops),
-            ("objects", on_objects),
-        ]:
-            if used and needed not in offered:
-                raise ValueError(f"this town needs `{needed}` among its `capabilities`")
+        used = {"access": self.access, "making": self.pools, "stoops": self.stoops}
+        needed = {*self.capabilities, *filter(used.get, used)}
+        needed |= {"objects"} if needed & {"making", "exchanges", "stoops"} else set()
+        if missing := sorted(needed - set(self.capabilities)):
+            raise ValueError(f"this town needs {', '.join(f'`{name}`' for name in missing)} among its `capabilities`")
         return self
 
 

@@ -18,6 +18,7 @@ from workbench.values import encode
 
 PAGE = "aggregate.html"
 SUMS = ["model_calls", "failed_model_calls", "requests", "refused_requests", "server_errors", "off_clock_rows"]
+SUMS += ["turns", "unusable_turns"]
 TOKENS = ["prompt_tokens", "completion_tokens"]
 
 
@@ -179,6 +180,8 @@ def aggregate(bundle: Bundle, folder: BatchFolder, out_of_tokens: bool) -> Aggre
     if (at := experiment.fork_at) is not None:
         where = f"step {at}" if isinstance(at, int) else f"the mark {at}"
         notes.append(f"On each seed, the arms are forks of one story: the episode's own minds play as far as {where}.")
+    if any("no_such_step" in cell.faults.get("harness", ()) for cell in cells.values()):
+        notes.append("A member with no_such_step did not fork. Its log.txt says why, and names the episode's marks.")
     if out_of_tokens:
         notes.append("The token budget ran out. To go on, resume the batch with a higher --token-budget.")
     if not special():

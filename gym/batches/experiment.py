@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from engine.protocol.messages import Wire, describe
 from gym.residents.casting import TransportMode
+from resident.minds.specs import SCRIPTS
 from workbench.documents import read_document
 from workbench.errors import Refusal
 from workbench.values import SAFE_INTEGER
@@ -89,9 +90,12 @@ class Experiment(Wire):
 
 def experiment_of(settings: Mapping[str, Any], file: Path | None = None) -> Experiment:
     """`settings` replace those of the `file`. Raises Refusal."""
-    written = read_document(file, "invalid_input", 4) if file else {}
+    written = {} if not file else None if file.suffix in SCRIPTS else read_document(file, "invalid_input", 4)
+    if not isinstance(written, dict):
+        advice = "If it belongs to a mind's command, put quotes around the whole of that option's value."
+        raise Refusal("invalid_input", f"{file} is not an experiment, which is a mapping of keys. {advice}")
     try:
-        return Experiment.model_validate(written | dict(settings) if isinstance(written, dict) else written)
+        return Experiment.model_validate(written | dict(settings))
     except ValidationError as error:
         where, keys = file or "The experiment", ", ".join(Experiment.model_fields)
         raise Refusal("invalid_input", f"{where} is not valid ({describe(error)}). Its keys are {keys}.") from None

@@ -107,8 +107,7 @@ def _blame(result: Result) -> tuple[Fault | None, str | None]:
         return None, None
     if result.fidelity.server_errors:
         return "harness", "server_error"
-    unusable = failures["resident"] or result.fidelity.malformed_actions
-    return "resident", "unusable_output" if unusable else "failed_check"
+    return "resident", "unusable_output" if result.fidelity.unusable_turns else "failed_check"
 
 
 def awaited(records: Iterable[Record]) -> Fault:

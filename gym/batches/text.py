@@ -67,6 +67,8 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
             yield f"  {cell.arm:{width}}  {counts}  {rates}  {wording.standing(cell)}"
         for cell in cells:
             yield from [f"  Failures of {cell.arm}: {wording.faults(cell)}"] * bool(cell.faults)
+            if unusable := cell.totals["unusable_turns"]:
+                yield f"  {cell.arm} gave no usable decision in {unusable:,} of {cell.totals['turns']:,} turns."
             failing = sorted(((c.of - c.passed, name) for name, c in cell.checks.items()), key=lambda one: -one[0])
             yield from (f"    {count:,} x {name}" for count, name in failing[:LISTED] if count)
         yield from (f"  {wording.sameness(cell)}" for cell in cells if cell.seeds_changed_nothing)

@@ -72,8 +72,11 @@ def opened(project: str | None) -> Iterator["Workbench"]:
 def options_of(transport_mode: str, model: str | None, minds: list[str] | None, token_budget: int) -> "Options":
     cast: dict[str, str] = {}
     for name, _, mind in (given.partition("=") for given in minds or []):
-        if not (name and mind) or name in cast:
-            raise Refusal("invalid_input", "Give --mind once for a resident, as in --mind Mara=routine:listener.")
+        if not (name and mind):
+            advice = "Write NAME=MIND, as in --mind Mara=routine:listener, or '*=MIND' for every open part."
+            raise Refusal("invalid_input", f"--mind {name} does not say who plays what. {advice}")
+        if name in cast:
+            raise Refusal("invalid_input", f"--mind casts {name} twice. Give it once.")
         cast[name] = mind
     return {"transport_mode": transport_mode, "model": model, "minds": cast, "token_budget": token_budget}
 

@@ -50,6 +50,15 @@ class Fidelity(Struct):
     nodes: Counter[str] = field(default_factory=Counter)  # a federation's processes
     container: bool = False  # known to whoever started one, and not to the ledger
 
+    @property
+    def turns(self) -> int:
+        """The activations in which a mind answered, well or badly."""
+        return self.decisions.total() + self.discarded + self.mind_failures["resident"]
+
+    @property
+    def unusable_turns(self) -> int:
+        return self.mind_failures["resident"] + self.malformed_actions
+
     def count(self, call: InferenceEnded) -> None:
         self.model_calls += 1
         self.failed_model_calls += call.failure is not None

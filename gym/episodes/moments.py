@@ -27,3 +27,8 @@ def split_log(log: Sequence[str], moments: Sequence[Moment]) -> tuple[Sequence[s
             if all(0 <= step < len(moments) for step in steps):
                 return log[:-1], [moments[step] for step in steps]
     return log, []
+
+
+def waypoints(steps: int, marks: Sequence[str]) -> str:
+    named = f"the marks {', '.join(list(dict.fromkeys(marks))[:20])}" if marks else "no mark"
+    return f"It has {steps:,} steps, and {named}. Choose among those."

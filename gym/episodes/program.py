@@ -9,7 +9,7 @@ from msgspec import UNSET
 from gym.episodes.directing import Direction, Director, Halt, Halted
 from gym.episodes.events import EVENTS, Checked, Judged, Stopped
 from gym.episodes.judging import Check, Judgement, error, judge
-from gym.episodes.moments import Moment, split_log
+from gym.episodes.moments import Moment, split_log, waypoints
 from gym.episodes.stage import Stage
 from gym.residents.casting import Casting
 from gym.runs.society import Society
@@ -29,6 +29,7 @@ class Played(NamedTuple):
     invocation: Invocation
     log: Sequence[str]
     steps: int
+    marks: list[str]
 
 
 def episode_spec(
@@ -73,7 +74,7 @@ def episode_spec(
         for check in judgement.checks:
             run.emit(Checked(name=check.name, passed=check.passed))
         run.emit(Judged(verdict=judgement.verdict, code=judgement.problem.code if judgement.problem else None))
-        return Played(judgement, invocation, log, director.steps)
+        return Played(judgement, invocation, log, director.steps, stage.marks)
 
     versions = {pinned: routine.version.id for pinned, routine in routines.items()}
     return RunSpec(f"gym.{'draft' if draft else 'episode'}/v1", program, [EVENTS], cluster=cluster, routines=versions)
@@ -104,7 +105,7 @@ def _judged(stage: Stage, outcome: Outcome, moments: Sequence[Moment], end: Mome
                 if stage.residents.forked
                 else "Outside its branches, the episode never came to"
             )
-            return error("no_such_step", f"{cause} the fork at {casting.fork_at!r}. Fork it earlier.")
+            return error("no_such_step", f"{cause} the fork at {casting.fork_at!r}. {waypoints(end.step, stage.marks)}")
         if missing := [name for name in casting.minds if name not in stage.recast]:
             parts = ", ".join(stage.residents) or "none"
             return error("no_such_part", f"The episode has no resident named {missing[0]!r}. It has: {parts}.")

@@ -29,6 +29,7 @@ class Result(Struct):
     report: str
     trace: bytes | None  # the episode's calls and their answers, from which a case can be recorded
     steps: int = 0  # the episode's calls
+    marks: Sequence[str] = ()
     fork_report: str | None = None  # if the episode opened branches
 
     def document(self) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class Stage:
         self.branch: Branch | None = None  # while one is open, the episode's calls go to it
         self.federation: Federation | None = None
         self.branches: list[str] = []
+        self.marks: list[str] = []  # those passed since the start or a checkpoint
         self.actors: dict[str, Endpoint] = {}
         self.residents = Household(self.run, repertoire, casting, replies, self._play_interludes)
         self.recast: list[str] = []

@@ -7,6 +7,7 @@ from typing import Unpack
 from gym.checkpoints.envelope import read_checkpoint
 from gym.checkpoints.playbill import Playbill, Trust
 from gym.episodes.directing import Direction
+from gym.episodes.moments import waypoints
 from gym.episodes.result import Result, Stop
 from gym.kernel.run import Watcher
 from gym.playing import Options, casting_of, put_on
@@ -71,7 +72,7 @@ def check_step(at: int | str, least: int) -> None:
 
 def stopped(ended: Result | Stop, at: int | str) -> Stop:
     if isinstance(ended, Result):
-        cause = f"{ended.episode} ended after {ended.steps} steps and never came to {at!r}, so there is no checkpoint."
-        advice = f"Give an earlier step, or one of its marks. The finished run is in {ended.ledger}."
+        cause = f"{ended.episode} never came to {at!r}, so there is no checkpoint."
+        advice = f"{waypoints(ended.steps, ended.marks)} The finished run is in {ended.ledger}."
         raise Refusal("no_such_step", f"{cause} {advice}")
     return ended

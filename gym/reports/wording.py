@@ -64,6 +64,8 @@ def players(result: Result) -> list[str]:
             parts[f"scripted routine `{routine}`" if kind == "routine" else "own scripted policy"].append(name)
         told += [f"The episode's {mind} played {listed(names)}." for mind, names in parts.items()]
         told[-1] += " `--model ID` casts a model."
+    if fidelity.unusable_turns:
+        told.append(f"In {fidelity.unusable_turns:,} of {fidelity.turns:,} turns, a mind gave no usable decision.")
     if fidelity.model_calls:
         counts = fidelity.prompt_tokens, fidelity.completion_tokens
         tokens = "Not every reply gave its tokens" if None in counts else "Tokens: {:,} in, {:,} out".format(*counts)

@@ -73,6 +73,8 @@ class Town:
                     layout.lay_out(change, self.plan)
         except (OSError, HostFailure) as error:
             await self._scope.aclose()
+            if isinstance(error, BrokenPipeError):  # a watcher's reader has gone, as after `| head`
+                raise
             self.run.emit(RouterStartFailed(cause=type(error).__name__))
             raise HostFailure("town_failed", f"The town could not start: {error}") from error
         return self

@@ -15,7 +15,9 @@ from workbench.values import decode, encode
 class ProcessMind:
     def __init__(self, command: list[str], timeout_s: float) -> None:
         if not shutil.which(command[0]):
-            raise Refusal("invalid_input", f"The mind's command {command[0]!r} is not found. Check its path and mode.")
+            cause = "is a file that cannot be run by that name" if os.access(command[0], os.F_OK) else "is not found"
+            advice = "Give a program on PATH or an executable's path, as in 'process:node agent.js'."
+            raise Refusal("invalid_input", f"The mind's command {command[0]!r} {cause}. {advice}")
         self._command = command
         self._timeout_s = timeout_s
 

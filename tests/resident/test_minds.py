@@ -48,7 +48,7 @@ def test_any_text_gives_a_decision_or_a_reason_and_any_speech_survives_a_fence(n
         (completion({"choice": "secret"}), f"invalid_decision ({NO_CHOICE})", "resident"),
         (completion('So: {"choice": "act", "secret": 1}'), "invalid_decision (action: Field required)", "resident"),
         (completion(f"{SAY} or {json.dumps(WAIT)}"), "several_decisions", "resident"),
-        (completion(act("secret")), "unknown_action", "resident"),
+        (completion(act("secret")), "unknown_action (it has answer-access, ", "resident"),
         ((200, {}, {"error": {"message": "secret"}}), "error_in_reply", "provider"),
         ((200, {}, b"<html>secret"), "malformed_reply", "provider"),
         ((429, {}, {"error": {"message": "secret"}}), "http_429", "provider"),
@@ -58,7 +58,8 @@ def test_a_failed_inference_is_told_without_content_and_leaves_mail_pending(town
     town.do("Mara", "/letters", to="Ivo", text="secret")
     with answering(response) as server:
         events = activate(server.mind)
-        assert (events[-1].reason, events[-1].fault, town.items("Ivo", "/letters")) == (reason, fault, [1])
+        assert events[-1].reason.startswith(reason)
+        assert (events[-1].fault, town.items("Ivo", "/letters")) == (fault, [1])
         assert "secret" not in repr(events)
         activate(server.mind)
     assert town.items("Ivo", "/letters") == []
@@ -175,3 +176,13 @@ def test_a_mind_that_cannot_be_built_is_refused(activate, mind):
     Path("exits.py").write_text("raise SystemExit(2)")
     with refused("invalid_input"):
         activate(mind)
+
+
+@pytest.mark.parametrize(
+    ("mind", "advice"),
+    [("python:m.py", "python:m.py:decide"), ("python:m.py:other", "no function"), ("python:m.py:bare", "one argument")],
+)
+def test_a_slip_in_naming_a_function_is_named(mind, advice):
+    Path("m.py").write_text("def bare(): pass")
+    with refused("invalid_input", advice):
+        mind_spec(mind).build(None)

@@ -1,5 +1,6 @@
 """Telling the user how weak a routine's cases are."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -85,9 +86,10 @@ def _subject(space: Workspace, reference: str | Path, inputs: int) -> tuple[Rout
         raise Refusal("invalid_input", f"Ask for from 0 to {MAX_INPUTS:,} fresh inputs.")
     whole = find_routine(space, reference)
     subject = Routine(whole.task.visible(), whole.version)
-    if not subject.task.cases or not judge(space.pool, subject).passed:
-        raise Refusal(
-            "not_passing",
-            f"{whole.name} must pass some visible cases before they can be audited. See `workbench test`.",
-        )
+    if not subject.task.cases:
+        raise Refusal("not_passing", f"Every case of {whole.name} is withheld, so there is none to audit. Show one.")
+    if failing := [case.name for case in judge(space.pool, subject).cases if not case.passed]:
+        what = f"The folder {reference}" if os.path.isdir(reference) else f"That version of {whole.name}"  # noqa: PTH112
+        advice = "An audit needs every visible case to pass, so repair it first."
+        raise Refusal("not_passing", f"{what} fails the case {failing[0]!r}. {advice}")
     return whole, subject

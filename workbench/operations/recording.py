@@ -11,7 +11,7 @@ from msgspec import Struct
 from sandboxes.outcomes import Errored, Outcome
 from workbench.capabilities.live import LiveCalls, Write
 from workbench.errors import Refusal
-from workbench.fixtures.calls import describe
+from workbench.fixtures.calls import READS, describe
 from workbench.fixtures.trace import Trace
 from workbench.instants import real_now_ms
 from workbench.operations.drift import known_folder
@@ -39,6 +39,7 @@ class Frozen(Struct):
     evidence: str
     expected: Expected
     copied: list[Copied]
+    effects: list[str]  # the capabilities that it calls, other than to read files
 
 
 class Recorded(Struct):
@@ -139,4 +140,5 @@ def _add(space: Workspace, file: Path, old: Task, made: Trace, document: dict[st
         Copied(what, len(encode(value)))
         for what, value in (("the input", case.input), ("the expectation", case.expected))
     ]
-    return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]])
+    effects = sorted({call.name for call in case.calls} - set(READS))
+    return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]], effects)

@@ -44,9 +44,8 @@ def freeze_task(document: Any, source: str = "The task", draft: bool = False, am
         document = document | {"cases": []}
     requirements = _parse(document, source)
     if not requirements.cases and not draft:
-        raise Refusal(
-            "invalid_task", f"{source}: a task needs at least one case. Write one, or use `workbench record`."
-        )
+        advice = "Write one, or use `workbench record`; for an episode, `gym record`."
+        raise Refusal("invalid_task", f"{source}: a task needs at least one case. {advice}")
     if problem := next(_problems(requirements), None):
         raise Refusal("invalid_task", f"{source}: {problem}.")
     contract = requirements.contract

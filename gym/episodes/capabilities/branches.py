@@ -26,6 +26,7 @@ class Named(Wire):
 
 @capability("gym.mark")
 async def mark(stage: Stage, given: Named) -> object:
+    stage.marks.append(given.name)
     return {}
 
 

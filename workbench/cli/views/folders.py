@@ -23,7 +23,11 @@ def _(result: Written) -> Iterator[str]:
 def _(result: Status) -> Iterator[str]:
     if not result.folders:
         yield "The project has no routine folders. Make one with `workbench new NAME`."
-    yield from columns([[one.folder, one.state.replace("_", " "), ", ".join(one.details)] for one in result.folders])
+    rows = []
+    for one in result.folders:
+        lead = "differs in: " if one.state in ("edited", "behind") else ""
+        rows.append([one.folder, one.state.replace("_", " "), lead + ", ".join(one.details)])
+    yield from columns(rows)
 
 
 @view.register

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sandboxes.outcomes import Errored
 from workbench.acceptance.explaining import ending
 from workbench.acceptance.replaying import Replayed
 from workbench.cli.views.registry import count, exit_status, view
@@ -31,6 +32,8 @@ def _(result: Replayed) -> int:
 def _(result: Frozen) -> Iterator[str]:
     yield f"Added the case {result.case!r} to {result.file} ({result.evidence})."
     yield f"It expects {preview(result.expected, 400)}. If that is wrong, correct it there."
+    if result.effects:
+        yield f"It also expects the run's {', '.join(result.effects)} calls. If those were wrong, correct `calls`."
     yield "This real data is now in the file. Read it before you commit it:"
     yield from (f"  {copied.what} ({count(copied.bytes, 'byte')})" for copied in result.copied[:MAX_COPIED])
     if rest := result.copied[MAX_COPIED:]:
@@ -42,11 +45,12 @@ def _(result: Recorded) -> Iterator[str]:
     yield from (f"log: {line}" for line in result.log)
     yield from explained(result.outcome)
     yield from (f"  {write}" for write in result.writes)
-    yield from (
-        view(result.frozen)
-        if result.frozen
-        else ["No case was added. Repair the draft, or say what it should give: --output or --expected."]
-    )
+    if result.frozen:
+        yield from view(result.frozen)
+    elif isinstance(result.outcome, Errored) and result.outcome.code == "denied":
+        yield "No case was added."
+    else:
+        yield "No case was added. Repair the draft, or say what it should give: --output or --expected."
 
 
 @exit_status.register
