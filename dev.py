@@ -5,7 +5,10 @@ import os
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -26,6 +29,7 @@ LINTERS = [
     ["lint-imports", "--no-logo"],
     ["npm", "exec", "--yes", "--package", "typescript@7.1.2", "--", "tsc", "--noEmit"],
 ]
+PYTEST = ["pytest", "--quiet", "--numprocesses", "auto", "--dist", "worksteal"]
 
 
 def install() -> None:
@@ -40,11 +44,26 @@ def install() -> None:
     stamp.write_text(wanted)
 
 
-def run(command: list[str], stdout: int | None = None) -> None:
+def attempt(command: list[str], **streams: Any) -> subprocess.CompletedProcess[str]:
     try:
-        status = subprocess.call(command, cwd=ROOT, stdout=stdout)
+        return subprocess.run(command, cwd=ROOT, text=True, **streams)
     except FileNotFoundError:
         sys.exit(f"{command[0]} is not on PATH. Install it, then try again.")
+
+
+def run(command: list[str], stdout: int | None = None) -> None:
+    if status := attempt(command, stdout=stdout).returncode:
+        sys.exit(status)
+
+
+def lint() -> None:
+    """The linters run side by side, and all of them report before a failure ends the run."""
+    status = 0
+    with ThreadPoolExecutor(len(LINTERS)) as threads:
+        for done in threads.map(partial(attempt, stdout=subprocess.PIPE, stderr=subprocess.STDOUT), LINTERS):
+            print("$", *done.args)
+            print(done.stdout, end="", flush=True)
+            status = status or done.returncode
     if status:
         sys.exit(status)
 
@@ -61,9 +80,9 @@ def main(name: str = "", *arguments: str) -> None:
     elif arguments:
         run(["pytest", *arguments])
     else:
-        for command in [*LINTERS, ["pytest", "--quiet", "--numprocesses", "auto"]]:
-            print("$", *command, flush=True)
-            run(command)
+        lint()
+        print("$", *PYTEST, flush=True)
+        run(PYTEST)
 
 
 if __name__ == "__main__":

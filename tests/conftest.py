@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -18,6 +19,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Bytecode is kept, or each of the many starts would compile the project again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+WARM = ["workbench", "gym"]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every library that any test imports
 
 
 @pytest.fixture(scope="session")
@@ -44,15 +52,27 @@ def bench(project, pool):
         yield opened
 
 
+@pytest.fixture(scope="session")
+def warm_commands(tmp_path_factory):
+    """A folder with `workbench` and `gym`. Each run is a process of its own, forked after the slow imports."""
+    folder, sources = tmp_path_factory.mktemp("bin"), Path(__file__).with_name("starting")
+    for name in WARM:
+        (folder / name).write_text(f"#!{os.path.realpath(sys.executable)} -IS\n{(sources / 'client.py').read_text()}")
+        (folder / name).chmod(0o700)
+    line = [sys.executable, "-P", sources / "server.py", folder / "socket"]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder) as server:
+        assert server.stdout.readline()
+        yield folder
+
+
 @pytest.fixture
-def command():
-    """Runs an installed command. The result has `document` too, when --json was given."""
+def command(warm_commands):
+    """Runs an installed command, from cold if `env` is given. With --json, the result has `document` too."""
 
     def run(name, *arguments, **options):
-        # Bytecode is kept, or each of the many starts would compile the project again.
-        env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-        line = [Path(sys.executable).with_name(name), *map(str, arguments)]
-        options = {"input": "", "env": env, "timeout": 120} | options
+        folder = warm_commands if name in WARM and "env" not in options else Path(sys.executable).parent
+        line = [folder / name, *map(str, arguments)]
+        options = {"input": "", "timeout": 120} | options
         done = subprocess.run(line, capture_output=True, text=True, **options)
         if "--json" in arguments:
             done.document = json.loads(done.stdout)

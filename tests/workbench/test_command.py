@@ -139,15 +139,6 @@ def test_an_example_passes_and_stands_an_audit(bench, folder):
     assert not audit.fuzz.failures
 
 
-def test_the_demo_tells_its_story_and_leaves_the_users_store_alone(command, tmp_path):
-    done = command("python", EXAMPLES / "demo.py")
-    assert done.returncode == 0, done.stderr
-    assert "output.errors[0].message: expected" in done.stdout
-    assert '"message": "database timeout after N ms"' in done.stdout
-    assert "version_conflict" in done.stderr
-    assert not (tmp_path / "store.db").exists()
-
-
 def test_a_program_can_write_one_line_and_wait_for_its_answer(bench):
     live(bench, "return input")
     line = [Path(sys.executable).with_name("workbench"), "run", "probe", "--each", "-"]

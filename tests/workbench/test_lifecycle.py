@@ -1,8 +1,6 @@
 """Activation, undo and pause."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -86,21 +84,11 @@ def test_any_order_of_operations_behaves_like_a_stack(bench):
 
 
 @pytest.mark.parametrize("distinct", [True, False])
-def test_eight_processes_racing_give_one_winner(bench, distinct):
+def test_eight_processes_racing_give_one_winner(bench, command, distinct):
     first = bench.activate(passing(bench, 0)).version
     rivals = [passing(bench, number if distinct else 1) for number in range(1, 9)]
-    # Each loads everything first, so that they really do start together.
-    script = "import sys, workbench.bench, workbench.cli; print(file=sys.stderr); input(); workbench.cli.main()"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
-    racers = [
-        subprocess.Popen([sys.executable, "-c", script, "activate", rival, "--expect", first, "--json"], **pipes)
-        for rival in rivals
-    ]
-    for racer in racers:
-        racer.stderr.readline()
-    for racer in racers:
-        racer.stdin.write(b"\n")
-    replies = [json.loads(racer.communicate()[0]) for racer in racers]
+    command("python", Path(__file__).with_name("racing.py"), first, *rivals, check=True)
+    replies = [json.loads(file.read_text()) for file in Path().glob("reply-*.json")]
     assert [reply["version"] for reply in replies if "version" in reply] == [bench.show("probe").version]
     assert [reply["error"]["code"] for reply in replies if "error" in reply] == ["version_conflict"] * 7
 

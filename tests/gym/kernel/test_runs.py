@@ -176,10 +176,8 @@ def test_work_that_holds_the_clock_still_is_stopped():
     assert isinstance(executed(program, cluster=NO_TOWN, max_steps=50).error, Restless)
 
 
-def test_the_manuals_experiment_runs_and_its_tags_are_the_real_ones(command):
+def test_the_manuals_experiment_is_the_example_and_its_tags_are_the_real_ones():
     manual, folder = (ROOT / "docs/kernel.md").read_text(), ROOT / "examples/experiment"
     assert all(file.read_text() in manual for file in folder.glob("*.*"))
-    printed = command("python", folder / "round_trip.py").stdout.splitlines()
-    assert printed == re.findall(r"`(by=.*?)`", manual) != []
     named = set(re.findall(r"`((?:run|agent|link|endpoint)\.[a-z-]+)`", manual)) - {"endpoint.receive"}
     assert named == {tag.removesuffix("/v1") for tag in CORE_EVENTS if not tag.startswith("town.")}

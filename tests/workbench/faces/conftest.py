@@ -1,9 +1,7 @@
 import json
-import sys
 import threading
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 import httpx2
 import pytest
@@ -62,10 +60,10 @@ class Agent:
 
 
 @pytest.fixture
-def connect(bench):
+def connect(bench, warm_commands):
     @contextmanager
     def connected(**options):
-        command = str(Path(sys.executable).with_name("workbench"))
+        command = str(warm_commands / "workbench")
         process = StdioServerParameters(command=command, args=["mcp"], env={"WORKBENCH_STORE": str(bench.location)})
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(process, **options)) as client:
             yield Agent(portal, client)

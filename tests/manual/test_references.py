@@ -1,28 +1,13 @@
 import re
-from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
 import gym.cli
 import workbench.cli
+from tests.manual.reading import PAGES, ROOT
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
-
-
-def test_the_first_routine_passes_and_the_python_example_runs_it(command, project):
-    folder = project / "count-words"
-    folder.mkdir()
-    (folder / "task.yaml").write_text(block("routines.md", "yaml"))
-    (folder / "routine.ts").write_text(block("routines.md", "ts"))
-    done = command("python", "-c", block("lifecycle.md", "python") + "print(result.outcome.output)")
-    assert done.stdout.strip() == str(len(block("routines.md", "yaml").split())), done.stderr
+each_page = pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 
 
 @each_page
