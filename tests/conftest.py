@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sandboxes.pool import Pool
+from sandboxes.pool import CORES, Pool
 from workbench import Workbench
 
 # A background job ignores Ctrl-C, and so would every child that a test interrupts.
@@ -21,7 +21,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Bytecode is kept, or each of the many starts would compile the project again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-WARM = ["workbench", "gym"]
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its threads spin for a while in every process that imports SciPy
+WARM = ["workbench", "gym", "python-m"]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return CORES + 1  # tests also wait, for disks, time-outs and each other's processes
 
 
 def pytest_collection_finish():
@@ -54,7 +60,7 @@ def bench(project, pool):
 
 @pytest.fixture(scope="session")
 def warm_commands(tmp_path_factory):
-    """A folder with `workbench` and `gym`. Each run is a process of its own, forked after the slow imports."""
+    """A folder with the commands of WARM. Each run is a process of its own, forked after the slow imports."""
     folder, sources = tmp_path_factory.mktemp("bin"), Path(__file__).with_name("starting")
     for name in WARM:
         (folder / name).write_text(f"#!{os.path.realpath(sys.executable)} -IS\n{(sources / 'client.py').read_text()}")
@@ -70,6 +76,8 @@ def command(warm_commands):
     """Runs an installed command, from cold if `env` is given. With --json, the result has `document` too."""
 
     def run(name, *arguments, **options):
+        if (name, *arguments[:1]) == ("python", "-m") and "env" not in options:
+            name, arguments = "python-m", arguments[1:]
         folder = warm_commands if name in WARM and "env" not in options else Path(sys.executable).parent
         line = [folder / name, *map(str, arguments)]
         options = {"input": "", "timeout": 120} | options

@@ -179,7 +179,8 @@ def experiments(reader, bench, model, monkeypatch):
     Path("agent.py").write_text("def decide(seen):\n    return {'choice': 'wait'}\n")
     Path("rules.json").write_text("{}")
     small = "--seeds 1 --concurrency 1"
-    reader.run("--runs-per-model", {"gym batch": f"gym batch {small}", "--runs-per-model 20": "--runs-per-model 2"})
+    fewer = {"gym batch": f"gym batch {small}", "-model 20 --concurrency 4": "-model 2"}
+    reader.run("--runs-per-model", fewer)
     reader.run("--fork-at", {"gym batch": f"gym batch {small}"})
 
     monkeypatch.setenv("HOSTED_KEY", "made-up")
@@ -195,7 +196,7 @@ def experiments(reader, bench, model, monkeypatch):
         "dask scheduler",
         {
             "--host 127.0.0.1 &": f"{local} --port {port} & listening {port}",
-            "8786 &": f"8786 {local} &",
+            "8786 &": f"8786 {local} --no-nanny &",
             "8786": port,
             "200": 2,
         },

@@ -1,9 +1,10 @@
-"""Imports what is slow to import, once, and forks a real `workbench` or `gym` for each client: server.py SOCKET."""
+"""Imports what is slow to import, once, and forks the real command for each client: server.py SOCKET."""
 
 import atexit
 import gc
 import json
 import os
+import runpy
 import signal
 import socket
 import sys
@@ -11,17 +12,9 @@ import threading
 from importlib import import_module
 from importlib.metadata import entry_points
 
-# Not the commands' own modules, so that a command that forgets to import one still fails.
-SLOW = [
-    "typer",
-    "workbench.bench",
-    "gym.api",
-    "sqlalchemy.dialects.sqlite",
-    "mcp.server",
-    "openai",
-    "scipy.special",
-    "uvicorn",
-]
+# Not what the commands import only when they need it, such as their views, so that one that forgets to still fails.
+SLOW = ["workbench.cli", "workbench.bench", "gym.cli", "gym.api"]
+SLOW += ["mcp.server", "openai", "scipy.special", "sqlalchemy.dialects.sqlite", "uvicorn"]
 
 
 def end_when_closed(descriptor):
@@ -60,6 +53,14 @@ def become(client):
     end_when_closed(client.fileno())
 
 
+def finish():
+    """Taking the inherited modules apart would cost more than most commands do."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    client.send(bytes([status]))
+    os._exit(status)
+
+
 if __name__ == "__main__":
     commands = entry_points(group="console_scripts")
     for name in SLOW:
@@ -67,8 +68,12 @@ if __name__ == "__main__":
     gc.freeze()
     client, status = serve(sys.argv[1]), 1
     become(client)
-    atexit.register(lambda: client.send(bytes([status])))
+    atexit.register(finish)
     try:
-        commands[sys.argv[0]].load()()
+        if sys.argv[0] == "python-m":
+            runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)
+        else:
+            commands[sys.argv[0]].load()()
+        status = 0
     except SystemExit as ending:
         status = ending.code or 0

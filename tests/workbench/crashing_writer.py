@@ -3,6 +3,7 @@
 Usage: crashing_writer.py KILLS VERSION VERSION
 """
 
+import gc
 import os
 import random
 import signal
@@ -31,6 +32,7 @@ if __name__ == "__main__":
     chance = random.Random(0)
     with Workbench.open() as warm:  # so that a writer spends its short life writing, and not importing
         warm.prepare(task(name="filler"))
+    gc.freeze()
     for _ in range(int(kills)):
         reading, ready = os.pipe()
         if not (writer := os.fork()):
