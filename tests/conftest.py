@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sandboxes.pool import CORES, Pool
+from sandboxes.pool import Pool
 from workbench import Workbench
 
 # A background job ignores Ctrl-C, and so would every child that a test interrupts.
@@ -23,11 +23,6 @@ settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its threads spin for a while in every process that imports SciPy
 WARM = ["workbench", "gym", "python-m"]
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    return CORES + 1  # tests also wait, for disks, time-outs and each other's processes
 
 
 def pytest_collection_finish():
