@@ -13,7 +13,7 @@ import pytest
 
 from gym import play, record_episode, try_episode
 from tests.building import activated, call, case, folder, live, task
-from tests.gym.staging import edited
+from tests.gym.staging import COURT, edited, staged
 from tests.manual.reading import PAGES, ROOT, Reader, blocks, free_port, the_one
 from tests.resident.answering import act, answering
 from tests.serving import serving
@@ -31,6 +31,12 @@ NOT_RUN = {
     },
 }
 WALKS = {}
+CALLING = f"""{COURT}
+await gym.resident("Ivo", {{ at: "Court", script: [], recast: true }});
+await mara.speak("Ivo!");
+await gym.advance("1m");
+gym.check("He answers", (await mara.hear())[0]?.text === "Yes, Mara?");
+"""
 
 
 def walk(page):
@@ -269,6 +275,12 @@ def residents(reader, bench, model, monkeypatch):
     activated(
         bench, reader.copy("import { effector }"), task(case({"text": "hello"}, {"place": "Court"}, calls=[shouted]))
     )
+
+    Path("answer.py").write_text(reader.copy("def decide"))
+    Path("answer.mjs").write_text(reader.copy("readFileSync"))
+    story = staged(bench, CALLING, uses=["speak"])
+    for mind in "python:answer.py:decide", "process:node answer.mjs":
+        assert play(bench, story, minds={"*": mind}).verdict == "passed"
 
     monkeypatch.setenv("MY_KEY", "made-up")
     Path("mind.yaml").write_text(reader.copy("kind: model", {"http://127.0.0.1:8000": model.url}))
