@@ -56,16 +56,17 @@ def run(command: list[str], stdout: int | None = None) -> None:
         sys.exit(status)
 
 
-def lint() -> None:
-    """The linters run side by side, and all of them report before a failure ends the run."""
-    status = 0
+def test() -> None:
+    """The linters run beside the tests, and report after them."""
     with ThreadPoolExecutor(len(LINTERS)) as threads:
-        for done in threads.map(partial(attempt, stdout=subprocess.PIPE, stderr=subprocess.STDOUT), LINTERS):
+        linted = threads.map(partial(attempt, stdout=subprocess.PIPE, stderr=subprocess.STDOUT), LINTERS)
+        print("$", *PYTEST, flush=True)
+        status = attempt(PYTEST).returncode
+        for done in linted:
             print("$", *done.args)
             print(done.stdout, end="", flush=True)
             status = status or done.returncode
-    if status:
-        sys.exit(status)
+    sys.exit(status)
 
 
 def main(name: str = "", *arguments: str) -> None:
@@ -80,9 +81,7 @@ def main(name: str = "", *arguments: str) -> None:
     elif arguments:
         run(["pytest", *arguments])
     else:
-        lint()
-        print("$", *PYTEST, flush=True)
-        run(PYTEST)
+        test()
 
 
 if __name__ == "__main__":

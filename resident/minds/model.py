@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +16,8 @@ from resident.decisions import Fault, NoDecision, Observation, Reply
 from resident.events import InferenceEnded, InferenceStarted
 from resident.minds.completions import reply_in
 from resident.minds.replies import Kept, Replies, user_message
+from workbench.collecting import uncollected
 from workbench.errors import Refusal, missing_extra
-
-try:
-    import openai
-except ModuleNotFoundError:
-    raise missing_extra("A model mind", "openai") from None
 
 if TYPE_CHECKING:
     from resident.minds.specs import ModelSpec
@@ -66,6 +63,8 @@ class _Completion(Struct):
 class ModelMind:
     def __init__(self, spec: "ModelSpec", emit: Callable[[Event], object], replies: Replies | None = None) -> None:
         """Raises Refusal where there is no endpoint or key."""
+        if not find_spec("openai"):
+            raise missing_extra("A model mind", "openai")
         variable = spec.key_env or (None if spec.base_url else "OPENAI_API_KEY")
         self._key = os.environ.get(variable, "").strip() if variable else ""
         self._base_url = spec.base_url or os.environ.get("OPENAI_BASE_URL") or None
@@ -118,6 +117,9 @@ class ModelMind:
 
     async def _ask(self, system: str, user: str, seed: int) -> bytes:
         """The client retries rate limits, server errors and lost connections, and heeds Retry-After."""
+        with uncollected():
+            import openai  # half a second, which a host that restarts only to finish an action does without
+
         spec = self._spec
         try:
             async with openai.AsyncOpenAI(

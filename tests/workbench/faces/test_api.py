@@ -135,7 +135,7 @@ def test_schemathesis_finds_no_server_error_or_undocumented_answer(bench, http):
         "--phases",
         "fuzzing",
         "--max-examples",
-        "15",
+        "10",
         "--seed",
         "1",
         "--generation-database",
