@@ -52,6 +52,7 @@ def floor(driver: Any, durable: bool) -> Step:
     """A bare FastAPI route with one Ed25519 signature, its verification and one SQLite commit."""
     app, key = FastAPI(), Ed25519PrivateKey.generate()
     public, http, body = key.public_key(), in_process(app), TEXT.encode()
+    driver.execute("PRAGMA journal_mode=WAL")
     driver.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
     tables.tune(driver)
     driver.execute("CREATE TABLE said (body)")
