@@ -3,18 +3,16 @@
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from itertools import islice
 from typing import Any, Literal, Self
 
 from msgspec import Struct
 
 from sandboxes.outcomes import Request
-from workbench.capabilities import files
 from workbench.capabilities.plan import NothingDone, Plan
+from workbench.capabilities.providers import plan_run_call
 from workbench.errors import CapabilityError, Denied, WorkbenchError
 from workbench.routines.invocation import Invocation
-from workbench.values import preview
 from workbench.workspace import Workspace
 
 AT_ONCE = 6
@@ -87,22 +85,4 @@ class LiveCalls:
         threads.shutdown(wait=False)
 
     def _plan(self, name: str, call_input: Any) -> Plan:
-        return plan_call(self._space, self._invocation.routine.name, name, call_input)
-
-
-def plan_call(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
-    """Raises CapabilityError, or Denied."""
-    if bound := space.capabilities.get(name):
-        return Plan(preview(call_input), name not in space.read_only, partial(bound, call_input))
-    if name in files.VERBS:
-        return files.plan(space, routine, name, call_input)
-    # These two import their clients, which most runs do not need.
-    if name == "http.request":
-        from workbench.capabilities import http
-
-        return http.plan(space, routine, call_input)
-    if name.startswith("mcp."):
-        from workbench.capabilities import mcp_tools
-
-        return mcp_tools.plan(space, routine, name, call_input)
-    raise Denied(f"Nothing provides {name} here. A Python program can bind it with Workbench.bind.")
+        return plan_run_call(self._space, self._invocation.routine, name, call_input)

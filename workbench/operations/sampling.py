@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from workbench.capabilities.live import plan_call
+from workbench.capabilities.providers import plan_call
 from workbench.documents import MB
 from workbench.errors import CapabilityError, Denied, Refusal
 from workbench.fixtures.calls import Call, CallError
