@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored opens whole. `make-samples` wrote the archive; `said/` in it is what the release printed."""
+"""What release 0.1.0 stored opens whole. `make-samples` wrote the archive, and its `said/` holds what was printed."""
 
 import asyncio
 import json
