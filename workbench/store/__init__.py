@@ -9,7 +9,7 @@ from workbench.database import Database
 from workbench.errors import Refusal
 from workbench.store.tables import metadata
 
-REVISION = "0001"  # the latest migration, stated here so that an up-to-date store opens without importing Alembic
+REVISION = "0002"  # the latest migration, stated here so that an up-to-date store opens without importing Alembic
 MIGRATIONS = Path(__file__).with_name("migrations")
 _stamp = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 

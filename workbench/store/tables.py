@@ -177,3 +177,28 @@ tokens = Table(
     Column("scope", Text, nullable=False),
     Column("at", BigInteger, nullable=False),
 )
+
+# What a person has allowed a routine to reach while a version that no person chose is active. `owner` has the routine.
+allowances = Table(
+    "allowances",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("owner", Text, ForeignKey("projects.id"), primary_key=True),
+    Column("access", Text, primary_key=True),
+)
+
+# How often agents have learned something about a routine's withheld cases, and how often they may.
+probes = Table(
+    "probes",
+    metadata,
+    _project(),
+    Column("name", Text, primary_key=True),
+    Column("used", Integer, nullable=False),
+    Column("allowed", Integer, nullable=False),
+)
+
+# The imported versions whose JavaScript is not proved to come from their source.
+unproved = Table(
+    "unproved", metadata, Column("version", Text, primary_key=True), Column("reason", Text, nullable=False)
+)
