@@ -17,6 +17,7 @@ from py_mini_racer import DEFAULT_V8_FLAGS, MiniRacer, init_mini_racer
 from sandboxes import confinement
 from sandboxes.launch import ENVIRONMENT
 from sandboxes.prelude import prelude
+from sandboxes.rejections import RejectionTracker
 from sandboxes.watchdog import CPU_GRACE, WORDS_START, Watchdog
 from sandboxes.wire import Frame, Kind, receive, send
 
@@ -32,6 +33,7 @@ class Context:
 
     def __init__(self, web_globals: str = "") -> None:
         self.racer = MiniRacer()
+        self.rejections = RejectionTracker(self.racer)
         self.mailbox = cast("Any", self.racer.eval(prelude()))
         self.shared: memoryview = self.mailbox["shared"]
         if web_globals:
@@ -42,6 +44,7 @@ class Context:
 
     def close(self) -> None:
         del self.mailbox, self.shared
+        self.rejections.close()
         self.racer.close()
 
 
@@ -97,6 +100,9 @@ class Server:
         else:
             mailbox["start" if frame.kind == Kind.START else "resume"] = frame.payload.decode()
             report = mailbox["report"]
+            if report is None:
+                mailbox["endByRejection"] = True
+                report = mailbox["report"]
         used = time.process_time() - time.thread_time() - before
         self.cpu_used += used if frame.kind == Kind.BATCH else max(used - ROUND_SECONDS, 0)
         self.watchdog.rest()

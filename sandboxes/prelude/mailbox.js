@@ -48,6 +48,10 @@ async function runBatch(text) {
       run.answer();
       await drained();
     }
+    if (!run.waiting && run.rejection) {
+      run.endByRejection();
+      await drained();
+    }
     const report = run.report(true);
     reports.push(report);
     run = undefined;
@@ -61,7 +65,7 @@ const mailbox = {
   shared,
   set lock(_) {
     installGlobals();
-    isTainted = lockDown([STOPPED, NotJson, CallPromise]);
+    isTainted = lockDown([STOPPED, NotJson]);
   },
   set program(text) {
     let javascript;
@@ -93,8 +97,12 @@ const mailbox = {
     if (text === "null") run.end(errorOutcome("abandoned", ""), "");
     else run.answer(parse(text));
   },
-  // A report's first character is "!" when the context must not be used again.
+  set endByRejection(_) {
+    run.endByRejection();
+  },
+  // A report's first character is "!" when the context must not be used again. Null asks for endByRejection first.
   get report() {
+    if (!run.waiting && run.rejection) return null;
     const report = run.report(!run.waiting);
     if (run.waiting) return ` ${report}`;
     run = undefined;

@@ -20,6 +20,8 @@ const quote = (text) => stringify(`${text}`.toWellFormed());
 const shortened = (text) => (text.length > MAX_MESSAGE ? `${text.slice(0, MAX_MESSAGE)}…` : text);
 const errorOutcome = (code, message) => `{"status":"error","code":"${code}","message":${quote(shortened(message))}}`;
 
+const codeOf = (thrownText) => (thrownText === "RangeError: Array buffer allocation failed" ? "memory" : "exception");
+
 function stackOf(thrown) {
   try {
     return typeof thrown.stack === "string" ? thrown.stack.slice(-MAX_MESSAGE) : "";
@@ -45,27 +47,20 @@ function answersFrom(calls, inOrder) {
   };
 }
 
-// V8 does not report unhandled rejections here. But await, then and Promise.all each read `constructor`.
-class CallPromise extends Promise {
-  #observed = false;
-  static isObserved = (promise) => promise.#observed;
-  static {
-    defineProperty(this.prototype, "constructor", {
-      get() {
-        if (#observed in this) this.#observed = true;
-        return Promise;
-      },
-    });
-  }
-}
+// Each rejected promise that has no handler now, as a pair of its reason and an Error from where it was rejected.
+// rejections.py keeps it up to date, and learns of it from this first rejection.
+const unhandled = { __proto__: null };
+Promise.reject(unhandled);
 
 class Run {
   pending = [];
-  rejected = [];
+  failures = undefined; // what we know of each failed call, by its Error
+  round = 0;
   answered = 0;
   log = "";
   returned = undefined;
   ending = undefined;
+  rejectedBeforeEnding = [];
   random = undefined;
 
   constructor(limits, now, seed, lookUp) {
@@ -76,6 +71,7 @@ class Run {
   }
 
   async start(instantiate, input) {
+    ownKeys(unhandled).forEach((key) => delete unhandled[key]);
     try {
       const main = instantiate(Object.create(globalThis));
       if (typeof main !== "function") throw new TypeError("The default export of a routine must be a function.");
@@ -84,18 +80,17 @@ class Run {
     } catch (thrown) {
       if (this.ending !== undefined) return;
       const message = display(thrown);
-      const code = message === "RangeError: Array buffer allocation failed" ? "memory" : "exception";
-      this.end(errorOutcome(code, message), stackOf(thrown));
+      this.end(errorOutcome(codeOf(message), message), stackOf(thrown));
     }
   }
 
   host() {
     return {
       call: (name, input = {}) => this.call(name, input),
-      notApplicable: (reason) => this.stop(`{"status":"not_applicable","reason":${this.words(reason)}}`),
+      notApplicable: (reason) => this.leave(`{"status":"not_applicable","reason":${this.words(reason)}}`),
       needsAgent: (reason, context = null) =>
-        this.stop(`{"status":"needs_agent","reason":${this.words(reason)},"context":${this.encode(context, "context")}}`),
-      fail: (code, message) => this.stop(`{"status":"failed","code":${this.words(code)},"message":${this.words(message)}}`),
+        this.leave(`{"status":"needs_agent","reason":${this.words(reason)},"context":${this.encode(context, "context")}}`),
+      fail: (code, message) => this.leave(`{"status":"failed","code":${this.words(code)},"message":${this.words(message)}}`),
     };
   }
 
@@ -113,22 +108,21 @@ class Run {
     const answer = this.lookUp?.(name, input);
     // A stack costs more than the call, so only those that may need explaining get one.
     const stack = answer === undefined || answer.error ? new Error().stack : "";
-    const call = { name, input, answer, stack, resolve: undefined, reject: undefined, promise: undefined };
-    call.promise = new CallPromise((resolve, reject) => ((call.resolve = resolve), (call.reject = reject)));
-    this.pending.push(call);
-    return call.promise;
+    return new Promise((resolve, reject) => this.pending.push({ name, input, answer, stack, resolve, reject }));
   }
 
   answer(answers) {
     const calls = this.pending;
     this.pending = [];
     this.answered += calls.length;
+    this.round++;
     for (let index = 0; index < calls.length; index++) {
       const { result, error } = answers ? answers[index] : calls[index].answer;
       if (error === undefined) calls[index].resolve(result);
       else {
-        calls[index].reject(capabilityError(error, calls[index]));
-        this.rejected.push({ call: calls[index], message: error.message });
+        const reason = capabilityError(error, calls[index]);
+        (this.failures ??= new WeakMap()).set(reason, { name: calls[index].name, message: error.message, round: this.round });
+        calls[index].reject(reason);
       }
     }
   }
@@ -160,6 +154,14 @@ class Run {
     this.log += entry;
   }
 
+  // An ending that the routine chose. It has had no chance to await every call that failed in this round.
+  leave(outcome) {
+    if (this.ending === undefined) {
+      this.rejectedBeforeEnding = ownKeys(unhandled).filter((key) => this.failures?.get(unhandled[key][0])?.round !== this.round);
+    }
+    this.stop(outcome);
+  }
+
   // The first ending stands, whatever the routine does with the throw.
   stop(outcome) {
     this.end(outcome, new Error().stack);
@@ -177,6 +179,25 @@ class Run {
     return this.ending === undefined && this.returned === undefined && this.pending.length > 0;
   }
 
+  // Once the run is over: the first rejection that decides its outcome, if there is one.
+  // Node would decide after each round, but a routine may start several jobs and await them one by one.
+  get rejection() {
+    const candidates = this.ending === undefined ? ownKeys(unhandled) : this.rejectedBeforeEnding;
+    return unhandled[candidates.find((key) => key in unhandled) ?? ""];
+  }
+
+  // Showing the reason can run the routine's code, so the microtasks must drain again before the report.
+  endByRejection() {
+    const { 0: reason, 1: site } = this.rejection;
+    const failure = this.failures?.get(reason), text = display(reason), stack = `${stackOf(reason)}\n${stackOf(site)}`;
+    const message = failure
+      ? `${failure.name} failed, and nothing awaited it: ${failure.message}`
+      : `${text} (in a promise that nothing awaited). Await every promise. In place of forEach(async ...), use for...of or Promise.all.`;
+    this.ending = undefined;
+    this.rejectedBeforeEnding = [];
+    this.end(errorOutcome(codeOf(text), message), stack);
+  }
+
   // It must not iterate or map over arrays, which a routine can take over until its context is checked.
   report(withLog) {
     const log = withLog && this.log ? `,"log":[${this.log}]` : "";
@@ -185,9 +206,7 @@ class Run {
     }
     if (this.ending === undefined) {
       const call = this.pending[0];
-      const ignored = this.rejected.find((failure) => !CallPromise.isObserved(failure.call.promise));
       if (call) this.end(errorOutcome("stalled", `The routine returned while ${call.name} was pending. Await every call.`), call.stack);
-      else if (ignored) this.end(errorOutcome("exception", `${ignored.call.name} failed, and nothing awaited it: ${ignored.message}`), ignored.call.stack);
       else if (this.returned === undefined) this.end(errorOutcome("stalled", "The routine waits on a promise that nothing can settle."), "");
       else return `{"outcome":${this.returned},"answered":${this.answered}${log}}`;
     }
