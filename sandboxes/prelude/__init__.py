@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-PARTS = ("json", "display", "determinism", "lockdown", "run", "mailbox")
+PARTS = ("json", "display", "determinism", "parity", "lockdown", "run", "mailbox")
 
 
 @cache

@@ -9,10 +9,6 @@ function removePowers() {
   delete Atomics.wait;
   delete Atomics.waitAsync;
   delete Intl.v8BreakIterator;
-  // RegExp.$1 and its kin remember the last match.
-  for (const name of Object.getOwnPropertyNames(RegExp)) {
-    if (getOwnPropertyDescriptor(RegExp, name).get) delete RegExp[name];
-  }
   for (const sample of [function () {}, async function () {}, function* () {}, async function* () {}]) {
     const prototype = getPrototypeOf(sample);
     const refuse = function () {

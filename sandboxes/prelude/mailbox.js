@@ -19,6 +19,9 @@ function drained() {
 function installGlobals() {
   installClock(() => run.now ?? run.stop(errorOutcome("clock_not_set", "The routine, or a package that it imports, read the clock. Give the case a `now`.")));
   hideCollection();
+  refuseLastMatch();
+  refuseMissingLanguages();
+  correctWebGlobals();
   Math.random = () => (run.random ??= randomStream(run.seed))();
   for (const name of keys(console)) console[name] = () => {};
   for (const name of ["log", "info", "warn", "error", "debug", "dir", "table", "trace"]) console[name] = (...values) => run.write(values);
@@ -65,14 +68,14 @@ const mailbox = {
   shared,
   set lock(_) {
     installGlobals();
-    isTainted = lockDown([STOPPED, NotJson]);
+    isTainted = lockDown([STOPPED, NotJson, importMeta]);
   },
   set program(text) {
     let javascript;
     [javascript, limits] = parse(text);
     try {
       // mini-racer declares __TimerManager where it cannot be deleted, so a parameter hides it.
-      instantiate = compile("globalThis,__TimerManager", `"use strict";\n${javascript}\n//# sourceURL=routine.js`);
+      instantiate = compile("globalThis,__importMeta,__TimerManager", `"use strict";\n${javascript}\n//# sourceURL=routine.js`);
     } catch (thrown) {
       const message = display(thrown);
       instantiate = () => {

@@ -73,7 +73,7 @@ class Run {
   async start(instantiate, input) {
     ownKeys(unhandled).forEach((key) => delete unhandled[key]);
     try {
-      const main = instantiate(Object.create(globalThis));
+      const main = instantiate(Object.create(globalThis), importMeta);
       if (typeof main !== "function") throw new TypeError("The default export of a routine must be a function.");
       const output = await main(input, this.host());
       if (this.ending === undefined) this.returned = `{"status":"completed","output":${this.encode(output, "output")}}`;

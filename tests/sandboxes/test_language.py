@@ -162,3 +162,50 @@ def test_the_log_is_kept_and_bounded(bench):
     assert log[:2] == ("a: {b: 1} [1] undefined", "1")
     assert log[-1] == "(the log is cut here)"
     assert sum(map(len, log)) < 66_000
+
+
+@pytest.mark.parametrize(
+    ("expression", "words"),
+    [
+        ("/(a)/.test('a') && `${RegExp.$1}`", "RegExp.$1 is not available"),
+        ("/a/.test('a') && `${RegExp.lastMatch}`", "RegExp.lastMatch is not available"),
+        ("`${import.meta.url}`", "import.meta.url is not available"),
+        ("{ const { dirname } = import.meta; return `${dirname}` }", "import.meta.dirname is not available"),
+        ("(1.5).toLocaleString('is-IS')", '"is-IS"'),
+        ("[1n].toLocaleString(['is'])", '"is"'),
+        ("new Date(0).toLocaleDateString('az')", '"az"'),
+        ("Temporal.PlainDate.from('2026-01-01').toLocaleString('cy')", '"cy"'),
+        ("Intl.NumberFormat(new Intl.Locale('is')).format(1.5)", '"is"'),
+        ("new (new Intl.Collator().constructor)('is').compare('ö', 'z')", '"is"'),
+        ("'ö'.localeCompare('z', 'is')", '"is"'),
+        ("new TextDecoder().decode([97])", "takes bytes"),
+    ],
+)
+def test_what_would_differ_from_node_throws_at_its_line(bench, expression, words):
+    result = outcome(bench, expression)
+    assert result.code == "exception"
+    assert words in result.message
+    assert result.place.startswith("routine.ts:1:")
+
+
+@pytest.mark.parametrize(
+    ("expression", "output"),
+    [
+        ("[typeof process.env.NODE_ENV, typeof import.meta.env]", ["undefined", "undefined"]),
+        (
+            "['de', 'default', 'und', ['is', 'fr'], []].map((l) => (1.5).toLocaleString(l))",
+            ["1,5", "1.5", "1.5", "1,5", "1.5"],
+        ),
+        (
+            "['a'.localeCompare('B'), 'ä'.localeCompare('z', 'sv'), '9'.localeCompare('10', [], {numeric: true})]",
+            [-1, 1, -1],
+        ),
+        (
+            "{ class F extends Intl.NumberFormat {} const f = new F('de'); return [f instanceof F, f.format(1.5)] }",
+            [True, "1,5"],
+        ),
+        ("[URL.name, `${new TextDecoder()}`]", ["URL", "[object TextDecoder]"]),
+    ],
+)
+def test_ordinary_code_gives_the_result_that_node_gives(bench, expression, output):
+    assert outcome(bench, expression).output == output

@@ -132,3 +132,24 @@ def test_without_npm_stored_routines_run_and_submit_says_what_to_install(bench, 
         assert bare.run("probe").outcome.output == "YQ=="
         with refused("toolchain_missing", "Node.js"):
             submitted(bare, "export default () => 1")
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("class A { static make = () => new A() }; export default () => A.make().constructor.name", "A"),
+        ("function step() {} step(); export default () => { function step() {} return step.name }", "step"),
+        ("const f = () => 1; f(); export default () => { const f = async () => 2; return [f][0].name }", "f"),
+        ("import { make } from 'shapes'; export default () => make().constructor.name", "Shape"),
+    ],
+)
+def test_functions_and_classes_keep_their_names(bench, source, name):
+    package = "class Shape { static make = () => new Shape() }; export const make = Shape.make"
+    pushed = bench.push(folder(source, task(case(output=name)), **{"node_modules/shapes/index.js": package}))
+    assert pushed.passed, pushed.cases
+
+
+def test_a_package_sees_that_node_env_is_not_set(bench):
+    package = "exports.mode = process.env.NODE_ENV !== 'production' ? process.env.NODE_ENV ?? 'not set' : 'production'"
+    source = "import { mode } from 'modes'; export default () => mode"
+    assert bench.push(folder(source, task(case(output="not set")), **{"node_modules/modes/index.js": package})).passed

@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from sandboxes.program import engine_identity
 from workbench.documents import check_size, read_text, unix_lines
 from workbench.errors import Refusal
 from workbench.routines import esbuild
@@ -23,13 +22,22 @@ MAX_BUNDLE_MB = 16
 OPTIONS = [
     "--format=esm",
     "--supported:top-level-await=false",
-    "--supported:import-meta=false",
     "--define:global=globalThis",
+    "--define:import.meta=__importMeta",  # the sandbox supplies it
+    "--define:process.env.NODE_ENV=undefined",  # as in Node when it is not set. esbuild would say "development"
 ]
+# A version's `engine` is part of its ID. It changes only for the sources that a new compiler treats differently, so the
+# others keep their IDs over an upgrade. Equal sources, imports and `engine` always give equal JavaScript.
+FIRST_ENGINE = "mini-racer 0.14.1, prelude a7c3f9365319"
+SECOND_ENGINE = "compiler 2"
+CHANGED_BY_SECOND_ENGINE = re.compile(r"\bNODE_ENV\b|\bimport\s*\.\s*meta\b")
 EXPORTS = re.compile(r"^export \{\n([^{}]*)\};\n(?:/\*.*\*/\n)?\Z", re.MULTILINE)
 DEFAULT = re.compile(r"^  (\S+) as default,?$", re.MULTILINE)
 # esbuild names each input in a comment, and as the key of a lazily evaluated module's wrapper.
 INPUT_NAME = re.compile(r'^(?P<before>// |  (?:async )?")(?P<name>.+?)(?P<after>|"\(.*\) \{)$', re.MULTILINE)
+READS_NAME = re.compile(r"\.name\b")
+DEFINITION = re.compile(r"\b(?:class|function\*?) ([\w$]+)| ([\w$]+) = (?=async |function\b|class\b|\(.*\) =>)")
+UNDERSCORED_CLASS = re.compile(r" = class _([\w$]+)")
 DECORATION = re.compile(r"^\(disabled\):| with \{ type: 'json' \}$")
 
 
@@ -67,10 +75,11 @@ def _checked(source: str) -> str:
     return unix_lines(source.removeprefix("\ufeff"))
 
 
-def _compile(task: Task, source: str, reach: Reach) -> Version:
+def _compile(task: Task, source: str, reach: Reach, keep_names: bool = False) -> Version:
     aliases = [f"--alias:{name}={file}" for name, file in reach.modules.items()]
+    options = [*OPTIONS, *aliases, f"--keep-names={str(keep_names).lower()}"]
     try:
-        bundle = esbuild.bundle(source, reach.folder, reach.readable(), [*OPTIONS, *aliases])
+        bundle = esbuild.bundle(source, reach.folder, reach.readable(), options)
     except esbuild.BundleFailed as failure:
         raise _explained(failure.problems, reach) from None
     check_size(len(bundle.javascript), MAX_BUNDLE_MB, "The routine with its packages")
@@ -84,11 +93,29 @@ def _compile(task: Task, source: str, reach: Reach) -> Version:
             raise Refusal("invalid_source", f"The routine imports {given}, which is not allowed. {reach.rule}")
         names[given] = name
     check_size(sum(map(len, sources.values())), MAX_SOURCE_MB, "The routine's source")
+    own_text = "\n".join(sources.values())
+    if not keep_names and _may_read_changed_name(own_text, bundle):
+        return _compile(task, source, reach, keep_names=True)
     javascript = _as_function_body(_renamed(bundle.javascript, names))
     source_map = _source_map(bundle, reach, names, sources.keys() - {ENTRY})
-    return Version.of(
-        Code(FORMAT, task.id, sources, javascript, source_map, web_globals_for(javascript), engine_identity())
-    )
+    engine = SECOND_ENGINE if keep_names or CHANGED_BY_SECOND_ENGINE.search(own_text) else FIRST_ENGINE
+    return Version.of(Code(FORMAT, task.id, sources, javascript, source_map, web_globals_for(javascript), engine))
+
+
+def _may_read_changed_name(own_text: str, bundle: esbuild.Bundle) -> bool:
+    """esbuild turns some functions and classes called `A` into `_A` or `A2`, and that shows in their `name`.
+
+    It can restore the names, but then each function costs more to make. So we ask only if the routine could notice.
+    """
+    if not READS_NAME.search(own_text):
+        return False
+    defined = {declared or assigned for declared, assigned in DEFINITION.findall(bundle.javascript)}
+    renamed = bundle.source_map["names"]  # the first names of everything that was given a number
+    changed = {name for name in renamed if any(f"{name}{number}" in defined for number in range(2, 100))}
+    changed.update(UNDERSCORED_CLASS.findall(bundle.javascript))
+    if "constructor.name" in own_text:  # this may be the class of a package's object
+        return bool(changed)
+    return not changed.isdisjoint(re.findall(r"[\w$]+", own_text))
 
 
 def _source_map(bundle: esbuild.Bundle, reach: Reach, names: dict[str, str], imported: set[str]) -> dict[str, Any]:
