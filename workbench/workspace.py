@@ -51,6 +51,7 @@ class Workspace:
         self.reads_folders = True  # whether a name may mean a folder on this machine
         self.pool = pool or Pool()
         self.loaded: dict[str, Routine] = {}  # checked and passing, by version
+        self.access_by_task: dict[str, set[str]] = {}  # what each task shows its routine reaching
         self.read_only: set[str] = set()  # the bound capabilities that change nothing
         self._resources: dict[type, Closable] = {}
         self._lock = threading.Lock()

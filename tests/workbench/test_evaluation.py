@@ -4,8 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from sandboxes.outcomes import Errored
+from sandboxes.program import engine_identity
 from tests.building import call, case, evaluated, folder, refused, submitted, task
 from workbench import Workbench
+from workbench.routines import records
+from workbench.routines.evaluation import CaseResult, Evaluation
+from workbench.store import tables
 
 READER = """export default async (paths: string[], host: Host) => {
   let all = "";
@@ -144,3 +149,23 @@ def test_a_failed_call_that_nothing_awaited_is_not_a_success(bench, handling, pa
     [result] = evaluated(bench, source, case(calls=[call("a.write", 1, error="full"), call("a.b", 1)]))
     assert result.passed == passes
     assert passes or "a.write failed" in result.outcome.message
+
+
+@pytest.mark.parametrize("code", ["timeout", "memory"])
+def test_a_failure_by_a_limit_alone_is_evaluated_again(bench, code):
+    def unlucky(version, *codes):
+        """Keep a failure, as a busy machine gives it."""
+        cases = [CaseResult(one, False, Errored(one, "It was stopped.")) for one in codes]
+        with bench.store.write() as connection:
+            records.keep_evaluation(connection, Evaluation(1, version, engine_identity(), False, "", cases=cases))
+        return version
+
+    version = unlucky(submitted(bench, "export default () => null"), code)
+    assert bench.evaluate(version).passed
+    assert bench.activate(unlucky(version, code)).version == version  # a pass is final
+    assert not bench.evaluate(unlucky(submitted(bench, "export default () => null // 2"), code, "exception")).passed
+
+    with bench.store.write() as connection:  # as after an upgrade of the engine
+        connection.execute(tables.evaluations.delete())
+    unlucky(version, code)
+    assert bench.run("probe").outcome.status == "completed"

@@ -100,6 +100,11 @@ def plan(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
     return Plan(f"{request.root}:{request.path}", writes, carry_out)
 
 
+def access(name: str, call_input: Any) -> str:
+    shape, _ = VERBS[name]
+    return f"files:{shaped(call_input, shape).root}:{'write' if shape is Write else 'read'}"
+
+
 def granted_folder(space: Workspace, routine: str, root: str, writes: bool) -> Path:
     """Raises Denied."""
     command = f"workbench grant files {shlex.quote(root[:100])} FOLDER{' --write' if writes else ''}"

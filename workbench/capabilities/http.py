@@ -44,7 +44,7 @@ class Request(Struct, forbid_unknown_fields=True):
         return self.allow_status if isinstance(self.allow_status, bool) else status in self.allow_status
 
 
-def plan(space: Workspace, routine: str, call_input: Any) -> Plan:
+def plan(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
     request = shaped(call_input, Request)
     method = request.method.upper()
     if method not in (*SAFE_METHODS, "POST", "PUT", "PATCH", "DELETE", "OPTIONS"):
@@ -69,6 +69,12 @@ def plan(space: Workspace, routine: str, call_input: Any) -> Plan:
             raise error from None
 
     return Plan(f"{method} {request.service} {url.path}", writes, carry_out)
+
+
+def access(name: str, call_input: Any) -> str:
+    request = shaped(call_input, Request)
+    method = request.method.upper()
+    return f"http:{request.service}:{'read' if method in SAFE_METHODS else method}"
 
 
 def granted_service(space: Workspace, routine: str, name: str, writes: bool) -> tuple[Service, Secrets]:

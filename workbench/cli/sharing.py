@@ -1,6 +1,8 @@
-"""Commands for routines that several projects use."""
+"""Commands for routines that several projects use, and for accepting what others ask."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from workbench.cli.app import Expect, Name, command
 
@@ -21,9 +23,17 @@ def unshare(bench: "Workbench", name: Name) -> object:
 
 
 @command()
-def accept(bench: "Workbench", name: Name, expect: Expect = None) -> object:
-    """Accept the capabilities that a shared routine asks for."""
-    return bench.accept(name, expect)
+def accept(
+    bench: "Workbench",
+    name: Name,
+    expect: Expect = None,
+    allow: Annotated[
+        list[str] | None, Option(metavar="ACCESS", help="Let an agent's versions use what a denial named. Repeatable.")
+    ] = None,
+    probes: Annotated[int | None, Option(metavar="N", help="Let agents probe the withheld cases N more times.")] = None,
+) -> object:
+    """Accept the capabilities that a shared routine asks for, or allow agents more."""
+    return bench.accept(name, expect, allow=allow or [], probes=probes)
 
 
 @command()

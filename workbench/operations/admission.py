@@ -2,7 +2,7 @@
 
 from workbench.errors import Refusal
 from workbench.operations.authoring import evaluation_of
-from workbench.routines import activation, records
+from workbench.routines import activation, allowances, records
 from workbench.routines.evaluation import Verdict
 from workbench.routines.routine import Routine, load_routine
 from workbench.routines.standing import standing_of
@@ -31,15 +31,19 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
     if new := standing.unaccepted(routine.contract):
         advice = f"To allow that under this project's grants: workbench accept {name} --expect {short(version)}"
         raise Refusal("not_accepted", f"The shared routine {name} asks for {', '.join(new)}. {advice}")
-    return routine
+    if not routine.contract.capabilities:
+        return routine
+    with space.store.read() as connection:
+        approval = allowances.limiting_approval(connection, state)
+    return routine.limited(approval) if approval else routine
 
 
 def _load_passing(space: Workspace, version: str) -> Routine:
     with space.store.read() as connection:
         routine = load_routine(connection, version)
         verdict = records.load_evaluation(connection, version, Verdict)
-    # After an engine upgrade there is no verdict yet.
-    if not (verdict or evaluation_of(space, routine)).passed:
+    # After an engine upgrade there is no verdict yet, and a failure may not be final.
+    if not (verdict and verdict.passed) and not evaluation_of(space, routine).passed:
         advice = f"`workbench evaluate {short(version)}` shows how. Push a repair."
         raise Refusal("not_passing", f"The active version of {routine.name} fails its cases on this engine. {advice}")
     if len(space.loaded) >= MAX_LOADED:

@@ -1,18 +1,19 @@
 """What an agent may not do or see. Nothing that it does widens what a routine can reach."""
 
+from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from sandboxes.outcomes import Errored
 from workbench.acceptance.weakening import demand, weakenings
 from workbench.errors import Refusal
 from workbench.fixtures.calls import READS
-from workbench.routines import activation, records
+from workbench.routines import activation, probes, records
 from workbench.routines.activation import State
 from workbench.routines.evaluation import CaseResult, Evaluation
 from workbench.routines.routine import Routine
-from workbench.routines.task import Requirements, Task
+from workbench.routines.task import Contract, Requirements, Task
 from workbench.store.tables import events
-from workbench.values import short
+from workbench.values import encode, short
 from workbench.workspace import Workspace
 
 
@@ -42,6 +43,27 @@ def redacted(evaluation: Evaluation) -> Evaluation:
     return evaluation
 
 
+def probe(space: Workspace, name: str, what: str, version: str | None = None) -> None:
+    """Call this before the withheld cases are used, since even the time that an answer takes can tell of them."""
+    project = space.project
+    with space.store.write() as connection:
+        probes.spend(connection, project.id, name, what, version)
+
+
+def probe_contract(space: Workspace, old: Contract, new: Contract) -> None:
+    """Whether the withheld cases fit a new contract is a probe, unless every case that fits the old one must."""
+    harmless = replace(old, description=new.description, capabilities=sorted({*old.capabilities, *new.capabilities}))
+    if encode(new) != encode(harmless):  # as JSON, since in Python true equals 1
+        probe(space, old.name, "a changed contract was checked")
+
+
+def _asks_less(old: Task, new: Task) -> bool:
+    """A withheld case must stay withheld. If a visible copy counted, an agent could test its guesses for free."""
+    hidden = {demand(case) for case in new.cases if case.withheld}
+    dropped = any(case.withheld and demand(case) not in hidden for case in old.cases)
+    return dropped or bool(weakenings(old.visible(), new.visible()))
+
+
 def _needs_person(cause: str, command: str) -> Refusal:
     return Refusal("needs_person", f"{cause} Ask a person to look at it, and to run: {command}")
 
@@ -56,8 +78,8 @@ def check_activation(connection: Connection, state: State, routine: Routine) -> 
     if activation.undone_by(connection, state, routine.version.id) not in (None, "agent"):
         raise _needs_person("That version was undone.", command)
     active = records.load_task(connection, state.task) if state.task else None
-    if active and weakenings(active, routine.task):
-        listed = "; ".join(weakenings(active.visible(), routine.task)[:20]) or "a withheld case was dropped"
+    if active and _asks_less(active, routine.task):
+        listed = "; ".join(weakenings(active.visible(), routine.task.visible())[:20]) or "a withheld case was dropped"
         advice = "Repair the source instead, or prepare with `extend`, which keeps every case."
         raise Refusal("cases_changed", f"The new task asks less of {state.name}: {listed}. {advice}")
     _check_gains(active, routine.task, command)
@@ -70,7 +92,7 @@ def check_undo(connection: Connection, state: State) -> None:
     active = records.load_task(connection, state.task)
     before = activation.preceding(connection, state)
     restored = records.load_task(connection, before[1]) if before else None
-    if activation.activated_by(connection, state) != "agent" and (not restored or weakenings(active, restored)):
+    if activation.activated_by(connection, state) != "agent" and (not restored or _asks_less(active, restored)):
         raise _needs_person("Undoing that version would drop cases that a person made active.", command)
     if restored:
         _check_gains(active, restored, command)

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from workbench.acceptance.judging import judge
 from workbench.acceptance.scoring import judge_and_score
 from workbench.operations import agents
 from workbench.operations.drift import folder_of, remember_folder
@@ -73,9 +74,24 @@ def submit(space: Workspace, task: str, file: str | Path | None = None, *, sourc
 
 
 def evaluate(space: Workspace, version: str) -> Evaluation:
-    """Run a version's frozen cases. The first evaluation on an engine is kept, and returned from then on."""
-    evaluation = evaluation_of(space, held_routine(space, version))
-    return agents.redacted(evaluation) if space.actor == "agent" else evaluation
+    """Run a version's frozen cases. The first final evaluation on an engine is kept, and returned from then on."""
+    routine = held_routine(space, version)
+    return _evaluation_for_agent(space, routine) if space.actor == "agent" else evaluation_of(space, routine)
+
+
+def _evaluation_for_agent(space: Workspace, routine: Routine) -> Evaluation:
+    """The withheld cases run only once the visible ones pass, and that costs a probe."""
+    visible = routine.task.visible()
+    if visible.id == routine.task.id:
+        return evaluation_of(space, routine)
+    with space.store.read() as connection:
+        if kept := records.final_evaluation(connection, routine.version.id):
+            return agents.redacted(kept)
+    evaluation = judge(space.pool, Routine(visible, routine.version))
+    if not evaluation.passed:
+        return evaluation
+    agents.probe(space, routine.name, "a version was evaluated", routine.version.id)
+    return agents.redacted(evaluation_of(space, routine))
 
 
 def held_routine(space: Workspace, version: str) -> Routine:
@@ -106,7 +122,7 @@ def keep_routine(space: Workspace, routine: Routine) -> None:
 
 def evaluation_of(space: Workspace, routine: Routine) -> Evaluation:
     with space.store.read() as connection:
-        if kept := records.load_evaluation(connection, routine.version.id, Evaluation):
+        if kept := records.final_evaluation(connection, routine.version.id):
             return kept
     evaluation = judge_and_score(space.pool, routine)
     with space.store.write() as connection:

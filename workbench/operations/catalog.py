@@ -5,9 +5,11 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
+from workbench.capabilities.providers import accepted_access
 from workbench.database import Statement
 from workbench.errors import Refusal
-from workbench.routines import activation, index, provenance, records
+from workbench.routines import activation, allowances, index, provenance, records
+from workbench.routines.probes import Probes, probes_of
 from workbench.routines.standing import Standing, sharer_of, standing_of
 from workbench.routines.task import Contract, Origin, Task
 from workbench.store.tables import exclusions, holdings, receptions, routines, shares
@@ -43,8 +45,9 @@ class Found(Struct):
 
 
 class Shown(Found):
-    """A receiver sees none of these."""
-
+    limited_to: list[str] | None = None  # what a person has accepted, if no person chose the active version
+    probes: Probes | None = None  # of the withheld cases by agents, once there has been one
+    # A receiver sees none of the rest.
     shared: bool = False
     activated_by: str | None = None
     staged: str | None = None
@@ -77,6 +80,11 @@ def show(space: Workspace, name: str) -> Shown:
         standing.check_included()
         task = space.seen(_task_of(connection, standing))
         shown = Shown(*_summary(standing, task))
+        if (probes := probes_of(connection, project.id, name)) != Probes():
+            shown.probes = probes
+        if shown.version and task.contract.capabilities:
+            approval = allowances.limiting_approval(connection, standing.state)
+            shown.limited_to = sorted(accepted_access(space, name, approval)) if approval else None
         if not standing.received:
             shown.shared = sharer_of(connection, name) == project.id
             shown.activated_by = activation.activated_by(connection, standing.state)

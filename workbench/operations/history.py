@@ -11,7 +11,7 @@ from workbench.workspace import Workspace
 
 
 class Event(Struct):
-    """`task` and `version` are what was active afterwards; or for the action `stage`, what was staged."""
+    """`task` and `version` are what was active afterwards; or for `stage` and `probe`, what was staged or evaluated."""
 
     at: str
     action: str

@@ -8,7 +8,9 @@ from workbench.acceptance.drafting import drafts
 from workbench.acceptance.judging import case_jobs, packed_cases
 from workbench.acceptance.replaying import mode_for, trace_job
 from workbench.authors import Author
-from workbench.errors import WorkbenchError
+from workbench.capabilities.providers import check_accepted
+from workbench.errors import Denied, WorkbenchError
+from workbench.fixtures.calls import CallError
 from workbench.instants import real_now_ms
 from workbench.operations.authoring import active_routine, evaluation_of, keep_routine
 from workbench.operations.catalog import list_routines
@@ -16,7 +18,7 @@ from workbench.operations.diffing import diff_routines
 from workbench.operations.lifecycle import activate_in
 from workbench.operations.revising import packages_of
 from workbench.operations.traces import DAY_MS
-from workbench.routines import activation, runs
+from workbench.routines import activation, allowances, runs
 from workbench.routines.routine import Routine
 from workbench.store import tables
 from workbench.workspace import Workspace
@@ -44,6 +46,9 @@ def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> I
     """Ask for a cheaper source. The author sees the visible cases, and never a trace."""
     baseline = active_routine(space, name)
     result, code = Improved(name, baseline.version.id, None, ""), baseline.version.code
+    if denial := _denial_of_kept_runs(space, baseline):
+        result.reason = f"an improved version could not repeat the kept runs. {denial}"
+        return result
     for draft in drafts(
         space.pool, author, "improve", baseline.task.visible(), code, packages_of(space, baseline), tries
     ):
@@ -86,6 +91,23 @@ def improve_all(space: Workspace, author: Author, *, tries: int = 3) -> Improvem
                     raise
                 results.append(Improved(routine.name, routine.version, None, error.message, error=error.code))
     return Improvements(results)
+
+
+def _denial_of_kept_runs(space: Workspace, baseline: Routine) -> str | None:
+    """No person chooses an improved version, so it may reach less than its baseline does."""
+    with space.store.read() as connection:
+        state = activation.state_of(connection, space.project.id, baseline.name)
+        if allowances.limiting_approval(connection, state):  # the baseline has the same limits
+            return None
+        approval = allowances.last_approval(connection, state)
+        try:
+            for kept in runs.traced(connection, state.project, state.name):
+                for call in kept.trace.calls:
+                    if not isinstance(call.error, CallError):
+                        check_accepted(space, baseline, approval, call.name, call.input)
+        except Denied as denial:
+            return denial.message
+    return None
 
 
 def _objection(space: Workspace, baseline: Routine, candidate: Routine) -> str | None:

@@ -1,13 +1,20 @@
-"""Offering a routine to the store's other projects, and each project's say in what it receives."""
+"""Offering a routine to the store's other projects, and each project's say in what a routine may do there."""
+
+from collections.abc import Sequence
 
 from msgspec import Struct
+from sqlalchemy import Connection
 
+from workbench.capabilities import grants
 from workbench.database import put, remove
 from workbench.errors import Refusal
-from workbench.routines import activation, index, records
-from workbench.routines.standing import active_state, owned_state, sharer_of, standing_of
+from workbench.routines import activation, allowances, index, records
+from workbench.routines.probes import Probes, allow_probes
+from workbench.routines.standing import Standing, active_state, owned_state, sharer_of, standing_of
 from workbench.store.tables import exclusions, shares, words
 from workbench.workspace import Workspace
+
+MAX_PROBES = 1_000_000
 
 
 class Shared(Struct):
@@ -17,7 +24,9 @@ class Shared(Struct):
 
 class Accepted(Struct):
     name: str
-    capabilities: list[str]
+    capabilities: list[str] = []
+    allowed: list[str] = []
+    probes: Probes | None = None
 
 
 class Excluded(Struct):
@@ -48,21 +57,54 @@ def unshare(space: Workspace, name: str) -> Shared:
     return Shared(name, False)
 
 
-def accept(space: Workspace, name: str, expect: str | None = None) -> Accepted:
-    """Accept the capabilities that a shared routine asks for, in the version `expect`."""
-    project = space.project
+def accept(
+    space: Workspace, name: str, expect: str | None = None, *, allow: Sequence[str] = (), probes: int | None = None
+) -> Accepted:
+    """Accept the capabilities that a shared routine asks for, in the version `expect`.
+
+    Or, for any routine, `allow` an agent's versions what a denial named, or give agents that many `probes` from now on.
+    """
+    if space.actor == "agent":
+        raise Refusal("needs_person", "Only a person can accept. Give a person the command that you were shown.")
+    if probes is not None and not 0 <= probes <= MAX_PROBES:
+        raise Refusal("invalid_input", f"Give a number of probes from 0 to {MAX_PROBES:,}.")
+    project, accepted = space.project, Accepted(name)
     with space.store.write() as connection:
         standing = standing_of(connection, project.id, name)
-        if not standing.received or standing.state.task is None:
-            raise Refusal(
-                "not_found", f"No other project shares an active {name} with this one, so there is nothing to accept."
-            )
         if expect is not None:
             activation.check_expected(connection, standing.state, expect)
-        asked = records.load_task(connection, standing.state.task).contract.capabilities
-        accepted = sorted({*standing.accepted.split(), *asked})
-        standing.change(connection, "accept", space.actor, accepted=" ".join(accepted))
-    return Accepted(name, accepted)
+        if not allow and probes is None:
+            accepted.capabilities = _accept_shared(connection, standing, space.actor)
+        for access in allow:
+            _check_access(connection, standing, access)
+            allowances.allow(connection, project.id, standing.state, access)
+            standing.change(connection, "accept", space.actor, f"allowed {access}")
+            accepted.allowed.append(access)
+        if probes is not None:
+            accepted.probes = allow_probes(connection, project.id, name, probes)
+            standing.change(connection, "accept", space.actor, f"probes left: {probes}")
+    return accepted
+
+
+def _accept_shared(connection: Connection, standing: Standing, actor: str) -> list[str]:
+    state = standing.state
+    if not standing.received or state.task is None:
+        advice = "For a routine of this project, give --allow or --probes."
+        raise Refusal("not_found", f"No other project shares an active {state.name} with this one. {advice}")
+    asked = records.load_task(connection, state.task).contract.capabilities
+    accepted = sorted({*standing.accepted.split(), *asked})
+    standing.change(connection, "accept", actor, accepted=" ".join(accepted))
+    return accepted
+
+
+def _check_access(connection: Connection, standing: Standing, access: str) -> None:
+    standing.state.active_version()
+    declared = records.load_task(connection, str(standing.state.task)).contract.capabilities
+    granted = {f"{grant.kind()}:{grant.name}" for grant in grants.listed(connection, standing.project)}
+    grant, _, right = access.rpartition(":")
+    if access not in declared and not (grant in granted and right.isalnum()):
+        advice = "Copy it from the denial. It looks like files:data:write or http:tracker:POST."
+        raise Refusal("invalid_input", f"{access!r} names no grant of this project, and no declared tool. {advice}")
 
 
 def exclude(space: Workspace, name: str) -> Excluded:

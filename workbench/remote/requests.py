@@ -108,7 +108,7 @@ class Inspect(Request):
 
 
 class History(_Paged):
-    """A routine's activations, undos and pauses, newest first."""
+    """A routine's activations, undos, pauses and probes, newest first."""
 
     operation = "history"
     name: Text
@@ -200,7 +200,8 @@ class Submit(Request):
 
 
 class Evaluate(Request):
-    """Run a version's frozen cases. A failing one shows its differences, calls, log and line."""
+    """Run a version's frozen cases. A failing one shows its differences, calls, log and line. Withheld cases run
+    once the others pass, and only a few times for each routine."""
 
     operation = "evaluate"
     version: Text

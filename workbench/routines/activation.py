@@ -11,10 +11,13 @@ from workbench.instants import real_now_ms
 from workbench.routines import index, records
 from workbench.routines.evaluation import Verdict
 from workbench.routines.routine import Routine, load_routine
-from workbench.store.tables import events, routines, staged
+from workbench.store.tables import allowances, events, routines, staged
 from workbench.values import short
 
-Action = Literal["activate", "undo", "pause", "resume", "share", "unshare", "accept", "exclude", "include", "stage"]
+Action = Literal[
+    "activate", "undo", "pause", "resume", "share", "unshare", "accept", "exclude", "include", "stage", "probe"
+]
+TRUSTED = ("person", "release")  # the actors whose choice of a version counts as a person's
 _STATE = Statement(
     select(routines).where(routines.c.project == bindparam("project"), routines.c.name == bindparam("name"))
 )
@@ -90,6 +93,7 @@ def swap_in(connection: Connection, state: State, routine: Routine, actor: str, 
     _update(connection, state, activation=event, description=routine.contract.description, **target)
     index.update(connection, state.project, state.name, routine.contract.description)
     remove(connection, staged, project=state.project, name=state.name, version=routine.version.id)
+    _withdraw_allowances(connection, state, actor)
     return Active(state.name, **target)
 
 
@@ -105,7 +109,14 @@ def undo(connection: Connection, state: State, expect: str | None, actor: str, r
     record(connection, state, "undo", actor, reason, {"replaced": state.version, "task": task, "version": version})
     _update(connection, state, activation=restored, task=task, version=version, description=description)
     index.update(connection, state.project, state.name, description if version else None)
+    _withdraw_allowances(connection, state, actor)
     return Active(state.name, task, version)
+
+
+def _withdraw_allowances(connection: Connection, state: State, actor: str) -> None:
+    """Or an agent could bring back a write that a person has just taken out."""
+    if actor in TRUSTED:
+        remove(connection, allowances, owner=state.project, name=state.name)
 
 
 def set_paused(connection: Connection, state: State, paused: bool, actor: str, reason: str | None = None) -> None:

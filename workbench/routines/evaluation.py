@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from sandboxes.outcomes import Outcome
+from sandboxes.outcomes import Errored, Outcome
 from workbench.fixtures.matching import CallSketch
 from workbench.routines.task import Origin
 
 FORMAT = 1
+LIMITS_THAT_VARY = ("timeout", "memory")  # the same run can exceed them once, and not the next time
 
 
 class Difference(Struct):
@@ -49,3 +50,8 @@ class Verdict(Struct, omit_defaults=True):
 
 class Evaluation(Verdict, kw_only=True):
     cases: list[CaseResult]
+
+    def is_final(self) -> bool:
+        """A failure is not, if every failing case only ran out of CPU time or memory."""
+        failures = (case.outcome for case in self.cases if not case.passed)
+        return self.passed or not all(isinstance(one, Errored) and one.code in LIMITS_THAT_VARY for one in failures)

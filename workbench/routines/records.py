@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection, LargeBinary, Table, bindparam, cast, select
 
 from sandboxes.program import engine_identity
-from workbench.database import Statement
+from workbench.database import Statement, put
 from workbench.errors import HostFailure, Refusal
 from workbench.instants import real_now_ms
 from workbench.routines.evaluation import Evaluation, Verdict
@@ -104,13 +104,18 @@ def load_evaluation(connection: Connection, version_id: str, view: type[V], engi
     return found
 
 
+def final_evaluation(connection: Connection, version_id: str) -> Evaluation | None:
+    kept = load_evaluation(connection, version_id, Evaluation)
+    return kept if kept and kept.is_final() else None
+
+
 def keep_evaluation(connection: Connection, evaluation: Evaluation) -> Evaluation:
-    """The first evaluation stands, and is returned."""
-    if first := load_evaluation(connection, evaluation.version, Evaluation):
+    """The first final evaluation stands, and is returned."""
+    if first := final_evaluation(connection, evaluation.version):
         return first
     body = encode(evaluation)
     row = {"version": evaluation.version, "engine": evaluation.engine, "digest": digest(body), "body": body}
-    connection.execute(evaluations.insert(), row)
+    put(connection, evaluations, **row)
     return evaluation
 
 

@@ -1,7 +1,8 @@
 """A version together with its task: all that is needed to run it."""
 
+import copy
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection
@@ -20,7 +21,17 @@ from workbench.values import NotJson, canonical, decode
 MAX_INPUT_MB = 32
 
 
+class Approval(NamedTuple):
+    """The task and version that a person last chose in the project `owner`. Both are None if there is none."""
+
+    owner: str
+    task: str | None
+    version: str | None
+
+
 class Routine:
+    limited_to: Approval | None = None  # set when a version that no person chose is admitted to run
+
     def __init__(self, task: Task, version: Version) -> None:
         self.task = task
         self.version = version
@@ -34,6 +45,11 @@ class Routine:
     def for_task(self, task: Task) -> "Routine":
         """The same code, as a version of another task."""
         return Routine(task, Version.of(msgspec.structs.replace(self.version.code, task=task.id)))
+
+    def limited(self, approval: Approval) -> "Routine":
+        routine = copy.copy(self)
+        routine.limited_to = approval
+        return routine
 
     def checked_inputs(self, texts: Sequence[bytes | Refusal]) -> list[bytes | Refusal]:
         """Each text from `input_text` as it is, or the refusal of one that breaks the schema."""

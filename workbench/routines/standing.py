@@ -37,10 +37,12 @@ class Standing(Struct):
     def unaccepted(self, contract: Contract) -> list[str]:
         return [name for name in contract.capabilities if name not in self.accepted.split()] if self.received else []
 
-    def change(self, connection: Connection, action: Action, actor: str, **settings: object) -> None:
+    def change(
+        self, connection: Connection, action: Action, actor: str, reason: str | None = None, **settings: object
+    ) -> None:
         """Record an event in this project's history, with a receiver's new `settings` if there are any."""
         name = self.state.name
-        activation.record(connection, State(self.project, name), action, actor, None, {"version": self.state.version})
+        activation.record(connection, State(self.project, name), action, actor, reason, {"version": self.state.version})
         if settings:
             current = {"paused": self.paused_here, "accepted": self.accepted}
             put(connection, receptions, project=self.project, name=name, owner=self.state.project, **current | settings)

@@ -11,7 +11,7 @@ from workbench.errors import Refusal
 from workbench.operations.adding import task_with_run
 from workbench.operations.authoring import active_routine
 from workbench.operations.revising import Revised, stage
-from workbench.routines import runs
+from workbench.routines import probes, runs
 from workbench.web.forms import fields, input_from, optional_json
 from workbench.web.gate import status_of
 from workbench.web.rendering import page, see_other
@@ -85,6 +85,7 @@ def change(visit: Visit, name: str, action: str) -> Response:
         "pause": lambda: bench.pause(name),
         "resume": lambda: bench.resume(name),
         "undo": lambda: bench.undo(name, expect),
+        "allow-probes": lambda: bench.accept(name, expect, probes=probes.ALLOWED),
         "apply": lambda: bench.apply(name, expect, version=version),
         "activate": lambda: bench.activate(version, expect, accept_changed_cases="accept" in visit.form),
     }

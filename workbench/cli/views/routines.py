@@ -73,6 +73,11 @@ def _(result: Found) -> Iterator[str]:
 def _evidence(result: Shown) -> Iterator[list[str]]:
     if result.activated_by:
         yield from (["task", short(result.task)], ["activated by", result.activated_by])
+    if result.limited_to is not None:
+        yield ["accepted", f"{', '.join(result.limited_to) or 'nothing'} (no person chose this version)"]
+    if probes := result.probes:
+        advice = f"To allow more: workbench accept {result.name} --probes N"
+        yield ["probes", f"agents have used {probes.used} of {probes.allowed} on the withheld cases. {advice}"]
     if result.staged:
         yield ["staged", f"{short(result.staged)}: see `workbench apply`"]
     for case in result.cases[:MAX_ROWS]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.cli.views.registry import view
+from workbench.cli.views.registry import count, view
 from workbench.operations.sharing import Accepted, Excluded, Shared
 
 
@@ -13,7 +13,13 @@ def _(result: Shared) -> Iterator[str]:
 
 @view.register
 def _(result: Accepted) -> Iterator[str]:
-    yield f"{result.name} may call {', '.join(result.capabilities) or 'nothing'}, under this project's grants."
+    if result.allowed:
+        yield f"An agent's versions of {result.name} may now use {', '.join(result.allowed)}."
+    if result.probes:
+        left = count(result.probes.allowed - result.probes.used, "more time")
+        yield f"Agents may probe the withheld cases of {result.name} {left}."
+    if not (result.allowed or result.probes):
+        yield f"{result.name} may call {', '.join(result.capabilities) or 'nothing'}, under this project's grants."
 
 
 @view.register

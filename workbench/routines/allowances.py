@@ -1,0 +1,51 @@
+"""What a person has accepted for a routine. A version that no person chose may reach nothing else."""
+
+from sqlalchemy import Connection, bindparam, select
+
+from workbench.database import Statement, put
+from workbench.routines.activation import TRUSTED, State
+from workbench.routines.routine import Approval
+from workbench.store.tables import allowances, events
+
+_CHANGES = (
+    select(events.c.action, events.c.actor, events.c.task, events.c.version)
+    .filter_by(project=bindparam("project"), name=bindparam("name"))
+    .where((events.c.action == "activate") | (events.c.action == "undo"))
+)
+_ALL_CHANGES = Statement(_CHANGES.order_by(events.c.id))
+_LAST_CHANGE = Statement(_CHANGES.order_by(events.c.id.desc()).limit(1))
+_ALLOWED = Statement(
+    select(allowances.c.access).filter_by(**{key: bindparam(key) for key in ("project", "name", "owner")})
+)
+
+
+def limiting_approval(connection: Connection, state: State) -> Approval | None:
+    """The approval that the active version is limited to. None if a person chose that version."""
+    for action, actor, _, version in _LAST_CHANGE.rows(connection, {"project": state.project, "name": state.name}):
+        if action == "activate" and actor in TRUSTED and version == state.version:
+            return None
+    approval = last_approval(connection, state)
+    return None if approval.version == state.version else approval
+
+
+def last_approval(connection: Connection, state: State) -> Approval:
+    """A person who undoes a version has not looked at the one that comes back, so that approves no agent's version."""
+    last = Approval(state.project, None, None)
+    stack = [last]  # for each activation that is not undone, the latest one by a person up to there
+    for action, actor, task, version in _ALL_CHANGES.rows(connection, {"project": state.project, "name": state.name}):
+        if action == "undo":
+            stack.pop()
+        else:
+            stack.append(Approval(state.project, task, version) if actor in TRUSTED else last)
+        if actor in TRUSTED:
+            last = stack[-1]
+    return last
+
+
+def allowed(connection: Connection, project: str, name: str, owner: str) -> set[str]:
+    """What `workbench accept --allow` has added in `project`, for the routine of `owner`."""
+    return {access for (access,) in _ALLOWED.rows(connection, {"project": project, "name": name, "owner": owner})}
+
+
+def allow(connection: Connection, project: str, state: State, access: str) -> None:
+    put(connection, allowances, project=project, name=state.name, owner=state.project, access=access)
