@@ -97,3 +97,10 @@ def test_a_rejection_does_not_reach_the_next_run(bench):
     for results in list(bench.run_each("probe", inputs)), [bench.run("probe", value) for value in inputs]:
         assert [result.outcome.status for result in results] == ["error" if value else "completed" for value in inputs]
         assert not any(result.log for result in results)
+
+
+def test_a_replay_finds_the_same_rejection(bench):
+    live(bench, "Promise.reject(new Error('lost')); return 1")
+    ran = bench.run("probe", 1)
+    assert ran.outcome.code == "exception"
+    assert bench.replay(ran.run).same

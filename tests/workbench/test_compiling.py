@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from sandboxes.program import engine_identity
 from tests.building import case, folder, refused, submitted, task
 from workbench import Workbench
 
@@ -153,3 +154,13 @@ def test_a_package_sees_that_node_env_is_not_set(bench):
     package = "exports.mode = process.env.NODE_ENV !== 'production' ? process.env.NODE_ENV ?? 'not set' : 'production'"
     source = "import { mode } from 'modes'; export default () => mode"
     assert bench.push(folder(source, task(case(output="not set")), **{"node_modules/modes/index.js": package})).passed
+
+
+def test_a_version_keeps_its_id_when_the_prelude_changes(bench, monkeypatch):
+    before = submitted(bench, "export default () => null")
+    monkeypatch.setattr("sandboxes.program.prelude", lambda: "another prelude")
+    engine_identity.cache_clear()
+    try:
+        assert submitted(bench, "export default () => null") == before
+    finally:
+        engine_identity.cache_clear()
