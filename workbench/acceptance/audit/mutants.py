@@ -74,8 +74,10 @@ def _changes(node: Node) -> Iterator[tuple[Node, str, str | None]]:
             yield condition, f"({value})", f"{_brief(text_of(condition))} is always {value}"
     elif kind in ("true", "false"):
         yield node, "false" if kind == "true" else "true", None
-    elif kind in ("number", "string") and _is_value(node):
-        yield node, f"({text} + 1)" if kind == "number" else '"changed"' if len(text) == 2 else '""', None
+    elif kind == "number" and _is_value(node):
+        yield node, f"({text} + {'1n' if text.endswith('n') else '1'})", None  # a BigInt plus a number always throws
+    elif kind == "string" and _is_value(node):
+        yield node, '"changed"' if len(text) == 2 else '""', None
     elif kind == "template_string" and node.parent and node.parent.type != "call_expression":
         yield node, '""', None
     elif kind == "regex":
