@@ -12,6 +12,7 @@ from workbench.errors import HostFailure, Refusal
 from workbench.operations.admission import admit
 from workbench.operations.authoring import evaluation_of, keep_routine
 from workbench.operations.drift import drift
+from workbench.operations.lifecycle import activate_in
 from workbench.routines import activation, toolchain
 from workbench.routines.activation import Active, State
 from workbench.routines.folders import has_task_file, read_folder
@@ -63,7 +64,11 @@ def restore(space: Workspace, name: str, expect: str | None = None) -> Active:
     with space.store.write() as connection:
         state = activation.state_of(connection, project.id, name)
         activation.check_expected(connection, state, expect)
-        return activation.swap_in(connection, state, routine, "release", f"restored by a {space.actor}")
+        reason = f"restored by a {space.actor}"
+        active = activate_in(space, connection, routine, expect, "release", reason, accept_changed_cases=True)
+        if state.version == active.version:  # the gate recorded nothing, but upgrades must see that this was chosen
+            activation.swap_in(connection, state, routine, "release", reason)
+        return active
 
 
 def _release(space: Workspace, name: str, folder: Path) -> str:
@@ -74,11 +79,11 @@ def _release(space: Workspace, name: str, folder: Path) -> str:
         seen = connection.scalar(select(releases.c.version).where(*key, releases.c.fingerprint == fingerprint))
         if seen and not _is_due(connection, activation.state_of(connection, project.id, name), seen):
             return str(seen)
-    routine = _passing(space, folder)
+    routine, release = _passing(space, folder), space.for_remote("release")
     with space.store.write() as connection:
         state = activation.state_of(connection, project.id, name)
         if _is_due(connection, state, routine.version.id):
-            activation.swap_in(connection, state, routine, "release")
+            activate_in(release, connection, routine, state.version, accept_changed_cases=True)
         put(connection, releases, project=project.id, name=name, fingerprint=fingerprint, version=routine.version.id)
     return routine.version.id
 
