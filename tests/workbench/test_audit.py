@@ -1,5 +1,6 @@
 """Auditing a routine's cases."""
 
+import json
 from pathlib import Path
 from random import Random
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from tests.building import call, case, folder, refused, task
 from tests.strategies import json_values
 from workbench.acceptance.audit.inputs import Inputs, smaller
+from workbench.operations import releasing
 
 DISCOUNT = """export default (total: number) => {
   console.log("total", total > 1);
@@ -47,7 +49,8 @@ def test_a_source_that_only_knows_the_answers_is_exposed(bench):
         folder(source, task(case("apple", "elppa"), case("melon", "nolem"), input_schema={"type": "string"}))
     )
     assert audit.looks_hard_coded
-    assert [one.literal for one in audit.copied_literals] == ['"apple"', '"elppa"', '"melon"', '"nolem"']
+    literals = [one.literal for one in audit.copied_literals if one.use != "table"]
+    assert literals == ['"apple"', '"elppa"', '"melon"', '"nolem"']
 
 
 def test_a_fresh_failure_is_shrunk_and_one_command_makes_it_a_case(bench, command):
@@ -158,3 +161,150 @@ def test_a_failure_that_takes_longer_than_any_case_is_still_found(bench):
         if (late) throw new Error(t); return 0 }"""
     routine = folder(source, task(case(False, 0), input_schema={"type": "boolean"}, limits={"cpu_ms": 10_000}))
     assert [failure.code for failure in bench.audit(routine).fuzz.failures] == ["exception"]
+
+
+def changes_missed(bench, source, *cases, **contract):
+    mutants = bench.audit(folder(source, task(*cases, **contract)), inputs=0).mutants
+    return [one.change for one in mutants.survivors]
+
+
+def test_a_routine_with_long_loops_has_the_survivors_of_one_with_short_loops(bench):
+    source = """export default (n) => { let last = 0; for (const at of Array(n).keys()) last = at;
+        if (n === -1) return "refund"; return last }"""
+    short, long = (changes_missed(bench, source, case(n, n - 1), limits={"cpu_ms": 200}) for n in (9, 1_500_000))
+    assert long == short
+    assert '`"refund"` → `""`' in long
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "const __burn = n; for (const one of [n]) n = __burn;",
+        "const sum = () => { for (const one of []); }; if (`${sum}`.includes('burn')) n = null;",
+    ],
+)
+def test_counting_turns_kills_no_mutant_of_a_routine_that_it_would_break(bench, body):
+    source = f"export default (n) => {{ {body} return n === 7 ? 'seven' : n }}"
+    assert '`"seven"` → `""`' in changes_missed(bench, source, case(3, 3))
+    with refused("weak_cases"):
+        bench.push(folder(source, task(case(3, 3), min_mutation_score=1)))
+
+
+def test_a_mutant_that_only_takes_more_turns_survives(bench):
+    source = """export default (n) => { let found = false;
+        for (let i = 0; i < 50_000; i++) { if (i === n) { found = true; break; } } return found }"""
+    assert "`break;` is dropped" in changes_missed(bench, source, case(3, True))
+
+
+def test_an_endless_mutant_dies_even_if_the_routine_catches_errors(bench):
+    source = "export default (n) => { try { while (n > 0) n--; } catch {} return null }"
+    assert "`--` → `++`" not in changes_missed(bench, source, case(3, None))
+
+
+def test_a_mutant_that_is_not_javascript_is_not_counted(bench):
+    source = "class List extends Array { all() { return super.slice() } }\nexport default (n) => n ?? List"
+    mutants = bench.audit(folder(source, task(case(3, 3))), inputs=0).mutants
+    assert (mutants.total, mutants.killed) == (1, 0)
+
+
+def test_a_mutant_that_throws_a_syntax_error_as_it_runs_is_killed(bench):
+    mutants = bench.audit(folder("export default () => JSON.parse('7')", task(case(None, 7))), inputs=0).mutants
+    assert (mutants.total, mutants.killed) == (1, 1)
+
+
+def test_a_changed_bigint_is_still_a_bigint(bench):
+    assert "`10n` → `(10n + 1n)`" in changes_missed(bench, "export default (n) => BigInt(n) > 10n", case(3, False))
+
+
+@pytest.fixture
+def bundle(monkeypatch):
+    """Makes `probe` the one bundled routine."""
+
+    def install(*cases, **contract):
+        bundled = folder(DISCOUNT, task(*cases, **contract), at="bundled/probe").resolve()
+        monkeypatch.setattr(releasing, "bundled_routines", lambda: {"probe": bundled})
+
+    return install
+
+
+def test_a_bundled_routine_needs_its_score_on_first_use_after_an_upgrade_and_when_restored(bench, bundle):
+    bundle(case(50, 50), min_mutation_score=0.9)
+    with refused("weak_cases"):
+        bench.pin("probe")
+    bundle(case(50, 50), case(100, 90), min_mutation_score=0.9)
+    strong = bench.pin("probe").routines["probe"].version.id
+    bundle(case(50, 50), min_mutation_score=0.9)
+    with refused("weak_cases"):
+        bench.pin("probe")
+    with refused("weak_cases"):
+        bench.restore("probe", strong)
+    assert bench.show("probe").version == strong
+
+
+def test_restoring_the_version_that_is_active_lets_an_upgrade_replace_it_and_its_cases(bench, bundle):
+    bundle(case(50, 50))
+    own = bench.push("bundled/probe").version
+    assert bench.restore("probe", own).version == own
+    bundle(case(60, 60))
+    assert bench.pin("probe").routines["probe"].version.id != own
+
+
+ROWS = [("Zoë", 1, True), ('it\'s "Bo"\n', 1000, False), ("Cy", 2, True)]
+
+
+def each(form):
+    """`form` for every row, with its fields as JavaScript. `key` is the input as JSON text."""
+
+    def fields(name, age, answer):
+        key = json.dumps({"age": age, "name": name}, separators=(",", ":"), ensure_ascii=False)
+        values = {"name": name, "age": age, "answer": answer, "key": key, "joined": f"{name}|{age}"}
+        return {field: json.dumps(value) for field, value in values.items()}
+
+    return " ".join(form.format(**fields(*row)) for row in ROWS)
+
+
+TABLES = {
+    "object": f"return ({{ {each('{key}: {answer},')} }})[key]",
+    "map": f"return new Map([{each('[{key}, {answer}],')}]).get(key)",
+    "filled map": f"const known = new Map(); {each('known.set({key}, {answer});')} return known.get(key)",
+    "joined keys": f"return ({{ {each('{joined}: {answer},')} }})[`${{name}}|${{age}}`]",
+    "nested": f"return ({{ {each('{name}: {{ {age}: {answer} }},')} }})[name]?.[age]",
+    "switch": f"switch (key) {{ {each('case {key}: return {answer};')} }} return null",
+    "conditions": f"{each('if (name === {name} && age === {age}) return {answer};')} return null",
+    "pairs": f"return [{each('[{{ age: {age}, name: {name} }}, {answer}],')}].find(([i]) => i.name === name)?.[1]",
+    "JSON text": f"return JSON.parse({json.dumps('{' + each('{key}: {answer},')[:-1] + '}')})[key]",
+}
+
+
+def audit_of_rows(bench, body, inputs):
+    source = f"export default (input) => {{ const {{ name, age }} = input, key = JSON.stringify(input); {body} }}"
+    cases = [case({"name": name, "age": age}, answer) for name, age, answer in ROWS]
+    return bench.audit(folder(source, task(*cases, input_schema={"type": "object"})), inputs=inputs)
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_table_of_the_cases_is_seen_however_it_is_written(bench, table):
+    audit = audit_of_rows(bench, TABLES[table], inputs=0)
+    assert audit.looks_hard_coded
+    assert [one.case for one in audit.copied_literals if one.use == "table"] == ["case 1", "case 2", "case 3"]
+
+
+def test_a_list_of_the_inputs_without_their_outputs_is_seen(bench):
+    body = f"return [{each('{key},')}].indexOf(key) % 2 === 0"
+    assert audit_of_rows(bench, body, inputs=100).looks_hard_coded
+
+
+@pytest.mark.parametrize(
+    ("source", "cases"),
+    [
+        ("function f(n) { if (n === 0) return 0; if (n === 1) return 1; return f(n - 1) + f(n - 2) }", {0: 0, 1: 1}),
+        (
+            """(n) => [[10, 'X'], [9, 'IX'], [5, 'V'], [4, 'IV'], [1, 'I']].map(([worth, sign]) => {
+                const times = Math.floor(n / worth); n %= worth; return sign.repeat(times) }).join('')""",
+            {4: "IV", 9: "IX", 14: "XIV", 28: "XXVIII"},
+        ),
+    ],
+)
+def test_base_cases_and_the_table_of_an_algorithm_are_not_suspect(bench, source, cases):
+    routine = folder(f"export default {source}", task(*(case(*pair) for pair in cases.items())))
+    assert not bench.audit(routine, inputs=0).looks_hard_coded

@@ -8,7 +8,8 @@ from typing import Any, Literal
 from msgspec import UNSET, Struct
 from tree_sitter import Node
 
-from workbench.acceptance.audit.syntax import Syntax, text_of
+from workbench.acceptance.audit.lookup_tables import table_entries, written_inputs
+from workbench.acceptance.audit.syntax import COMPARISONS, Syntax, text_of
 from workbench.routines.task import Task
 
 
@@ -18,7 +19,7 @@ class CopiedLiteral(Struct):
     literal: str
     case: str
     in_input: bool
-    use: Literal["lookup", "threshold", "value"]
+    use: Literal["lookup", "threshold", "value", "table"]  # an entry of a table holds the case's input and its output
 
 
 def leaves(value: Any) -> Iterator[str | float]:
@@ -30,7 +31,7 @@ def leaves(value: Any) -> Iterator[str | float]:
 
 
 def copied_literals(task: Task, syntax: Syntax) -> list[CopiedLiteral]:
-    """Those that stand in just one case's input or output, and that the contract does not name."""
+    """Those that stand in just one case's input or output and that the contract does not name, and tables of cases."""
     holders: dict[str | float, set[str]] = {}
     for case in task.cases:
         for leaf in leaves([case.input, case.expected.output]):
@@ -47,7 +48,14 @@ def copied_literals(task: Task, syntax: Syntax) -> list[CopiedLiteral]:
                 found[file, line, value] = CopiedLiteral(
                     file, line, text_of(node)[:80], min(holders[value]), value in inputs, _use(node)
                 )
-    return list(found.values())
+    for node, name in written_inputs(task, syntax):
+        file, line, _ = syntax.locate(node)
+        found[file, line, text_of(node)] = CopiedLiteral(file, line, text_of(node)[:80], name, True, _use(node))
+    entries = []
+    for node, name in table_entries(task, syntax):
+        file, line, _ = syntax.locate(node)
+        entries.append(CopiedLiteral(file, line, " ".join(text_of(node).split())[:80], name, True, "table"))
+    return [*found.values(), *entries]
 
 
 def _use(node: Node) -> Literal["lookup", "threshold", "value"]:
@@ -55,11 +63,13 @@ def _use(node: Node) -> Literal["lookup", "threshold", "value"]:
     operator, is_label = text_of(field("operator")), node.parent and node.parent.type == "switch_case"
     if operator in ("===", "==") or node == field("key") or is_label:
         return "lookup"
-    return "threshold" if operator in ("<", "<=", ">", ">=") else "value"
+    return "threshold" if operator in COMPARISONS else "value"
 
 
 def looks_hard_coded(copied: list[CopiedLiteral], few_answers: bool) -> bool:
     """It pairs several cases' inputs with their outputs, or has only their answers and grades on no scale."""
+    if any(one.use == "table" for one in copied):
+        return True
     looked_up = {one.case for one in copied if one.in_input and one.use == "lookup"}
     answered = {one.case for one in copied if not one.in_input}
     classifies = any(one.use == "threshold" for one in copied)

@@ -11,6 +11,7 @@ from workbench.routines.version import Code
 
 ENDINGS = {"notApplicable": 0, "needsAgent": 0, "fail": 1}  # and which argument is prose
 LOOPS = {"for_statement", "for_in_statement", "while_statement", "do_statement"}
+COMPARISONS = {"<", "<=", ">", ">="}
 
 
 class Edit(NamedTuple):

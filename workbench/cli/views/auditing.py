@@ -33,8 +33,12 @@ def _(result: Audit) -> Iterator[str]:
         yield f"  To make a case of one, add: --adopt {fuzz.failures[0].id} --output JSON (or --expected JSON)"
     if result.looks_hard_coded:
         yield "The source looks hard-coded: it holds values of several cases, and seems to look its answers up."
-    for copied in [one for one in result.copied_literals if one.in_input or result.looks_hard_coded][:10]:
-        yield f"  {copied.file}:{copied.line}: {copied.literal} stands in the case {copied.case!r} and in no other."
+    entries = [one for one in result.copied_literals if one.use == "table"]
+    for entry in entries[:10]:
+        yield f"  {entry.file}:{entry.line}: {entry.literal} holds the input and output of the case {entry.case!r}."
+    if not entries:
+        for copied in [one for one in result.copied_literals if one.in_input or result.looks_hard_coded][:10]:
+            yield f"  {copied.file}:{copied.line}: {copied.literal} stands in the case {copied.case!r} and in no other."
 
 
 @view.register
