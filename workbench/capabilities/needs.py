@@ -14,24 +14,37 @@ from workbench.workspace import Workspace
 def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call]) -> Iterator[str]:
     """Each message ends with the command or the step that would mend it."""
     with space.store.read() as connection:
-        kinds = {grant.kind() for grant in grants.listed(connection, space.project.id)}
+        granted = grants.listed(connection, space.project.id)
     for name in contract.capabilities:
         kind = name.partition(".")[0]
         if name in space.capabilities or not (name in files.VERBS or name == "http.request" or kind == "mcp"):
             continue
         uses = {_use(name, call.input) for call in fixtures if call.name == name and isinstance(call.input, dict)}
-        if kind != "mcp" and not uses and kind not in kinds:
+        if kind == "mcp":
+            uses = {(name, False)}
+        if uses:
+            yield from filter(None, (_denial(space, contract.name, kind, *use) for use in sorted(uses)))
+            continue
+        # No fixture says which grant it uses, so any one that would allow the call is enough.
+        targets = [grant.name for grant in granted if grant.kind() == kind]
+        denials = [_denial(space, contract.name, kind, target, name == "files.write") for target in targets]
+        if not targets:
             yield f"It declares {name}, and this project has no {kind} grant. See `workbench grant {kind} --help`."
-        for target, writes in [(name, False)] if kind == "mcp" else sorted(uses):
-            try:
-                if kind == "mcp":
-                    mcp_tools.granted_tool(space, contract.name, name)
-                elif kind == "files":
-                    files.granted_folder(space, contract.name, target, writes)
-                else:
-                    http.granted_service(space, contract.name, target, writes)
-            except Denied as denial:
-                yield denial.message
+        elif all(denials):
+            yield f"It declares {name}, and no {kind} grant allows that. {denials[0]}"
+
+
+def _denial(space: Workspace, routine: str, kind: str, target: str, writes: bool) -> str | None:
+    try:
+        if kind == "mcp":
+            mcp_tools.granted_tool(space, routine, target)
+        elif kind == "files":
+            files.granted_folder(space, routine, target, writes)
+        else:
+            http.granted_service(space, routine, target, writes)
+    except Denied as denial:
+        return denial.message
+    return None
 
 
 def _use(name: str, call_input: dict[str, Any]) -> tuple[str, bool]:

@@ -15,12 +15,15 @@ from workbench.workspace import Workspace
 
 
 class Diagnosis(Struct):
+    """It `passed` unless an active routine lacks a grant or a secret."""
+
     engine: str
     store: str
     npm: bool
     mechanisms: dict[str, bool]
     protections: dict[str, bool]  # each found by trying it from inside a worker
     missing_grants: dict[str, list[str]]  # by active routine
+    passed: bool
 
 
 def doctor(space: Workspace) -> Diagnosis:
@@ -29,9 +32,8 @@ def doctor(space: Workspace) -> Diagnosis:
     mechanisms = {name: protections.pop(name) for name in ("seccomp", "landlock")}
     url = database_url(space.location)
     store = str(url.database if url.drivername == "sqlite" else url)
-    return Diagnosis(
-        engine_identity(), store, shutil.which("npm") is not None, mechanisms, protections, _missing(space)
-    )
+    has_npm, missing = shutil.which("npm") is not None, _missing(space)
+    return Diagnosis(engine_identity(), store, has_npm, mechanisms, protections, missing, passed=not missing)
 
 
 def _missing(space: Workspace) -> dict[str, list[str]]:
