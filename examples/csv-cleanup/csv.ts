@@ -14,6 +14,13 @@ export function parse(text: string, separator: string): string[][] | number {
   return rows;
 }
 
+/** The first row that is not blank, and the possible separators that stand in it outside quotes. */
+export function firstRow(text: string): { line: string; separators: string[] } {
+  const line = /(?:"[^"]*"|[^\r\n])*/.exec(text.replace(/^(?:[ ,;|\t"]*[\r\n])*/, ""))![0].trim();
+  const unquoted = line.replace(/"[^"]*"/g, "");
+  return { line, separators: [",", ";", "\t", "|"].filter((one) => unquoted.includes(one)) };
+}
+
 export function format(rows: string[][]): string {
   const quoted = (cell: string) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   return rows.map((row) => `${row.map(quoted).join(",")}\n`).join("");

@@ -1,21 +1,30 @@
-import { format, parse } from "./csv";
+import { firstRow, format, parse } from "./csv";
 
 type Input = { path: string; separator?: string; encoding?: string };
 
-export default async function ({ path, separator = ",", encoding }: Input, host: Host) {
+export default async function ({ path, separator, encoding }: Input, host: Host) {
   const { text } = await host.call("files.read", { root: "data", path, encoding }).catch((error) => {
     return error.code === "not_text" ? host.needsAgent(error.message) : host.fail("unreadable", error.message);
   });
   const stated = /^sep=([,;\t])\r?\n/.exec(text); // Excel's way to say it
-  const parsed = stated ? parse(text.replace(/.*/, ""), stated[1]) : parse(text, separator);
+  const table = stated ? text.replace(/.*/, "") : text;
+  const given = stated?.[1] ?? separator;
+  // A comma proves nothing beside another separator: in "item;price, net" it is part of a cell, as it is in "1,50".
+  const { line, separators } = firstRow(table);
+  const doubtful = given ? separators.length > 0 && !separators.includes(given) : separators.some((one) => one !== ",");
+  if (doubtful) {
+    return host.needsAgent(`The header has ${JSON.stringify(separators)}. Give the file's \`separator\`.`, { header: line });
+  }
+  const parsed = parse(table, given ?? ",");
   if (typeof parsed === "number") return host.fail("bad_quote", `A quote on line ${parsed} is not closed.`);
   const [header, ...rows] = parsed.map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));
   if (!header) return host.notApplicable("The file is empty.");
-  if (header.length === 1 && /[,;\t]/.test(header[0])) {
-    return host.needsAgent("The header is one cell. Give the file's `separator`.", { header: header[0] });
-  }
   const uneven = rows.find((row) => row.length !== header.length);
   if (uneven) return host.needsAgent(`A row does not have the header's ${header.length} cells.`, { row: uneven });
+  // Only the first column may lack a name, as it does in a file from pandas.
+  if (header.some((name, at) => at > 0 && !name && rows.some((row) => row[at]))) {
+    return host.needsAgent("A column has no name. If the first row is a title, remove it.", { row: header });
+  }
   const unique = [...new Map(rows.map((row) => [JSON.stringify(row), row])).values()];
   return { csv: format([header, ...unique]), rows: unique.length, duplicates: rows.length - unique.length };
 }

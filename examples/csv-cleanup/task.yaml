@@ -5,7 +5,7 @@ contract:
     type: object
     properties:
       path: {type: string}
-      separator: {enum: [",", ";", "\t"], default: ","}
+      separator: {enum: [",", ";", "\t", "|"], description: Needed unless the header has only commas.}
       encoding: {type: string, default: utf-8}
     required: [path]
     additionalProperties: false
@@ -33,6 +33,22 @@ cases:
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "a;b\n1;2\n"}}]
     expected: {status: needs_agent, context: {header: a;b}}
+  - name: a comma in the header does not hide another separator
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "\nitem;price, net\nnail;1,50\n"}}]
+    expected: {status: needs_agent, context: {header: "item;price, net"}}
+  - name: decimal commas stay whole once the separator is given
+    input: {path: a.csv, separator: ";"}
+    calls: [{name: files.read, input: *file, result: {text: "item;price, net\nnail;1,50\n"}}]
+    expected: {output: {csv: "item,\"price, net\"\nnail,\"1,50\"\n", rows: 1, duplicates: 0}}
+  - name: a separator that the header does not have
+    input: {path: a.csv, separator: ","}
+    calls: [{name: files.read, input: *file, result: {text: "\"a\"\t\"b, c\"\n"}}]
+    expected: {status: needs_agent, context: {header: "\"a\"\t\"b, c\""}}
+  - name: a separator inside quotes is text
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "\"a;\nb\",c\n1,2\n"}}]
+    expected: {output: {csv: "\"a;\nb\",c\n1,2\n", rows: 1, duplicates: 0}}
   - name: a stated separator
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "sep=;\r\na;b\r\n1;2\r\n"}}]
@@ -41,6 +57,14 @@ cases:
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "a,b\n1,2,3\n"}}]
     expected: {status: needs_agent, context: {row: ["1", "2", "3"]}}
+  - name: a title is not taken for the header
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "Prices,\nitem,price\nnail,2\n"}}]
+    expected: {status: needs_agent, context: {row: [Prices, ""]}}
+  - name: row numbers and an empty column need no name
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: ",item,\n0,nail,\n"}}]
+    expected: {output: {csv: ",item,\n0,nail,\n", rows: 1, duplicates: 0}}
   - name: an open quote
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "a,b\n1,\"2\n"}}]
