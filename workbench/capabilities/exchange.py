@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import unquote
@@ -30,8 +30,8 @@ CLIMBING = re.compile(r"[/\\]\.\.\s*([/\\;\0]|$)")
 class Service:
     name: str
     base: httpx2.URL
-    secret_headers: dict[str, str]
-    secret_query: dict[str, str]
+    secret_headers: dict[str, str] = field(repr=False)
+    secret_query: dict[str, str] = field(repr=False)
 
     def locate(self, path: str, query: Mapping[str, Any]) -> httpx2.URL:
         """`path` is under the base URL, or is a whole URL, as in a Link header. Raises Denied."""

@@ -1,5 +1,6 @@
 """mcp.SERVER.TOOL: the granted tools of an MCP server."""
 
+import re
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -7,10 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from workbench.capabilities.grants import McpGrant, granted
-from workbench.capabilities.network import Network
+from workbench.capabilities.network import Network, silence_libraries
 from workbench.capabilities.plan import NothingDone, Plan
 from workbench.capabilities.secrets import Secrets
 from workbench.errors import CapabilityError, Denied, missing_extra
+from workbench.redaction import credentials_in, redacted
 from workbench.values import encode
 from workbench.workspace import Workspace
 
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from mcp.types import CallToolResult
 
 SECONDS = 60
+# pydantic quotes the start and the end of a value that it refuses, and a part of a secret would not be recognised.
+QUOTED_VALUE = re.compile(r"input_value=.*, (?=input_type=)")
 
 
 def plan(space: Workspace, routine: str, name: str, arguments: Any) -> Plan:
@@ -30,7 +34,8 @@ def plan(space: Workspace, routine: str, name: str, arguments: Any) -> Plan:
         try:
             return secrets.scrub(_call(space, grant, secrets, tool, arguments))
         except CapabilityError as error:
-            error.message = secrets.scrub(error.message)[-2000:]
+            message = secrets.scrub(QUOTED_VALUE.sub("", error.message))
+            error.message = redacted(message, credentials_in([*grant.command, grant.url or ""], grant.env))[-2000:]
             raise error from None
 
     return Plan(f"{grant.name} {tool}", tool not in grant.read_tools, carry_out)
@@ -92,6 +97,7 @@ async def _connected(grant: McpGrant, secrets: Secrets, folder: str) -> AsyncIte
                         command=program, args=words, env=grant.env | secrets.values, cwd=folder
                     )
                     transport = stdio_client(process, errlog=said)
+                silence_libraries()
                 client = await stack.enter_async_context(Client(transport, read_timeout_seconds=SECONDS))
             except Exception as error:
                 said.seek(0)

@@ -8,9 +8,7 @@ from html.entities import codepoint2name
 from typing import Any
 
 from workbench.errors import Denied
-
-MIN_LENGTH = 4  # a shorter value could not be hidden without changing ordinary data
-MARK = b"[secret]"
+from workbench.redaction import MARK, MIN_LENGTH
 
 
 class Secrets:
@@ -18,8 +16,7 @@ class Secrets:
         """Raises Denied, naming a variable that is not set."""
         self.values = {variable: os.environ.get(variable, "").strip() for variable in variables}
         for variable, value in self.values.items():
-            if len(value) < MIN_LENGTH:
-                fault = f"is shorter than {MIN_LENGTH} characters" if value else "is not set"
+            if fault := _fault(value):
                 raise Denied(
                     f"The grant {grant!r} needs the environment variable {variable}, which {fault}. Nothing was sent."
                 )
@@ -28,7 +25,7 @@ class Secrets:
         self._pattern = re.compile("|".join(map(_however_escaped, longest_first)).encode()) if forms else None
 
     def scrub_bytes(self, data: bytes) -> bytes:
-        return self._pattern.sub(MARK, data) if self._pattern else data
+        return self._pattern.sub(MARK.encode(), data) if self._pattern else data
 
     def scrub(self, value: Any) -> Any:
         """A text or a JSON value."""
@@ -41,6 +38,16 @@ class Secrets:
         data = str(value).encode(errors="replace")
         clean = self.scrub_bytes(data)
         return value if clean == data else clean.decode()
+
+
+def _fault(value: str) -> str | None:
+    if not value:
+        return "is not set"
+    if len(value) < MIN_LENGTH:
+        return f"is shorter than {MIN_LENGTH} characters"
+    if re.search("[\ud800-\udfff]", value):  # the error from encoding it would quote it
+        return "is not UTF-8"
+    return None
 
 
 def _forms(value: str) -> Iterator[str]:

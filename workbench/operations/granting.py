@@ -6,12 +6,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from workbench.capabilities import grants
 from workbench.capabilities.grants import AnyGrant, FilesGrant, G, HttpGrant, McpGrant
 from workbench.database import remove
 from workbench.errors import Refusal
 from workbench.projects import stored_path
+from workbench.redaction import MARK, credentials_in, redacted
 from workbench.store import tables
 from workbench.workspace import Workspace
 
@@ -117,13 +119,30 @@ def _keep(space: Workspace, grant: G) -> G:
     project = space.project
     with space.store.write() as connection:
         grants.keep(connection, project.id, grant)
-    return grant
+    return _shown(space, grant)
+
+
+def _shown(space: Workspace, grant: G) -> G:
+    """Without the credentials in its URL, command or settings. An agent is not told how a tool server is reached."""
+    if isinstance(grant, HttpGrant):
+        return replace(grant, url=redacted(grant.url, credentials_in([grant.url])))
+    if not isinstance(grant, McpGrant):
+        return grant
+    if space.actor == "agent":
+        return replace(grant, command=[MARK] if grant.command else [], url=grant.url and MARK, env={})
+    found = credentials_in([*grant.command, grant.url or ""], grant.env)
+    return replace(
+        grant,
+        command=[redacted(word, found) for word in grant.command],
+        url=grant.url and redacted(grant.url, found),
+        env={name: redacted(value, found) for name, value in grant.env.items()},
+    )
 
 
 def list_grants(space: Workspace) -> Grants:
     project = space.project
     with space.store.read() as connection:
-        return Grants(grants.listed(connection, project.id))
+        return Grants([_shown(space, grant) for grant in grants.listed(connection, project.id)])
 
 
 def revoke(space: Workspace, kind: str, name: str) -> Revoked:
@@ -133,7 +152,7 @@ def revoke(space: Workspace, kind: str, name: str) -> Revoked:
         for grant in grants.listed(connection, project.id):
             if (grant.kind(), grant.name) == (kind, name):
                 remove(connection, tables.grants, project=project.id, kind=kind, name=name)
-                return Revoked(grant)
+                return Revoked(_shown(space, grant))
     raise Refusal(
         "not_found", f"This project has no {kind} grant named {name!r}. `workbench grants` lists those it has."
     )
