@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.building import call, case, folder, refused, task
+from tests.building import call, case, folder, refused, submitted, task
 from tests.strategies import json_values
 from workbench.acceptance.audit.inputs import Inputs, smaller
 from workbench.operations import releasing
+from workbench.routines import records
+from workbench.routines.evaluation import Evaluation
 
 DISCOUNT = """export default (total: number) => {
   console.log("total", total > 1);
@@ -308,3 +310,21 @@ def test_a_list_of_the_inputs_without_their_outputs_is_seen(bench):
 def test_base_cases_and_the_table_of_an_algorithm_are_not_suspect(bench, source, cases):
     routine = folder(f"export default {source}", task(*(case(*pair) for pair in cases.items())))
     assert not bench.audit(routine, inputs=0).looks_hard_coded
+
+
+@pytest.fixture
+def overrated(bench):
+    """A version with weak cases, to which release 0.1.0 gave a full score."""
+    version = submitted(bench, DISCOUNT, task(case(50, 50), min_mutation_score=0.9))
+    engine = "mini-racer 0.14.1, prelude a7c3f9365319"
+    with bench.store.write() as connection:
+        records.keep_evaluation(connection, Evaluation(1, version, engine, True, "2026-01-01T00:00:00Z", 1.0, cases=[]))
+    return version
+
+
+def test_a_score_that_the_first_release_stored_is_measured_again(bench, overrated):
+    with refused("not_passing", "not been evaluated"):
+        bench.activate(overrated)
+    assert bench.evaluate(overrated).mutation_score < 0.9
+    with refused("weak_cases"):
+        bench.activate(overrated)
