@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from workbench.cli.app import command, present
 from workbench.cli.terminal import report, say
-from workbench.errors import Refusal
+from workbench.errors import Refusal, WorkbenchError
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -36,9 +36,9 @@ def evaluate_folders(
     def once() -> object:
         try:
             result = bench.test(*folders or [], against=against)
-        except Refusal as refusal:
+        except WorkbenchError as error:
             if junit:  # or CI would show an earlier run's file
-                save(junit, junit_of(refusal))
+                save(junit, junit_of(error))
             raise
         if junit:
             save(junit, junit_of(result))

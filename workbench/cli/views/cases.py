@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from workbench.acceptance.explaining import explanation
 from workbench.cli.views.registry import count, exit_status, view
-from workbench.errors import Refusal
+from workbench.errors import WorkbenchError
 from workbench.junit import Check, junit
 from workbench.operations.lifecycle import Pushed
 from workbench.operations.testing import Tested, TestReport
@@ -58,8 +58,8 @@ def _(result: TestReport) -> int:
     return 2 if any(routine.error for routine in result.routines) else int(not result.passed)
 
 
-def junit_of(result: TestReport | Refusal) -> bytes:
-    if isinstance(result, Refusal):
+def junit_of(result: TestReport | WorkbenchError) -> bytes:
+    if isinstance(result, WorkbenchError):
         return junit({"workbench test": [Check(result.code, "error", result.message)]})
     return junit({f"{routine.name} ({routine.folder})": list(_checks(routine)) for routine in result.routines})
 
