@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gym.batches.experiment import Member
+from gym.batches.launching import LOG
 from gym.batches.processes import Processes
 from gym.batches.results import MemberResult, decode_result, unplayed
 from gym.checkpoints.playbill import PRIVATE
@@ -64,6 +65,8 @@ class Workers:
             return unplayed(member, "workers_killed")
         with zipfile.ZipFile(io.BytesIO(artifacts)) as archive:
             (into / PRIVATE).mkdir(0o700, parents=True, exist_ok=True)  # extracting keeps no modes
+            if LOG in archive.namelist():
+                (into / LOG).touch(0o600)
             archive.extractall(into)
         return decode_result(text)
 

@@ -78,8 +78,8 @@ class BatchFolder:
                     self.check_unused()
                     if self.bundle_file.exists() and self.bundle().id != bundle.id:
                         raise Refusal("would_overwrite", f"{self.path} holds another bundle. Name a new folder.")
-                    _write(self.bundle_file, bundle.encode())
-                _write(self.path / ORIGIN, encode(origin))
+                    _write(self.bundle_file, bundle.encode(), 0o600)
+                _write(self.path / ORIGIN, encode(origin), 0o600)
                 yield
         except Timeout:
             raise Refusal("batch_in_use", f"Another process is playing {self.path}. Wait for it to end.") from None
@@ -110,8 +110,8 @@ class BatchFolder:
         return sum(_read(file, decode_result, "Delete it.").charged_tokens for file in self.path.glob(f"{RETRIED}/*"))
 
 
-def _write(file: Path, body: bytes) -> None:
-    with replacing(file) as draft:
+def _write(file: Path, body: bytes, mode: int = 0o666) -> None:
+    with replacing(file, mode) as draft:
         draft.write_bytes(body)
 
 

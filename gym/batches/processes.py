@@ -10,6 +10,7 @@ from pathlib import Path
 from gym.batches.experiment import Member
 from gym.batches.launching import BUNDLE, LOG, RUNS, Launched
 from gym.batches.results import REPORT, MemberResult, awaited, counted, decode_result
+from gym.checkpoints.playbill import PRIVATE
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import RECORDS, Ledger, Record
 from workbench.errors import HostFailure, Refusal, WorkbenchError
@@ -50,12 +51,13 @@ class Player:
         line = self.process.reply(timeout_s)
         took = time.monotonic() - began
         result = decode_result(line) if line else self._lost(member, line is None, timeout_s)
-        into.mkdir(parents=True, exist_ok=True)
-        for file in list(self._runs.glob("*/*")):
-            shutil.move(file, into)
+        (into / PRIVATE).mkdir(0o700, parents=True, exist_ok=True)  # a move from another disk sets the modes last
         for folder in self._runs.iterdir():
-            folder.rmdir()
+            for file in list(filter(Path.is_file, folder.rglob("*"))):
+                shutil.move(file, into / file.relative_to(folder))
+            shutil.rmtree(folder)
         if said := self.process.take_log():
+            (into / LOG).touch(0o600)
             (into / LOG).write_bytes(said)
         result.duration_s = round(took, 3)
         result.report = REPORT if line and (into / REPORT).exists() else None

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from resident.minds.specs import ModelSpec
 
 INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text("utf-8")
+# The client adds OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, which are for the environment's endpoint.
+_PLAIN_HEADERS = {"accept", "accept-encoding", "authorization", "content-length", "content-type", "host", "user-agent"}
+_CLIENT_HEADERS = "x-stainless-"  # the client's own, one of which it reads back
 _tls = cache(httpx2.create_ssl_context)
 
 
@@ -58,6 +61,10 @@ class _Completion(Struct):
             raise NoDecision("truncated")
         content = (choice.message and choice.message.content) or ""
         return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
+
+
+def _origin(url: httpx2.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
 
 
 class ModelMind:
@@ -120,14 +127,24 @@ class ModelMind:
         with uncollected():
             import openai  # half a second, which a host that restarts only to finish an action does without
 
-        spec = self._spec
+        spec, key = self._spec, self._key or "none"
+
+        async def withhold_headers(request: httpx2.Request) -> None:
+            """From a mind's own endpoint, and from another that a redirect leads to."""
+            if spec.base_url or _origin(request.url) != _origin(client.base_url):
+                for name in set(request.headers) - _PLAIN_HEADERS:
+                    if not name.startswith(_CLIENT_HEADERS):
+                        del request.headers[name]
+
         try:
             async with openai.AsyncOpenAI(
-                api_key=self._key or "none",
+                api_key=key,
                 base_url=self._base_url,
                 timeout=spec.timeout_s,
                 max_retries=spec.retries,
-                http_client=openai.DefaultAsyncHttpxClient(verify=_tls()),
+                # Or an Authorization in OPENAI_CUSTOM_HEADERS would take the key's place.
+                default_headers={"Authorization": f"Bearer {key}"} if spec.base_url else None,
+                http_client=openai.DefaultAsyncHttpxClient(verify=_tls(), event_hooks={"request": [withhold_headers]}),
             ) as client:
                 response = await client.chat.completions.with_raw_response.create(
                     model=spec.model,

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import signal
 from contextlib import suppress
@@ -15,6 +16,9 @@ from workbench.values import decode, encode
 class ProcessMind:
     def __init__(self, command: list[str], timeout_s: float) -> None:
         if not shutil.which(command[0]):
+            if variable := re.match(r"(\w+)=", command[0]):  # its value may be a key
+                cause = f"The mind's command begins by setting {variable[1]}, and no shell runs it."
+                raise Refusal("invalid_input", f"{cause} Set the variable in this command's own environment.")
             cause = "is a file that cannot be run by that name" if os.access(command[0], os.F_OK) else "is not found"
             advice = "Give a program on PATH or an executable's path, as in 'process:node agent.js'."
             raise Refusal("invalid_input", f"The mind's command {command[0]!r} {cause}. {advice}")

@@ -87,6 +87,37 @@ def test_a_mind_has_its_own_settings_and_gets_only_its_own_key(activate, monkeyp
     assert body["messages"][0]["content"].endswith("You are shy.")
 
 
+@pytest.fixture
+def gateway(monkeypatch):
+    """An environment that is set up for one provider."""
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: secret\nAuthorization: Bearer secret")
+    for name in "OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID":
+        monkeypatch.setenv(name, "secret")
+
+
+def test_a_minds_own_endpoint_gets_no_header_of_the_environments(activate, gateway, monkeypatch):
+    monkeypatch.setenv("OWN_KEY", "own")
+    with answering(key_env="OWN_KEY") as server:
+        activate(server.mind, prompted=True)
+    [request] = server.seen
+    assert request.headers["authorization"] == "Bearer own"
+    assert "secret" not in str(dict(request.headers))
+
+
+def test_the_environments_headers_reach_its_endpoint_and_do_not_follow_a_redirect(activate, gateway, monkeypatch):
+    with answering() as other, answering((307, {"location": other.url}, {})) as own:
+        monkeypatch.setenv("OPENAI_BASE_URL", own.url)
+        activate("model:fake", prompted=True)
+    assert own.seen[0].headers["x-gateway-key"] == own.seen[0].headers["openai-project"] == "secret"
+    assert "secret" not in str(dict(other.seen[0].headers))
+
+
+def test_a_variable_before_a_command_is_refused_without_its_value():
+    with refused("invalid_input", "MY_KEY") as caught:
+        mind_spec("process:MY_KEY=secret node agent.js").build(None)
+    assert "secret" not in caught.value.message
+
+
 def test_a_file_or_a_command_can_be_a_mind(town, activate):
     Path("mind.py").write_text(
         "import json\n"
