@@ -1,6 +1,7 @@
 """Playing an episode on a project's active routines."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -10,18 +11,20 @@ from gym.checkpoints.playbill import Playbill
 from gym.episodes.directing import Direction, Halt
 from gym.episodes.events import BranchClosed
 from gym.episodes.fidelity import measure
+from gym.episodes.judging import RULES
 from gym.episodes.program import episode_spec
 from gym.episodes.result import Result, Stop
+from gym.kernel.ledger import Ledger
 from gym.kernel.run import Watcher
 from gym.reports.fork_page import write_branches_page
 from gym.reports.page import write_report
+from gym.reports.templating import unsaved
 from gym.residents.casting import Casting
-from gym.residents.events import Cast
 from gym.runs.execution import check_seed, complete, execute_async
 from gym.runs.folders import RUNS
 from gym.runs.spec import Cluster
-from resident.defaults import DEFAULT_TOKENS
-from resident.minds.specs import MindLike
+from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
+from resident.minds.specs import Labels, MindLike
 from sandboxes.pool import Pool
 from workbench import Workbench
 from workbench.instants import instant_text
@@ -34,15 +37,18 @@ class Options(TypedDict, total=False):
     minds: Mapping[str, MindLike]  # by the resident's name
     token_budget: int
     keep_replies: bool  # in a private file, so that the run replays without its models
+    min_usable: float  # the share of a mind's turns that must give a usable decision
 
 
 def casting_of(options: Options) -> Casting:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"There is no option {min(unknown)!r}. There are: {', '.join(Options.__annotations__)}.")
     transport, budget = options.get("transport_mode", "inprocess"), options.get("token_budget", DEFAULT_TOKENS)
-    return Casting.of(
-        options.get("model"), options.get("minds", {}), transport, budget, options.get("keep_replies", False)
-    )
+    keep_replies, min_usable = options.get("keep_replies", False), options.get("min_usable", DEFAULT_MIN_USABLE)
+    casting = Casting.of(options.get("model"), options.get("minds", {}), transport, budget, keep_replies, min_usable)
+    labels = Labels()
+    minds = {name: labels.add(spec) for name, spec in casting.minds.items()}
+    return replace(casting, minds=minds, everyone=casting.everyone and labels.add(casting.everyone))
 
 
 def play(
@@ -101,7 +107,8 @@ async def put_on(
     direction: Direction = Direction(),  # noqa: B008
 ) -> Result | Stop:
     """`pinned`, `casting` and the direction's turn are what `playbill` records."""
-    episode, draft = playbill.episode, playbill.draft
+    episode, draft, rules_changed = playbill.episode, playbill.draft, playbill.rules != RULES
+    playbill = playbill.for_new_run(from_start=direction.start is None)
     cluster = Cluster(runs, None, "loopback" if casting.transport == "loopback" else "inprocess")
     prepare = partial(playbill.save, direction=direction, keep_replies=casting.keep_replies)
     spec = episode_spec(pool, episode, pinned.routines, cluster, casting, draft, direction, prepare)
@@ -109,12 +116,10 @@ async def put_on(
     ended, folder, ledger = outcome.result(), outcome.receipt.folder, outcome.receipt.ledger
     if isinstance(ended, Halt):
         file, sealed = write_checkpoint(folder, playbill, seed, ended)
-        return Stop(
-            episode, seed, len(ended.journal), instant_text(ended.snapshot.now_ms), str(file), sealed, str(folder)
-        )
+        now = instant_text(ended.snapshot.now_ms)
+        return Stop(episode, seed, len(ended.journal), now, str(file), sealed, str(folder), rules_changed)
     assert ledger.completion
-    judgement, invocation, log, steps, marks = ended
-    parts = {part.resident: part for part in ledger.events(Cast)}.values()
+    judgement, invocation, log, steps, marks, parts = ended
     swapped = direction.turn.routines if direction.turn else {}
     fidelity = measure(ledger)
     has_branches = fidelity.restores > 0 and any(ledger.events(BranchClosed))
@@ -130,7 +135,7 @@ async def put_on(
         minds={part.resident: part.mind for part in parts},
         scripted=[part.resident for part in parts if part.open and not part.recast],
         replaced=pinned.replaced,
-        notes=pinned.notes,
+        notes=list(pinned.notes),
         fidelity=fidelity,
         log=log,
         ledger=str(folder),
@@ -139,8 +144,22 @@ async def put_on(
         steps=steps,
         marks=marks,
         fork_report=str(folder / "fork.html") if has_branches else None,
+        min_usable=casting.min_usable,
+        rules_changed=rules_changed,
     )
-    write_report(result, ledger)
-    if has_branches:
-        write_branches_page(result, ledger)
+    _write_pages(result, ledger)
     return result
+
+
+def _write_pages(result: Result, ledger: Ledger) -> None:
+    try:
+        write_report(result, ledger)
+    except OSError as error:
+        result.notes.append(unsaved(str(result.report), error))
+        result.report = None
+    if result.fork_report:
+        try:
+            write_branches_page(result, ledger)
+        except OSError as error:
+            result.notes.append(unsaved(result.fork_report, error))
+            result.fork_report = None

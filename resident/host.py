@@ -1,5 +1,7 @@
 """The host of one resident. An activation is `observe`, `deliberate` and `commit`; only the last changes anything."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from engine.protocol.letters import AcknowledgeLetters
@@ -17,7 +19,7 @@ from resident.repertoire import Repertoire, derive_seed, public_misfit, public_r
 from resident.sources import read_source, sources_for, town_map
 from resident.world_calls import WorldCalls
 from sandboxes.outcomes import Completed
-from workbench.errors import HostFailure, Refusal
+from workbench.errors import Denied, HostFailure, Refusal
 from workbench.instants import instant_text
 from workbench.values import preview
 
@@ -36,16 +38,32 @@ class Next(Struct):
     appointment: Appointment | None
 
 
+def undeclared_action(resident: str, action: str) -> Denied:
+    advice = "Add it to `uses` in the contract, and to the part's `actions` if it has them."
+    return Denied(f"The episode has {resident} choose {action!r}, which is not an action of that part. {advice}")
+
+
 class Resident:
     def __init__(
-        self, hearth: Hearth, client: TownClient, mind: Mind, label: str, repertoire: Repertoire, seed: int
+        self,
+        hearth: Hearth,
+        client: TownClient,
+        mind: Mind,
+        label: str,
+        repertoire: Repertoire,
+        seed: int,
+        actions: Collection[str] | None = None,
+        strict: bool = False,
     ) -> None:
+        """resident.hosting.Hosting describes `actions` and `strict`."""
         self.name = hearth.state.name
         self._hearth, self._state = hearth, hearth.state
         self._client = client
         self._mind, self._label = mind, label
         self._repertoire, self._emit = repertoire, repertoire.emit
         self._seed = seed
+        self._effectors = repertoire.routines if actions is None else {name: repertoire.find(name) for name in actions}
+        self._strict = strict
         self._situation: Situation
         self._answer: Decision | NoDecision
 
@@ -61,7 +79,7 @@ class Resident:
         session = await self._catch_up()
         if self._state.journey:
             return False
-        if situation := await observe(self._client, self._hearth, self._repertoire, session, prompted):
+        if situation := await observe(self._client, self._hearth, self._effectors, session, prompted):
             self._situation, seen = situation, situation.observation
             letters = [letter.id for letter in seen.letters]
             self._emit(events.Woke(resident=self.name, why=seen.why, heard=seen.heard, letters=letters))
@@ -122,6 +140,8 @@ class Resident:
         if isinstance(reply, Read):
             raise NoDecision("second_read")
         if isinstance(reply, Act) and reply.action not in seen.actions:
+            if self._strict and reply.action not in self._effectors:
+                raise undeclared_action(self.name, reply.action)
             raise NoDecision(f"unknown_action (it has {', '.join(seen.actions) or 'none'})")
         return reply
 

@@ -25,6 +25,8 @@ class Hosting(Wire):
     durable: bool = True
     join: bool = False  # register, if the town does not know the resident
     replies: Replies | None = None
+    actions: list[str] | None = None  # the effectors that the mind may choose; by default, all that are pinned
+    strict: bool = False  # choosing another raises Denied: the mind is part of an episode, so the episode is wrong
 
 
 @asynccontextmanager
@@ -38,4 +40,5 @@ async def hosted(hosting: Hosting, http: httpx2.AsyncClient, repertoire: Reperto
             if not (hosting.join and refusal.code == "unauthorized"):
                 raise
             client = await TownClient.signed(http, identity, register_as=hearth.state.name, address=hearth.state.town)
-        yield Resident(hearth, client, mind, hosting.mind.label, repertoire, hosting.seed)
+        label = hosting.mind.label
+        yield Resident(hearth, client, mind, label, repertoire, hosting.seed, hosting.actions, hosting.strict)

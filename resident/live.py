@@ -13,6 +13,7 @@ from resident.budget import Budget
 from resident.events import Decided, MindFailed
 from resident.hearth.folder import read_state
 from resident.hosting import Hosting, hosted
+from resident.minds.secrets import masked_text
 from resident.minds.specs import RoutineSpec
 from resident.narrator import Narrator
 from resident.repertoire import Repertoire
@@ -93,4 +94,4 @@ async def live(
     except (TownRefusal, Denied) as refusal:
         raise Refusal(refusal.code, refusal.message) from None
     except httpx2.InvalidURL:
-        raise Refusal("invalid_input", f"{stay.url!r} is not an address. Give the town's URL.") from None
+        raise Refusal("invalid_input", f"{masked_text(stay.url)!r} is not an address. Give the town's URL.") from None

@@ -1,5 +1,6 @@
 """Finding out whether there is anything to wake for, and what the mind is to be shown. The only clock is the town's."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from engine.protocol.letters import ReadLetters
@@ -10,10 +11,10 @@ from resident.client import TownClient
 from resident.decisions import Observation
 from resident.hearth.folder import Hearth
 from resident.hearth.gifts import gift_names
-from resident.repertoire import Repertoire
 from resident.sources import sources_for
 from resident.world_calls import actions_among
 from workbench.instants import instant_ms, instant_text
+from workbench.routines.routine import Routine
 
 MAX_LETTERS = 10  # in one activation
 
@@ -28,7 +29,7 @@ class Situation(NamedTuple):
 
 
 async def observe(
-    client: TownClient, hearth: Hearth, repertoire: Repertoire, session: int | None, prompted: bool
+    client: TownClient, hearth: Hearth, effectors: Mapping[str, Routine], session: int | None, prompted: bool
 ) -> Situation | None:
     state, town, at_home = hearth.state, await client.ask(Describe()), session is None
     now_ms, heard = instant_ms(town.now), await client.ask(Hear())
@@ -59,7 +60,7 @@ async def observe(
         returns_at=instant_text(state.appointment.at_ms) if state.appointment and not due else None,
         last=state.last,
         sources=sources_for(town.capabilities, at_home),
-        actions=actions_among(repertoire.routines, town.capabilities, at_home),
+        actions=actions_among(effectors, town.capabilities, at_home),
     )
     more = heard.more or len(letters) > MAX_LETTERS
     return Situation(observation, now_ms, session, heard.through, [letter.id for letter in letters], more)

@@ -46,6 +46,14 @@ class Repertoire:
         return invocation
 
 
+def with_uses(routines: Mapping[str, Routine], *wanted: str) -> list[str]:
+    """The `wanted` names, and all that those routines use, directly or through another."""
+    names = list(dict.fromkeys(wanted))
+    for name in names:
+        names += [used for used in routines[name].contract.uses if used not in names]
+    return names
+
+
 async def answered(capability: str, call: Awaitable[Any]) -> Any:
     """The call's result. Raises CapabilityError for what a routine may catch."""
     try:

@@ -14,18 +14,23 @@ REQUESTS = {f"world.{verb}": kind for verb, kind in VERBS.items()}
 _FROM_HOME = {"world.me", "world.places", "world.enter", "world.write"}
 
 
+def is_effector(routine: Routine) -> bool:
+    capabilities = routine.contract.capabilities
+    return bool(capabilities) and all(name in REQUESTS for name in capabilities)
+
+
 def actions_among(routines: Mapping[str, Routine], offered: Collection[str], at_home: bool) -> dict[str, Any]:
     """The effectors that can work where the resident is, in a town that offers those capabilities."""
 
     def can_call(name: str) -> bool:
         here = name in _FROM_HOME if at_home else name != "world.enter"
-        return here and name in REQUESTS and REQUESTS[name].capability in (None, *offered)
+        return here and REQUESTS[name].capability in (None, *offered)
 
-    contracts = [routine.contract for name, routine in sorted(routines.items()) if name == routine.name]
+    contracts = [one.contract for name, one in sorted(routines.items()) if name == one.name and is_effector(one)]
     return {
         contract.name: {"description": contract.description, "input": contract.input_schema}
         for contract in contracts
-        if contract.capabilities and all(map(can_call, contract.capabilities))
+        if all(map(can_call, contract.capabilities))
     }
 
 

@@ -13,6 +13,7 @@ from gym.batches.experiment import Arm, Experiment
 from gym.batches.folder import BatchFolder
 from gym.batches.results import MemberResult
 from gym.batches.statistics import Conclusion, Difference, Pair, Rate, holm_levels, paired_difference, rate, special
+from gym.episodes.judging import RULES
 from workbench.errors import missing_extra
 from workbench.values import encode
 
@@ -56,7 +57,7 @@ class Comparison(Struct):
 
 
 class Aggregate(Struct, kw_only=True):
-    format: Literal[1] = 1
+    format: Literal[2] = 2  # 1 had no `other_rules`
     name: str
     passed: bool
     planned: int
@@ -65,6 +66,7 @@ class Aggregate(Struct, kw_only=True):
     missing: int
     scored: int
     excluded: int
+    other_rules: int  # the members that were judged before the gym's rules changed
     bundle: str
     digest: str  # of every member's digest
     routines: dict[str, str]
@@ -93,6 +95,7 @@ class _Tally:
     def add(self, result: MemberResult) -> None:
         fidelity = result.fidelity
         self.members.update(["attempted", "errored" if result.verdict == "error" else "completed"])
+        self.members["other_rules"] += result.rules != RULES
         if result.fault:
             self.faults[result.fault][result.cause or "unknown"] += 1
         for name, total in self.totals.items():
@@ -177,6 +180,15 @@ def aggregate(bundle: Bundle, folder: BatchFolder, out_of_tokens: bool) -> Aggre
             cells[episode, one.name] = tallies[episode, one.name].cell(experiment, episode, one, checks)
     members_by = sum((tally.members for tally in tallies.values()), Counter[str]())
     notes = [f"Your own version of {name} played in place of the bundled one." for name in bundle.contents.replaced]
+    if earlier := members_by["other_rules"]:
+        cause = (
+            f"The gym's rules have changed since {earlier:,} of these members were judged, and their verdicts stand."
+        )
+        notes.append(f"{cause} To judge all by the present rules, start a new batch.")
+    elif bundle.contents.rules != RULES:
+        notes.append(
+            "The gym's rules have changed since this bundle was made, so its first batch may have other rates."
+        )
     if (at := experiment.fork_at) is not None:
         where = f"step {at}" if isinstance(at, int) else f"the mark {at}"
         notes.append(f"On each seed, the arms are forks of one story: the episode's own minds play as far as {where}.")
@@ -195,6 +207,7 @@ def aggregate(bundle: Bundle, folder: BatchFolder, out_of_tokens: bool) -> Aggre
         missing=experiment.size - members_by["attempted"],
         scored=members_by["scored"],
         excluded=members_by["attempted"] - members_by["scored"],
+        other_rules=members_by["other_rules"],
         bundle=bundle.id,
         digest=digests.hexdigest(),
         routines=bundle.contents.versions,

@@ -12,7 +12,10 @@ from msgspec import Struct
 
 from gym.batches import mind_files
 from gym.batches.experiment import Experiment, experiment_of
-from resident.minds.specs import AnySpec, ModelSpec, ProcessSpec, PythonSpec, RoutineSpec, mind_spec
+from gym.episodes.judging import RULES
+from resident.minds.secrets import masked
+from resident.minds.specs import AnySpec, Labels, ModelSpec, ProcessSpec, PythonSpec, RoutineSpec, mind_spec
+from resident.repertoire import with_uses
 from workbench import Workbench
 from workbench.documents import read_text
 from workbench.errors import HostFailure, Refusal
@@ -21,11 +24,11 @@ from workbench.routines.bundle import pack, unpack
 from workbench.saving import save
 from workbench.values import canonical, decode, digest, encode
 
-FORMAT = 1
+FORMAT = 2  # 1 had neither `rules` nor the setting min_usable
 MAX_BUNDLE_MB = 256
 
 
-class _Contents(Struct, forbid_unknown_fields=True):
+class _Contents(Struct, forbid_unknown_fields=True, omit_defaults=True):
     experiment: dict[str, Any]
     routines: Any  # as `workbench export` writes them
     versions: dict[str, str]
@@ -33,6 +36,7 @@ class _Contents(Struct, forbid_unknown_fields=True):
     replaced: list[str]
     files: dict[str, bytes]
     modules: dict[str, str]
+    rules: int = 1  # those under which it was made
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,10 @@ class Bundle:
     @classmethod
     def of(cls, bench: Workbench, experiment: Experiment, root: Path) -> Self:
         """Pin the active routines, and read the minds' files from `root`. Raises Refusal."""
-        casts = {arm.name: {who: _spec(mind, root) for who, mind in arm.minds.items()} for arm in experiment.arms}
+        labels = Labels()
+        casts = {
+            arm.name: {who: labels.add(_spec(mind, root)) for who, mind in arm.minds.items()} for arm in experiment.arms
+        }
         specs = [spec for cast in casts.values() for spec in cast.values()]
         files = mind_files.gather(specs, experiment.files, root)
         document = experiment.model_dump(mode="json")
@@ -51,13 +58,13 @@ class Bundle:
         minds = {arm: [s.name for s in cast.values() if isinstance(s, RoutineSpec)] for arm, cast in casts.items()}
         pinned = bench.pin(*experiment.episodes, *(name for names in minds.values() for name in names))
         pins = {
-            episode: {arm: _closure(pinned, episode, *names) for arm, names in minds.items()}
+            episode: {arm: with_uses(pinned.routines, episode, *names) for arm, names in minds.items()}
             for episode in experiment.episodes
         }
         routines = decode(pack((routine, False) for routine in pinned.routines.values()))
         versions = {name: routine.version.id for name, routine in pinned.routines.items()}
         modules = mind_files.module_digests(specs)
-        return cls(_Contents(document, routines, versions, pins, pinned.replaced, files, modules))
+        return cls(_Contents(document, routines, versions, pins, pinned.replaced, files, modules, RULES))
 
     @classmethod
     def read(cls, file: Path) -> Self:
@@ -67,7 +74,7 @@ class Bundle:
     def decode(cls, text: str | bytes, source: str = "The bundle") -> Self:
         try:
             document = decode(text)
-            if not isinstance(document, dict) or document.get("gym_bundle") != FORMAT:
+            if not isinstance(document, dict) or document.get("gym_bundle") not in (1, FORMAT):
                 advice = "Name a file that `gym bundle` wrote, or upgrade routine-workbench."
                 raise Refusal("unknown_format", f"{source} is not a bundle that this release knows. {advice}")
             bundle = cls(msgspec.convert(document.get("contents"), _Contents))
@@ -78,10 +85,19 @@ class Bundle:
         return bundle
 
     def encode(self) -> bytes:
-        return encode({"gym_bundle": FORMAT, "id": self.id, "contents": self.contents}) + b"\n"
+        format = 1 if self.contents.rules == 1 else FORMAT  # the contents are as they were read, under their hash
+        return encode({"gym_bundle": format, "id": self.id, "contents": self.contents}) + b"\n"
 
     def save(self, file: str | Path) -> None:
-        save(Path(file), self.encode())
+        """For others to read, so it raises Refusal for a mind that holds a secret."""
+        for spec in self.specs:
+            if masked(spec) != spec:
+                cause = (
+                    f"The mind {spec.label} has a key or a password in its command or its URL, and a bundle holds none."
+                )
+                advice = "Have the command read it from an environment variable, or use a model's `key_env`."
+                raise Refusal("invalid_input", f"{cause} {advice}")
+        save(Path(file), self.encode(), 0o600)
 
     @cached_property
     def id(self) -> str:
@@ -116,7 +132,7 @@ class Bundle:
 
     def powers(self) -> Iterator[str]:
         """What it would do outside the sandbox, which only an operator may choose."""
-        for spec in self.specs:
+        for spec in map(masked, self.specs):
             if isinstance(spec, PythonSpec):
                 yield f"runs python:{spec.target}"
             elif isinstance(spec, ProcessSpec):
@@ -130,12 +146,13 @@ class Bundle:
         return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
 
     def _parts(self) -> dict[str, Any]:
-        held = self.contents
-        parts = {f"the setting {key}": value for key, value in held.experiment.items() if key != "arms"}
+        held, settings = self.contents, self.experiment.model_dump(exclude={"arms"})
+        parts = {f"the setting {key}": value for key, value in settings.items()}
         parts["the list of arms"] = [(arm.name, arm.min_pass_rate) for arm in self.experiment.arms]
         for arm, cast in self.casts.items():
             for who, spec in cast.items():
-                parts |= {f"the {key} of {who} in {arm}": value for key, value in spec.model_dump().items()}
+                fields = spec.model_dump(exclude={"number"})
+                parts |= {f"the {key} of {who} in {arm}": value for key, value in fields.items()}
         for kind, named in ("routine", held.versions), ("file", held.files), ("module", held.modules):
             parts |= {f"the {kind} {name}": value for name, value in named.items()}
         return parts
@@ -150,10 +167,3 @@ def _spec(mind: str | dict[str, Any], root: Path) -> AnySpec:
         advice = "Name it as python:FILE.py:FUNCTION."
         raise Refusal("invalid_input", f"A function cannot be sent to a member's own process. {advice}")
     return spec
-
-
-def _closure(pinned: Pinned, *wanted: str) -> list[str]:
-    names = list(dict.fromkeys(wanted))
-    for name in names:
-        names += [used for used in pinned.routines[name].contract.uses if used not in names]
-    return names

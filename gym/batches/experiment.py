@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from engine.protocol.messages import Wire, describe
 from gym.residents.casting import TransportMode
+from resident.defaults import DEFAULT_MIN_USABLE
 from resident.minds.specs import SCRIPTS
 from workbench.documents import read_document
 from workbench.errors import Refusal
@@ -57,6 +58,7 @@ class Experiment(Wire):
     transport_mode: TransportMode = "inprocess"
     min_pass_rate: Share = 1
     max_excluded: Share = 0
+    min_usable: Share = DEFAULT_MIN_USABLE
     files: list[str] = Field(default_factory=list)  # what the minds need, besides the scripts that they name
 
     @model_validator(mode="after")

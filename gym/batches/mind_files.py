@@ -31,8 +31,17 @@ def gather(specs: Iterable[AnySpec], listed: Iterable[str], root: Path) -> dict[
 def module_digests(specs: Iterable[AnySpec]) -> dict[str, str]:
     """An installed module does not travel, but one that has changed is noticed."""
     modules = {_source(spec) for spec in specs if isinstance(spec, PythonSpec)}
+    return _digests(sorted(name for name in modules if not name.endswith(".py")))
+
+
+def changed_modules(digests: Mapping[str, str]) -> list[str]:
+    found = _digests(digests)
+    return [name for name, held in digests.items() if found.get(name) != held]
+
+
+def _digests(modules: Iterable[str]) -> dict[str, str]:
     found = {}
-    for name in sorted(name for name in modules if not name.endswith(".py")):
+    for name in modules:
         with suppress(ImportError, ValueError, OSError):  # building the mind says what is wrong
             if (module := find_spec(name)) and module.origin:
                 found[name] = digest(Path(module.origin).read_bytes())

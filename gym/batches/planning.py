@@ -81,6 +81,7 @@ def plan(
             pinned = Bundle.of(bench, experiment, Path(origin.root))
     if resume:
         _check_unchanged(folder, pinned)
+        pinned = folder.bundle()  # the same, but with the ID and the labels that the batch began with
     else:
         folder.check_unused()
     return Planned(pinned, origin, folder, bool(resume), Path(origin.root) if origin.root else None)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gym.batches import mind_files
+from gym.batches.baseline import Baseline
 from gym.batches.bundle import Bundle
 from gym.batches.experiment import Member
 from gym.batches.launching import BUNDLE, RUNS
@@ -32,8 +33,8 @@ class Company:
         copies.mkdir()
         places = {} if root else mind_files.lay_out(bundle.contents.files, copies)
         os.chdir(root or copies)
-        modules = mind_files.module_digests(bundle.specs)
-        if differing := [name for name, held in bundle.contents.modules.items() if modules.get(name) != held]:
+        self._baseline = Baseline(bundle.contents.modules)  # before any of a mind's code is imported
+        if differing := mind_files.changed_modules(bundle.contents.modules):
             advice = "Install that version where the members play."
             raise Refusal("batch_changed", f"The module {differing[0]} is not the one that was bundled. {advice}")
         self._pool, self._runs, self._pinned = pool, scratch / RUNS, bundle.pinned()
@@ -41,13 +42,19 @@ class Company:
         for arm, cast in bundle.casts.items():
             minds = {who: mind_files.relocated(spec, places) for who, spec in cast.items()}
             self._castings[arm], self._as_written[arm] = (
-                replace(Casting.of(None, one, experiment.transport_mode, 1), fork_at=experiment.fork_at)
+                replace(
+                    Casting.of(None, one, experiment.transport_mode, 1),
+                    fork_at=experiment.fork_at,
+                    min_usable=experiment.min_usable,
+                )
                 for one in (minds, cast)
             )
         for (episode, arm), pinned in self._pinned.items():
+            self._baseline.restore()
             episode_spec(pool, episode, pinned.routines, Cluster(self._runs, None), self._castings[arm])
 
     async def play(self, fields: list[Any], token_budget: int) -> MemberResult:
+        self._baseline.restore()
         member = Member(*fields)
         pinned = self._pinned[member.episode, member.arm]
         casting = replace(self._castings[member.arm], token_budget=token_budget)
@@ -63,6 +70,6 @@ class Company:
             lost = counted(member, cause, records_left(self._runs))
             lost.exception = type(error).__name__
             return lost
-        for line in *result.log, *filter(None, [result.problem]):
+        for line in *result.log, *result.notes, *filter(None, [result.problem]):
             print(line, file=sys.stderr)
         return finished(member, result, records_left(self._runs))

@@ -11,12 +11,11 @@ from engine.protocol.presence import Entered, Left, Moved
 from gym.batches.experiment import Member
 from gym.episodes.events import Forked, unwrapped
 from gym.episodes.fidelity import Fidelity, as_counter, measure
-from gym.episodes.judging import Verdict
+from gym.episodes.judging import RULES, Verdict
 from gym.episodes.result import Result
 from gym.kernel.ledger import Record
 from gym.residents.events import Cast
 from resident.events import Decided, Discarded, InferenceEnded, InferenceStarted, MindFailed, Woke
-from workbench.values import decode
 
 Fault = Literal["resident", "provider", "harness"]
 REPORT = "report.html"
@@ -25,7 +24,8 @@ USABLE = "Every mind that was cast gives a usable decision"
 
 
 class MemberResult(Struct, kw_only=True):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # 1 had no `rules`
+    rules: int = 1  # those under which it was judged
     id: str
     episode: str
     arm: str
@@ -57,7 +57,9 @@ decode_result = msgspec.json.Decoder(MemberResult, dec_hook=as_counter).decode
 
 
 def unplayed(member: Member, cause: str | None) -> MemberResult:
-    return MemberResult(id=member.id, episode=member.episode, arm=member.arm, seed=member.seed, cause=cause)
+    return MemberResult(
+        rules=RULES, id=member.id, episode=member.episode, arm=member.arm, seed=member.seed, cause=cause
+    )
 
 
 def counted(member: Member, cause: str | None, records: Iterable[Record]) -> MemberResult:
@@ -66,17 +68,20 @@ def counted(member: Member, cause: str | None, records: Iterable[Record]) -> Mem
 
     def noted(record: Record) -> Record:
         match record.event:
-            case Cast(resident=name, mind=mind):
-                found.minds[name], found.locations[name] = mind, None
+            case Cast(resident=name):
+                found.locations[name] = None
             case Forked(prefix=prefix):
                 found.prefix = prefix
-            case Entered(actor=name, place=place) | Moved(actor=name, place=place) if name in found.minds:
+            case Entered(actor=name, place=place) | Moved(actor=name, place=place) if name in found.locations:
                 found.locations[name] = place
-            case Left(actor=name) if name in found.minds:
+            case Left(actor=name) if name in found.locations:
                 found.locations[name] = None
                 found.retirements += 1
-        if isinstance(call := unwrapped(record.event), InferenceEnded):
-            found.charged_tokens += call.charged
+        match unwrapped(record.event):
+            case Cast(resident=name, mind=mind):
+                found.minds[name] = mind
+            case InferenceEnded(charged=charged):
+                found.charged_tokens += charged
         return record
 
     found.fidelity = measure(map(noted, records))
@@ -87,8 +92,10 @@ def finished(member: Member, result: Result, records: Iterable[Record]) -> Membe
     found = counted(member, None, records)
     found.verdict, found.digest = result.verdict, result.digest
     for check in result.checks:
-        name = USABLE if check.of_casting else check.name
-        found.checks[name] = check.passed and found.checks.get(name, True)
+        if check.of_casting:
+            found.checks[USABLE] = check.passed and found.checks.get(USABLE, True)
+        else:
+            found.checks[f"{USABLE} (the episode's check)" if check.name == USABLE else check.name] = check.passed
     found.fault, found.cause = _blame(result)
     return found
 
@@ -98,11 +105,10 @@ def _blame(result: Result) -> tuple[Fault | None, str | None]:
     if failures["provider"]:  # even if it passed: to leave out only the failures would flatter the arm
         return "provider", "provider_failed"
     if result.problem:
-        last_calls = decode(result.trace)["calls"][-1:] if result.trace else []
-        if any(call.get("error", {}).get("code") == "restless" for call in last_calls):
-            return "resident", "restless"
-        # An episode chooses the code of its own `host.fail`.
-        return "harness", result.problem.code if re.fullmatch(r"[\w.-]{1,60}", result.problem.code) else "failed"
+        if result.problem.mind_fault:
+            return "resident", result.problem.mind_fault
+        code = result.problem.code  # after "episode.", it may be any text that the episode gave to `host.fail`
+        return "harness", code if re.fullmatch(r"[\w.-]{1,70}", code) else "episode.failed"
     if result.verdict == "passed":
         return None, None
     if result.fidelity.server_errors:

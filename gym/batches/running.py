@@ -1,7 +1,7 @@
 """Playing what a batch still lacks. Only the members in flight are held in memory."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -151,8 +151,12 @@ class _Dispatch:
         self.out_of_tokens |= free <= 0
         return 0 if self.out_of_tokens else max(1, free // min(slots - len(set_aside), self.left))
 
-    def _check_files(self, files: Mapping[str, bytes]) -> None:
-        if self._planned.root and (edited := mind_files.changed(files, self._planned.root)):
+    def _check_files(self) -> None:
+        bundle, root = self._planned.bundle, self._planned.root
+        if not root:
+            return
+        edited = mind_files.changed(bundle.contents.files, root) + mind_files.changed_modules(bundle.contents.modules)
+        if edited:
             advice = f"Put it back, and go on with: gym batch --resume {self._folder.path}"
             raise Refusal("batch_changed", f"{edited[0]} changed while the batch was playing. {advice}")
 
@@ -161,7 +165,7 @@ class _Dispatch:
             self._save()
             for future in wait(self._flying, return_when=FIRST_COMPLETED).done:
                 (member, _), result = self._flying.pop(future), future.result()
-                self._check_files(self._planned.bundle.contents.files)
+                self._check_files()
                 result.transport, result.infrastructure = self._experiment.transport_mode, self._planned.infrastructure
                 self._landed.append((member, result))
                 self.out_of_tokens |= result.cause == "token_budget"

@@ -18,7 +18,7 @@ from workbench.saving import save
 from workbench.values import digest, encode
 
 CHECKPOINT, HEARTHS = "checkpoint.json", "hearths"
-FORMAT = 1
+FORMAT = 2  # 1 had a playbill of format 1, and no part's `actions`
 
 
 class _Contents(Struct, forbid_unknown_fields=True):
@@ -58,7 +58,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         raise Refusal("not_found", f"{path} is not a checkpoint. Make one with `gym --stop-at STEP`.")
     try:
         envelope = msgspec.json.decode(file.read_bytes(), type=_Envelope)
-        if envelope.gym_checkpoint != FORMAT:
+        if envelope.gym_checkpoint not in (1, FORMAT):
             cause = f"{file} is a checkpoint of format {envelope.gym_checkpoint}."
             raise Refusal("unknown_format", f"{cause} Upgrade routine-workbench.")
         if digest(bytes(envelope.contents)) != envelope.digest:

@@ -7,15 +7,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Final, Literal, Self
 
 import msgspec
 from msgspec import Raw, Struct, structs
 
 from gym.episodes.changes import Change, Recast
 from gym.episodes.directing import Direction, Turn
+from gym.episodes.judging import RULES
 from gym.residents.casting import Casting, TransportMode
+from resident.defaults import DEFAULT_MIN_USABLE
 from resident.minds.replies import Replies
+from resident.minds.secrets import masked
 from resident.minds.specs import AnySpec, MindLike, ModelSpec, ProcessSpec, PythonSpec, is_portable, mind_spec
 from workbench.errors import HostFailure, Refusal
 from workbench.operations.releasing import Pinned
@@ -25,8 +28,8 @@ from workbench.values import decode, encode
 
 PRIVATE = "private"
 PLAYBILL, REPLIES = f"{PRIVATE}/playbill.json.gz", f"{PRIVATE}/replies.jsonl"
-FORMAT = 1
-Mind = dict[str, Any] | None  # None for a function, which cannot be written down
+FORMAT: Final = 2  # 1 had neither `min_usable` nor `rules`
+Mind = dict[str, Any] | None  # a function cannot be written down: it has only its label's number, or is None
 
 
 class SavedTurn(Struct, forbid_unknown_fields=True):
@@ -45,15 +48,30 @@ class Playbill(Struct, forbid_unknown_fields=True):
     replaced: list[str]
     fork_at: int | str | None = None
     turn: SavedTurn | None = None
-    format: Literal[1] = 1
+    min_usable: float = DEFAULT_MIN_USABLE
+    rules: int = 1  # those under which the run began
+    format: Literal[1, 2] = FORMAT
 
     @classmethod
     def of(cls, episode: str, draft: bool, pinned: Pinned, casting: Casting) -> Self:
         minds = {**casting.minds, **({"*": casting.everyone} if casting.everyone else {})}
         saved, routines = {name: _saved(spec) for name, spec in minds.items()}, _packed(pinned.routines.values())
         return cls(
-            episode, draft, casting.transport, casting.token_budget, saved, routines, pinned.replaced, casting.fork_at
+            episode=episode,
+            draft=draft,
+            transport=casting.transport,
+            token_budget=casting.token_budget,
+            minds=saved,
+            routines=routines,
+            replaced=pinned.replaced,
+            fork_at=casting.fork_at,
+            min_usable=casting.min_usable,
+            rules=RULES,
         )
+
+    def for_new_run(self, from_start: bool) -> "Playbill":
+        """A run that goes on from a checkpoint keeps the number of the rules under which that was played."""
+        return structs.replace(self, format=FORMAT, rules=RULES if from_start else self.rules)
 
     def turned(self, turn: Turn) -> "Playbill":
         change = turn.change
@@ -67,7 +85,7 @@ class Playbill(Struct, forbid_unknown_fields=True):
     def casting(self, trust: "Trust", transport: str | None = None, keep_replies: bool = False) -> Casting:
         """Raises Refusal."""
         minds = {name: trust.mind(name, saved) for name, saved in self.minds.items()}
-        casting = Casting.of(None, minds, transport or self.transport, self.token_budget, keep_replies)
+        casting = Casting.of(None, minds, transport or self.transport, self.token_budget, keep_replies, self.min_usable)
         return replace(casting, fork_at=self.fork_at)
 
     def live_turn(self, trust: "Trust") -> Turn | None:
@@ -82,6 +100,7 @@ class Playbill(Struct, forbid_unknown_fields=True):
         """Returns where the run's replies are, if it has them."""
         try:
             (folder / PRIVATE).mkdir(0o700)
+            (folder / PLAYBILL).touch(0o600)
             (folder / PLAYBILL).write_bytes(_compressed(encode(self)))
             if not (keep_replies or direction.replies):
                 return None
@@ -98,7 +117,7 @@ class Playbill(Struct, forbid_unknown_fields=True):
             raise Refusal("not_found", f"{folder} has no {PLAYBILL}. Name the whole folder of an episode's run.")
         try:
             text = gzip.decompress((folder / PLAYBILL).read_bytes())
-            if (found := decode(text)["format"]) != FORMAT:
+            if (found := decode(text)["format"]) not in (1, FORMAT):
                 raise Refusal(
                     "unknown_format", f"{folder} has a playbill of format {found}. Upgrade routine-workbench."
                 )
@@ -118,14 +137,15 @@ class Trust(Struct):
 
     def mind(self, name: str, saved: Mind) -> AnySpec:
         if name in self.given:
-            return mind_spec(self.given[name])
-        if saved is None:
+            return mind_spec(self.given[name]).model_copy(update={"number": (saved or {}).get("number", 1)})
+        if saved is None or "kind" not in saved:
             advice = "From Python, give it again in `minds`."
             raise Refusal("invalid_input", f"{name} was played by a function, which no file can hold. {advice}")
         spec = mind_spec(saved)
         own_endpoint = isinstance(spec, ModelSpec) and (spec.base_url or spec.key_env) and not self.recall
         if (own_endpoint or isinstance(spec, PythonSpec | ProcessSpec)) and not self.granted:
-            named = {key: saved[key] for key in ("target", "command", "base_url", "key_env") if saved.get(key)}
+            shown = masked(spec).model_dump(mode="json")
+            named = {key: shown[key] for key in ("target", "command", "base_url", "key_env") if shown.get(key)}
             advice = "If you trust the run's folder, add --trust."
             raise Refusal("untrusted", f"{name}'s mind is outside the sandbox: {encode(named).decode()}. {advice}")
         return spec
@@ -137,7 +157,7 @@ def _compressed(text: bytes) -> bytes:
 
 
 def _saved(spec: AnySpec) -> Mind:
-    return spec.model_dump(mode="json") if is_portable(spec) else None
+    return spec.model_dump(mode="json") if is_portable(spec) else {"number": spec.number}
 
 
 def _packed(routines: Iterable[Routine]) -> Raw:

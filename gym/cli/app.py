@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Option
 
 from gym.cli.containers import BaseImage, Container
-from resident.defaults import DEFAULT_TOKENS
+from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
 from workbench.cli.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say
 from workbench.collecting import uncollected
 from workbench.errors import Refusal
@@ -40,6 +40,9 @@ Minds = Annotated[
     ),
 ]
 TokenBudget = Annotated[int, Option(metavar="N", help="End the run once its models have used this many tokens.")]
+MinUsable = Annotated[
+    float, Option(metavar="0..1", help="The share of a mind's turns that must give a usable decision.")
+]
 NoStream = Annotated[bool, Option("--no-stream", help="Print the timeline when the run is over.")]
 StopAt = Annotated[
     str | None,
@@ -95,9 +98,11 @@ def show(result: "Result | Stop", as_json: bool, no_stream: bool) -> int:
     """Returns the exit status."""
     from gym.episodes.result import Stop
     from gym.reports.text import print_summary, print_timeline
+    from gym.reports.wording import changed_rules
 
     if isinstance(result, Stop):
-        told = f"\n{result.episode} is stopped after step {result.step}, at {result.now}."
+        stopped = f"\n{result.episode} is stopped after step {result.step}, at {result.now}."
+        told = "\n".join([stopped, *changed_rules(result.rules_changed)])
         advice = f"Go on with: gym resume {quote(nearby(result.ledger))}"
         print_json(result.document()) if as_json else say(f"{told}\nCheckpoint: {nearby(result.checkpoint)}\n{advice}")
         return 0
@@ -121,6 +126,7 @@ def play(
     model: Model = None,
     minds: Minds = None,
     token_budget: TokenBudget = DEFAULT_TOKENS,
+    min_usable: MinUsable = DEFAULT_MIN_USABLE,
     stop_at: StopAt = None,
     keep_replies: KeepReplies = False,
     container: Container = False,
@@ -136,7 +142,7 @@ def play(
     if container and stop_at is not None:
         raise Refusal("invalid_input", "A run in a container cannot be stopped. Leave out --container or --stop-at.")
     options = options_of(transport_mode, model, minds, token_budget)
-    options["keep_replies"] = keep_replies
+    options["keep_replies"], options["min_usable"] = keep_replies, min_usable
     with opened(project) as bench:
         from gym import playing
 

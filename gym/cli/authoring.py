@@ -6,8 +6,21 @@ from typing import Annotated
 
 from typer import Argument
 
-from gym.cli.app import Minds, Model, NoStream, Seed, TokenBudget, TransportMode, app, opened, options_of, show, watcher
-from resident.defaults import DEFAULT_TOKENS
+from gym.cli.app import (
+    Minds,
+    MinUsable,
+    Model,
+    NoStream,
+    Seed,
+    TokenBudget,
+    TransportMode,
+    app,
+    opened,
+    options_of,
+    show,
+    watcher,
+)
+from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
 from workbench.cli.terminal import Json, ProjectFolder, print_json, say
 
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="The episode's folder.")]
@@ -49,12 +62,14 @@ def try_folder(
     model: Model = None,
     minds: Minds = None,
     token_budget: TokenBudget = DEFAULT_TOKENS,
+    min_usable: MinUsable = DEFAULT_MIN_USABLE,
     no_stream: NoStream = False,
     as_json: Json = False,
     project: ProjectFolder = None,
 ) -> int:
     """Record, activate and play a draft in a scratch store. Neither your store nor the folder changes."""
     options = options_of(transport_mode, model, minds, token_budget)
+    options["min_usable"] = min_usable
     with opened(project) as bench:
         from gym.authoring.drafts import try_episode
 

@@ -34,6 +34,9 @@ Out = Annotated[Path | None, Option(metavar="FOLDER", help="By default, a new on
 Budget = Annotated[int | None, Option(metavar="N", help="For all members together. By default, 1,000,000.")]
 MaxRuns = Annotated[int | None, Option(metavar="N", help="Allow more than 100 runs of a model.")]
 MaxConcurrency = Annotated[int | None, Option(metavar="N", help="Allow more than 16 at once with a model.")]
+MinUsable = Annotated[
+    float | None, Option(metavar="0..1", help="The share of a mind's turns that must be usable. By default, 0.9.")
+]
 Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each member. By default, 1,800.")]
 
 
@@ -58,6 +61,7 @@ def batch(
     transport_mode: Transport = None,
     min_pass_rate: Annotated[float | None, Option(metavar="0..1", help="Each arm's bar. By default, 1.")] = None,
     max_excluded: Annotated[float | None, Option(metavar="0..1", help="The share that an arm may lose.")] = None,
+    min_usable: MinUsable = None,
     concurrency: Concurrency = None,
     scheduler: Scheduler = None,
     container: Container = False,
@@ -99,6 +103,7 @@ def batch(
         transport_mode=transport_mode,
         min_pass_rate=min_pass_rate,
         max_excluded=max_excluded,
+        min_usable=min_usable,
         token_budget=token_budget,
         max_runs_per_model=max_runs_per_model,
         max_concurrency=max_concurrency,
@@ -151,6 +156,7 @@ def trial(
     first_seed: FirstSeed = None,
     minds: Minds = None,
     transport_mode: Transport = None,
+    min_usable: MinUsable = None,
     concurrency: Concurrency = None,
     scheduler: Scheduler = None,
     out: Out = None,
@@ -169,6 +175,7 @@ def trial(
     settings = _given(first_seed=first_seed, transport_mode=transport_mode, minds=_cast(minds), out=out)
     settings |= _given(token_budget=token_budget, max_runs_per_model=max_runs_per_model, timeout_s=timeout)
     settings |= _given(max_concurrency=max_concurrency, concurrency=concurrency, scheduler=scheduler)
+    settings |= _given(min_usable=min_usable)
     with Workbench.open(project=project) as bench, progress_bar() as watch:
         found = run_trial(bench, version, episodes or [], seeds, watch=watch, **settings)
     print_json(found) if as_json else say_lines(*trial_lines(found))

@@ -70,6 +70,7 @@ def replay(
     """Repeat a run on its pinned versions. It exits 0 for the same story, and 1 at the first record that differs."""
     with opened(None) as bench:
         from gym.repeating import replaying
+        from gym.reports.wording import changed_rules
 
         done = replaying.replay(bench, run_folder(run), transport_mode=transport_mode, trust=trust)
     if as_json:
@@ -78,7 +79,7 @@ def replay(
         same = "has the same digest" if done.original == done.digest else "agrees as far as the run went"
         told = [f"The replay {same}: {short(done.digest)}, over {done.compared:,} records of the story."]
         told = ["The replay differs.", *_sides(done.difference, "original", "replay")] if done.difference else told
-        say_lines(*told, f"Replay:   {nearby(done.result.ledger)}")
+        say_lines(*told, *changed_rules(done.rules_changed), f"Replay:   {nearby(done.result.ledger)}")
     return 0 if done.same else 1
 
 
@@ -104,7 +105,7 @@ def fork(
     with opened(project) as bench:
         from gym.episodes.changes import Change, Impair, Recast, Say, Swap
         from gym.repeating import forking
-        from gym.reports.wording import headline
+        from gym.reports.wording import changed_rules, headline
 
         change: Change
         if mind is None:
@@ -124,5 +125,8 @@ def fork(
         lines += (
             _sides(done.difference, "control", "changed") if done.difference else ["The change made no difference."]
         )
-        say_lines(*lines, f"Report:   {nearby(done.report)}")
+        lines += [*changed_rules(done.control.rules_changed), *done.control.notes, *done.changed.notes]
+        if done.report:
+            lines.append(f"Report:   {nearby(done.report)}")
+        say_lines(*lines)
     return int("error" in (done.control.verdict, done.changed.verdict))

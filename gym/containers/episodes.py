@@ -43,7 +43,9 @@ def play_contained(
     folder = mounted.with_name(Path(result.ledger).name)
     report, fork_report = (page and str(folder / Path(page).name) for page in (result.report, result.fork_report))
     result.fidelity.container = True
-    return replace(result, notes=pinned.notes, ledger=str(folder), report=report, fork_report=fork_report)
+    return replace(
+        result, notes=pinned.notes + result.notes, ledger=str(folder), report=report, fork_report=fork_report
+    )
 
 
 def _play(playbill: Playbill, casting: Casting, seed: int, watch: Watcher | None) -> Result:

@@ -40,7 +40,6 @@ class Recast(_Change, frozen=True):
         everyone = [name for name, role in roles.items() if role.is_open and self.who == "*"]
         for name in (names := everyone or [self.who]):
             await stage.residents.recast(stage.resident(name).name, mind)
-            stage.recast += [name] * (name not in stage.recast)
         return "; ".join(f"{name}'s mind becomes {mind.label}" for name in names)
 
 

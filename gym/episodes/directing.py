@@ -66,6 +66,7 @@ class Director:
     direction: Direction
     routines: dict[str, Routine]  # the repertoire's own
     moments: list[Moment] = field(default_factory=list)  # by step, from 0
+    restless: bool = False  # whether a call was rejected with that code
     _journal: list[Call] = field(default_factory=list)
     _stopping: bool = False
 
@@ -83,6 +84,13 @@ class Director:
             await self._between(None)
 
     async def perform(self, name: str, given: Any) -> Any:
+        try:
+            return await self._answer(name, given)
+        except CapabilityError as error:
+            self.restless |= error.code == "restless"
+            raise
+
+    async def _answer(self, name: str, given: Any) -> Any:
         start, stop_at, turn = self.direction.start, self.direction.stop_at, self.direction.turn
         if not (start or turn) and stop_at is None and self.stage.casting.fork_at is None:
             try:

@@ -12,11 +12,12 @@ from gym.episodes.judging import Check, Judgement, error, judge
 from gym.episodes.moments import Moment, split_log, waypoints
 from gym.episodes.stage import Stage
 from gym.residents.casting import Casting
+from gym.residents.events import Cast
 from gym.runs.society import Society
 from gym.runs.spec import Cluster, RunSpec
 from resident.minds.replies import Replies
 from resident.minds.specs import build_mind
-from resident.repertoire import Repertoire, derive_seed
+from resident.repertoire import Repertoire, derive_seed, with_uses
 from sandboxes.outcomes import Outcome
 from sandboxes.pool import Pool
 from workbench.errors import Denied, Refusal
@@ -30,6 +31,7 @@ class Played(NamedTuple):
     log: Sequence[str]
     steps: int
     marks: list[str]
+    parts: list[Cast]
 
 
 def episode_spec(
@@ -61,7 +63,7 @@ def episode_spec(
     async def program(society: Society) -> Played | Halt:
         run, pinned = society.run, dict(routines)
         repertoire, start_ms, seed = Repertoire(pool, pinned, run.emit), run.clock(), derive_seed(run.seed, "episode")
-        stage = Stage(society, repertoire, casting, prepare(run.ledger.folder))
+        stage = Stage(society, repertoire, with_uses(routines, name), casting, prepare(run.ledger.folder))
         director = Director(stage, direction, pinned)
         try:
             await director.begin()
@@ -70,46 +72,70 @@ def episode_spec(
             run.emit(Stopped(step=director.steps))
             return halted.halt
         log, moments = split_log(invocation.log, director.moments)
-        judgement = _judged(stage, invocation.outcome, moments, stage.moment(director.steps))
+        judgement = _judged(stage, invocation.outcome, moments, stage.moment(director.steps), director.restless)
         for check in judgement.checks:
             run.emit(Checked(name=check.name, passed=check.passed))
         run.emit(Judged(verdict=judgement.verdict, code=judgement.problem.code if judgement.problem else None))
-        return Played(judgement, invocation, log, director.steps, stage.marks)
+        return Played(judgement, invocation, log, director.steps, stage.marks, list(stage.journal.parts.values()))
 
     versions = {pinned: routine.version.id for pinned, routine in routines.items()}
     return RunSpec(f"gym.{'draft' if draft else 'episode'}/v1", program, [EVENTS], cluster=cluster, routines=versions)
 
 
-def _judged(stage: Stage, outcome: Outcome, moments: Sequence[Moment], end: Moment) -> Judgement:
-    """Whatever the episode checks, a mind that the operator cast must have played, and must have decided something."""
+def _judged(stage: Stage, outcome: Outcome, moments: Sequence[Moment], end: Moment, restless: bool) -> Judgement:
+    """Whatever the episode checks, a mind that the operator cast must have played, and must have given usable turns."""
     if ending := stage.current.residents.ending:
         return error(*ending)
-    casting, usable, tried = stage.casting, [], False
-    for name in stage.recast:
-        failures, label = stage.journal.failures[name], stage.residents[name].hosting.mind.label
-        midway = casting.fork_at is not None or name in stage.journal.cast_midway
-        if midway and not (failures or stage.journal.usable[name]):
-            continue  # it had no turn after the fork
-        tried |= name in casting.minds or bool(casting.everyone) or not casting.minds
-        reasons = sorted({reason for _, reason in failures})
-        if not stage.journal.usable[name] and {fault for fault, _ in failures} == {"provider"}:
+    journal = stage.journal
+    for name in journal.recast:
+        failures, label = journal.failures[name], journal.parts[name].mind
+        if not journal.usable[name] and {fault for fault, _ in failures} == {"provider"}:
+            reasons = ", ".join(sorted(reason for _, reason in failures))
             advice = "Check the model's name, its endpoint and its key."
-            return error("provider_failed", f"{label} never answered for {name} ({', '.join(reasons)}). {advice}")
-        title, passed = f"The mind cast as {name} gives a usable decision", stage.journal.usable[name] > 0
-        usable.append(Check(title, passed, UNSET if passed else reasons, end, of_casting=True))
+            return error("provider_failed", f"{label} never answered for {name} ({reasons}). {advice}")
+    usable = _usable_checks(stage, end)
     judgement = judge(outcome, moments, usable)
-    if judgement.verdict != "error":
-        if casting.fork_at is not None and not (stage.residents.forked and tried):
+    if not judgement.problem:
+        return _casting_error(stage, end) or judgement
+    if restless:
+        judgement.problem.mind_fault = "restless"
+    elif any(not check.passed and check.saw for check in usable):  # without a reason, the mind had no turn yet
+        judgement.problem.mind_fault = "unusable_output"
+    return judgement
+
+
+def _usable_checks(stage: Stage, end: Moment) -> list[Check]:
+    """The episode's own mind in an open part is held to the same share, but its check is listed only if it fails."""
+    journal, checks = stage.journal, []
+    own = [name for name, part in journal.parts.items() if part.open and not part.recast]
+    for name in [*journal.recast, *own]:
+        usable, failures = journal.usable[name], journal.failures[name]
+        midway = stage.casting.fork_at is not None or name in journal.cast_midway
+        if (midway or name in own) and not (usable or failures):
+            continue  # it had no turn to judge
+        unusable = sum(count for (fault, _), count in failures.items() if fault == "resident")
+        passed = usable > 0 and usable / (usable + unusable) >= stage.casting.min_usable
+        if not (passed and name in own):
+            saw = UNSET if passed else sorted({reason for _, reason in failures})
+            checks.append(Check(f"The mind cast as {name} gives a usable decision", passed, saw, end, of_casting=True))
+    return checks
+
+
+def _casting_error(stage: Stage, end: Moment) -> Judgement | None:
+    casting, journal = stage.casting, stage.journal
+    if casting.fork_at is not None:
+        named = journal.recast if casting.everyone or not casting.minds else casting.minds
+        if not (stage.residents.forked and any(journal.usable[name] or journal.failures[name] for name in named)):
             cause = (
                 "No mind that was cast had a turn after"
                 if stage.residents.forked
                 else "Outside its branches, the episode never came to"
             )
             return error("no_such_step", f"{cause} the fork at {casting.fork_at!r}. {waypoints(end.step, stage.marks)}")
-        if missing := [name for name in casting.minds if name not in stage.recast]:
-            parts = ", ".join(stage.residents) or "none"
-            return error("no_such_part", f"The episode has no resident named {missing[0]!r}. It has: {parts}.")
-        if casting.everyone and not set(stage.recast) - set(casting.minds):
-            advice = "Choose an episode with a resident that has `recast: true`, such as resident-model."
-            return error("no_such_part", f"{casting.everyone.label} had no part to play. {advice}")
-    return judgement
+    if missing := [name for name in casting.minds if name not in journal.recast]:
+        parts = ", ".join(journal.parts) or "none"
+        return error("no_such_part", f"The episode has no resident named {missing[0]!r}. It has: {parts}.")
+    if casting.everyone and not set(journal.recast) - set(casting.minds):
+        advice = "Choose an episode with a resident that has `recast: true`, such as resident-model."
+        return error("no_such_part", f"{casting.everyone.label} had no part to play. {advice}")
+    return None

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from gym.episodes.fidelity import Fidelity
 from gym.episodes.judging import Check, Problem, Verdict
+from resident.defaults import DEFAULT_MIN_USABLE
 
 
 class Result(Struct):
@@ -22,15 +23,17 @@ class Result(Struct):
     minds: dict[str, str]  # by resident
     scripted: list[str]  # the parts that were open to a model, and that the episode's own policy played
     replaced: list[str]  # bundled names under which a user's own version ran
-    notes: list[str]  # about edited folders that are not what ran; they hold paths, so no public file has them
+    notes: list[str]  # sentences for the operator; they hold paths, so no public file has them
     fidelity: Fidelity
     log: Sequence[str]
     ledger: str
-    report: str
+    report: str | None  # None if it could not be written, and a note then says why
     trace: bytes | None  # the episode's calls and their answers, from which a case can be recorded
     steps: int = 0  # the episode's calls
     marks: Sequence[str] = ()
     fork_report: str | None = None  # if the episode opened branches
+    min_usable: float = DEFAULT_MIN_USABLE
+    rules_changed: bool = False  # it repeats or continues a run that was played under other rules
 
     def document(self) -> dict[str, Any]:
         """What `gym --json` prints. Moments stand apart, so that a script can compare the checks of two runs."""
@@ -49,6 +52,7 @@ class Stop(Struct):
     checkpoint: str
     checkpoint_digest: str
     ledger: str
+    rules_changed: bool = False
 
     def document(self) -> dict[str, Any]:
         return asdict(self)

@@ -80,7 +80,6 @@ class Snapshot(Struct):
     town: SavedTown | None
     actors: list[SavedActor]
     residents: list[SavedResident]
-    recast: list[str]
     interludes: dict[str, list[tuple[str, str, Any]]]
     branches: list[str]
 
@@ -108,7 +107,6 @@ def take(stage: Stage) -> tuple[Snapshot, Hearths]:
         town=_saved_town(stage.town) if stage.society.towns else None,
         actors=[_saved_actor(actor) for actor in stage.actors.values()],
         residents=residents,
-        recast=list(stage.recast),
         interludes={name: list(planned) for name, planned in stage.interludes.items()},
         branches=list(stage.branches),
     )
@@ -152,7 +150,7 @@ async def restore(stage: Stage, snapshot: Snapshot, hearths: Hearths, records: l
     run.instants.update(snapshot.instants)
     run.schedule.restore(snapshot.queue, snapshot.queued_ever)
     run.emit(Restored())
-    stage.recast, stage.branches = list(snapshot.recast), list(snapshot.branches)
+    stage.branches = list(snapshot.branches)
     stage.interludes |= {name: list(planned) for name, planned in snapshot.interludes.items()}
     if not snapshot.town:
         return

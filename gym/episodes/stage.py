@@ -1,7 +1,7 @@
 """What one episode has set up: the actors that it drives, and the residents that drive themselves."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -35,17 +35,19 @@ class Branch(NamedTuple):
 
 
 class Stage:
-    def __init__(self, society: Society, repertoire: Repertoire, casting: Casting, replies: Replies | None) -> None:
+    def __init__(
+        self, society: Society, repertoire: Repertoire, uses: Sequence[str], casting: Casting, replies: Replies | None
+    ) -> None:
+        """`uses` names the episode's routines. The repertoire also has those that were pinned for a cast mind."""
         self.society = society
         self.run = society.run
-        self.repertoire, self.casting, self.replies = repertoire, casting, replies
+        self.repertoire, self.uses, self.casting, self.replies = repertoire, uses, casting, replies
         self.branch: Branch | None = None  # while one is open, the episode's calls go to it
         self.federation: Federation | None = None
         self.branches: list[str] = []
         self.marks: list[str] = []  # those passed since the start or a checkpoint
         self.actors: dict[str, Endpoint] = {}
-        self.residents = Household(self.run, repertoire, casting, replies, self._play_interludes)
-        self.recast: list[str] = []
+        self.residents = Household(self.run, repertoire, uses, casting, replies, self._play_interludes)
         # What actors will do while a resident next decides, as who, verb and input.
         self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
         self.journal, self.auditor = Journal(), Auditor()
@@ -119,7 +121,9 @@ class Stage:
 
     def _note(self, record: Record) -> None:
         self._position += isinstance(record.event, Story)
-        self.residents.forked |= isinstance(record.event, Forked)
+        if isinstance(record.event, Forked):
+            self.residents.forked = True
+            self.journal.forget_turns()
         self.journal.note(record)
         self.auditor.note(record)
         if isinstance(record.event, InBranch):

@@ -128,6 +128,8 @@ export type Role = ({ mind: `routine:${string}` } | { script: Decision[] }) & {
   at: string;
   /** Whether the operator may cast another mind. */
   recast?: boolean;
+  /** The effectors that any mind in this part may choose. By default, all that the episode `uses`. */
+  actions?: string[];
   /** A `carryOn` that the resident has already decided on. */
   plans?: Decision;
   /** The least time from an activation to a return, which bounds what a restless mind can cost. */
@@ -288,6 +290,33 @@ function bind(host: Pick<Host, "call">, keep: (check: Check) => void): Gym {
   };
 }
 
+const MAX_SAW = 600_000; // characters in all; at up to 6 bytes each, they fit the default limit of an output
+const MAX_DEPTH = 100;
+
+/** What a check saw, as data that JSON can hold. Otherwise the output would be refused, and the failure lost. */
+function asJson(value: any, room: { left: number }, ancestors: unknown[] = []): unknown {
+  try {
+    if (ancestors.includes(value)) value = "[a cycle]";
+    if (typeof value?.toJSON === "function") value = value.toJSON();
+    room.left -= typeof value === "string" ? value.length + 1 : 5;
+    if (typeof value === "string" && room.left >= 0) return value.toWellFormed();
+    if (room.left < 0 || ancestors.length > MAX_DEPTH) return "[too large]";
+    if (value === null || value === undefined || typeof value === "boolean" || Number.isFinite(value)) return value;
+    const inner = (item: unknown) => asJson(item, room, [...ancestors, value]);
+    if (Array.isArray(value) || value instanceof Set || value instanceof Map) {
+      const items = [];
+      for (const item of value) if (room.left >= 0) items.push(inner(item) ?? null);
+      return items;
+    }
+    if (Object.prototype.toString.call(value) !== "[object Object]") return inner(String(value));
+    const entries = [];
+    for (const key of Object.keys(value)) if (room.left >= 0) entries.push([inner(key), inner(value[key])]);
+    return Object.fromEntries(entries);
+  } catch {
+    return "[a value that cannot be shown]";
+  }
+}
+
 /** Make an episode. Its output is its checks. */
 export function episode(story: (gym: Gym) => Promise<void>) {
   return async (_input: unknown, host: Host): Promise<{ checks: Check[] }> => {
@@ -306,7 +335,8 @@ export function episode(story: (gym: Gym) => Promise<void>) {
     await story(bind({ call }, keep));
     // For the report. In the output, it would break the episode's cases whenever a check was moved.
     console.log(`The checks were made at steps ${JSON.stringify(steps)}`);
-    return { checks };
+    const room = { left: MAX_SAW };
+    return { checks: checks.map((check) => (check.saw === undefined ? check : { ...check, saw: asJson(check.saw, room) })) };
   };
 }
 

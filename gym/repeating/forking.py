@@ -21,10 +21,11 @@ from gym.playing import put_on
 from gym.repeating.replaying import repeat
 from gym.repeating.resuming import check_step, stopped
 from gym.reports.fork_page import Side, write_fork_page
+from gym.reports.templating import unsaved
 from gym.residents.casting import Casting
 from gym.runs.execution import complete
 from gym.runs.folders import RUNS, new_folder
-from resident.minds.specs import MindLike, RoutineSpec, mind_spec
+from resident.minds.specs import Labels, MindLike, RoutineSpec, mind_spec
 from resident.repertoire import Repertoire
 from workbench import Workbench
 from workbench.errors import Denied, Refusal
@@ -42,7 +43,7 @@ class Fork(Struct):
     difference: Difference | None  # `before` is the control's
     control: Result
     changed: Result
-    report: str
+    report: str | None  # None if it could not be written, and a note of `changed` then says why
 
     def document(self) -> dict[str, Any]:
         return asdict(self) | {"control": self.control.document(), "changed": self.changed.document()}
@@ -70,6 +71,8 @@ def fork(
     found = read_checkpoint(Path(checkpoint))
     playbill, pinned, step = found.playbill, found.playbill.pinned(), len(found.halt.journal)
     casting = playbill.casting(trusted, transport_mode)
+    if isinstance(change, Recast):
+        change = Recast(change.who, Labels(casting.specs).add(mind_spec(change.mind)))
     turn = Turn(step, change, _routines_for(bench, found, change, pinned.routines))
     if isinstance(change, Recast):
         _check_mind(bench, change, {**pinned.routines, **turn.routines}, casting.transport)
@@ -93,10 +96,13 @@ def fork(
         for name, result in [("control", control), ("changed", changed)]
     ]
     difference, restored = first_difference(sides[0].story, sides[1].story), story_of(records_of(found.halt.snapshot))
-    shared, report = difference.position - 1 if difference else len(sides[0].story), folder / "fork.html"
-    write_fork_page(report, playbill.episode, f"After step {step}, {what}.", sides, len(restored))
+    shared, page = difference.position - 1 if difference else len(sides[0].story), folder / "fork.html"
+    try:
+        write_fork_page(page, playbill.episode, f"After step {step}, {what}.", sides, len(restored))
+    except OSError as error:
+        changed.notes.append(unsaved(page, error))
     facts = playbill.episode, found.seed, found.digest, step, what, len(restored), shared
-    return Fork(*facts, difference, control, changed, str(report))
+    return Fork(*facts, difference, control, changed, str(page) if page.exists() else None)
 
 
 def _routines_for(

@@ -29,6 +29,10 @@ class Replay(Struct):
     difference: Difference | None
     result: Result | Stop
 
+    @property
+    def rules_changed(self) -> bool:
+        return self.result.rules_changed
+
     def document(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("same", "original", "digest", "compared", "difference")}
         return self.result.document() | own

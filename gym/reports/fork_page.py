@@ -10,7 +10,7 @@ from gym.episodes.judging import Check
 from gym.episodes.result import Result
 from gym.episodes.stories import first_difference, story_of
 from gym.kernel.ledger import Ledger, Record
-from gym.reports.templating import TEMPLATES
+from gym.reports.templating import TEMPLATES, save_page
 
 
 class Side(NamedTuple):
@@ -35,7 +35,7 @@ def write_fork_page(
     page = TEMPLATES.get_template("fork.html").stream(
         episode=episode, change=change, sides=sides, restored=restored, shared=shared, judged=judged, checks=checks
     )
-    page.dump(str(file), "utf-8")
+    save_page(page, file)
 
 
 def write_branches_page(result: Result, ledger: Ledger) -> None:

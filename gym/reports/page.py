@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from markupsafe import Markup
 
@@ -10,7 +11,7 @@ from gym.episodes.events import unwrapped
 from gym.episodes.result import Result
 from gym.episodes.telling import FIRST_DAY, sentence
 from gym.kernel.ledger import Ledger
-from gym.reports.templating import TEMPLATES, scripted
+from gym.reports.templating import TEMPLATES, save_page, scripted
 from workbench.values import encode
 
 # They share one scope, in this order.
@@ -38,4 +39,4 @@ def _rows(ledger: Ledger) -> Iterator[Markup]:
 def write_report(result: Result, ledger: Ledger) -> None:
     run = _embedded({"firstDay": FIRST_DAY, "checks": result.checks})
     page = TEMPLATES.get_template("report.html").stream(_script(), result=result, run=run, rows=_rows(ledger))
-    page.dump(result.report, "utf-8")
+    save_page(page, Path(str(result.report)))

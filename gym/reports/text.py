@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
 from gym.kernel.ledger import Ledger, Record
-from gym.reports.wording import evidence, headline, moment, players, replacements
+from gym.reports.wording import changed_rules, evidence, headline, moment, players, replacements
 from workbench.cli.terminal import nearby, say_lines
 from workbench.values import short
 
@@ -34,9 +34,11 @@ def _summary(result: Result) -> Iterator[str]:
         if saw := evidence(check):
             yield f"        {saw}"
     yield from (f"  log: {line}" for line in result.log)
+    yield from changed_rules(result.rules_changed)
     yield from players(result)
     yield from replacements(result)
     yield from result.notes
     yield f"Routines: {', '.join(f'{name} {short(version)}' for name, version in result.routines.items())}"
     yield f"Digest:   {short(result.digest)} (seed {result.seed})"
-    yield f"Report:   {nearby(result.report)}"
+    if result.report:
+        yield f"Report:   {nearby(result.report)}"

@@ -16,6 +16,11 @@ from workbench.values import preview, short
 
 _INSTANT = re.compile(r'(?<!\\)"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d{3})Z"')
 
+CHANGED_RULES = (
+    "The original run was played under other rules of the gym."
+    " This one follows the present rules, so its story or its verdict may differ."
+)
+
 
 class Entry(NamedTuple):
     when: str
@@ -66,6 +71,8 @@ def players(result: Result) -> list[str]:
         told[-1] += " `--model ID` casts a model."
     if fidelity.unusable_turns:
         told.append(f"In {fidelity.unusable_turns:,} of {fidelity.turns:,} turns, a mind gave no usable decision.")
+        if any(check.of_casting and not check.passed for check in result.checks) and result.min_usable:
+            told[-1] += f" Each needs {100 * result.min_usable:g}% of its turns to be usable (`--min-usable`)."
     if fidelity.model_calls:
         counts = fidelity.prompt_tokens, fidelity.completion_tokens
         tokens = "Not every reply gave its tokens" if None in counts else "Tokens: {:,} in, {:,} out".format(*counts)
@@ -73,6 +80,10 @@ def players(result: Result) -> list[str]:
             f"Model calls: {fidelity.model_calls:,}, of which {fidelity.failed_model_calls:,} failed. {tokens}."
         )
     return told
+
+
+def changed_rules(changed: bool) -> list[str]:
+    return [CHANGED_RULES] if changed else []
 
 
 def replacements(result: Result) -> list[str]:

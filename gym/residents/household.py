@@ -1,7 +1,7 @@
 """When a run's residents wake. Those who are due at one instant are a wave: they think at once, and commit in order."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Container, Iterable
+from collections.abc import Awaitable, Callable, Container, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import mkdtemp
@@ -23,6 +23,7 @@ from resident.hosting import Hosting
 from resident.minds.replies import Replies
 from resident.minds.specs import AnySpec, mind_spec
 from resident.repertoire import Repertoire
+from resident.world_calls import is_effector
 from workbench.errors import CapabilityError, Denied
 
 WAKE, RETURN = "resident.wake", "resident.return"
@@ -37,6 +38,7 @@ class Role(Struct, frozen=True):
     mind: dict[str, Any]
     is_open: bool
     rest_ms: int
+    actions: list[str] | None = None  # by default, all the effectors that the episode uses
 
 
 class Household(dict[str, Member]):
@@ -46,6 +48,7 @@ class Household(dict[str, Member]):
         self,
         run: Run,
         repertoire: Repertoire,
+        uses: Sequence[str],
         casting: Casting,
         replies: Replies | None,
         meanwhile: Callable[[str], Awaitable[None]],
@@ -58,6 +61,7 @@ class Household(dict[str, Member]):
         self._offered: dict[str, Scheduled] = {}  # the returns of this wave
         self._run = run
         self._repertoire = repertoire
+        self._effectors = [name for name in uses if is_effector(repertoire.find(name))]
         self._casting = casting
         self._meanwhile = meanwhile
         self._activations = 0
@@ -95,7 +99,7 @@ class Household(dict[str, Member]):
 
     async def recast(self, name: str, mind: AnySpec) -> None:
         await self[name].stop()
-        self[name].hosting = self[name].hosting.model_copy(update={"mind": mind})
+        self[name].hosting = self[name].hosting.model_copy(update={"mind": mind, "strict": False})
         self._run.emit(Cast(resident=name, mind=mind.label, open=self.roles[name].is_open, recast=True, midway=True))
 
     async def take_over(self, already_recast: Container[str]) -> None:
@@ -105,7 +109,16 @@ class Household(dict[str, Member]):
 
     def _house(self, town: Ground, name: str, role: Role, home: Path, host_key: Path) -> Member:
         mind, seed = (self.forked and self._chosen(name, role)) or mind_spec(role.mind), self._run.seed
-        hosting = Hosting(hearth=home, mind=mind, host_key=host_key, seed=seed, durable=False, replies=self._replies)
+        hosting = Hosting(
+            hearth=home,
+            mind=mind,
+            host_key=host_key,
+            seed=seed,
+            durable=False,
+            replies=self._replies,
+            actions=self._effectors if role.actions is None else role.actions,
+            strict=not role.is_open,
+        )
         self[name] = Member(name, hosting, town, self._repertoire, self._casting.transport, role.rest_ms)
         self.roles[name] = role
         self._run.scope.push_async_callback(self[name].stop)
@@ -134,11 +147,14 @@ class Household(dict[str, Member]):
         """Before each call that lets residents act."""
         self._activations = 0
 
-    async def wave(self, members: Iterable[Member], prompted: bool = False, overlap: bool = False) -> None:
+    async def prompt(self, members: Sequence[Member], overlap: bool) -> None:
         """With `overlap`, each commits as soon as it has decided, so the order is that of real time."""
+        self._check_limits(members)
+        await self._wave(members, True, overlap)
+
+    async def _wave(self, members: Sequence[Member], prompted: bool = False, overlap: bool = False) -> None:
         awake = []
         for member in members:
-            self._check_limits()
             if await member.observe(prompted):
                 awake.append(member)
             elif member.name in self._offered:  # its hearth shows that the return was dealt with
@@ -170,22 +186,27 @@ class Household(dict[str, Member]):
     async def _fall_due(self, event: Scheduled) -> None:
         schedule, now_ms = self._run.schedule, self._run.clock()
 
-        def take(id: str) -> bool:  # first, because what arrives during the activation must wake it again
-            return id in schedule.pending and schedule.pending[id].deadline_ms <= now_ms and schedule.cancel(id)
+        def is_due(id: str) -> bool:
+            return id in schedule.pending and schedule.pending[id].deadline_ms <= now_ms
 
-        for name in self:
-            if (offer := self.queued_return(name)) and take(offer.id):
+        due = [member for name, member in self.items() if is_due(f"{WAKE}:{name}") or is_due(f"{RETURN}:{name}")]
+        self._check_limits(due)  # before the queue changes, because an episode may catch `restless` and go on
+        for name in (member.name for member in due):
+            if is_due(f"{WAKE}:{name}"):  # taken first, because what arrives during the activation must wake it again
+                schedule.cancel(f"{WAKE}:{name}")
+            if (offer := self.queued_return(name)) and is_due(offer.id):
+                schedule.cancel(offer.id)
                 self._offered[name] = offer
                 self._run.emit(ReturnOffered(resident=name, appointment=offer.subject, attempt=offer.attempts + 1))
         try:
-            await self.wave([one for name, one in self.items() if take(f"{WAKE}:{name}") or name in self._offered])
+            await self._wave(due)
         finally:
             self._offered.clear()
 
-    def _check_limits(self) -> None:
-        if self.budget.is_spent:
+    def _check_limits(self, wave: Sequence[Member]) -> None:
+        if wave and self.budget.is_spent:
             self._end("token_budget", str(self.budget))
-        self._activations += 1
+        self._activations += len(wave)
         if self._activations > MAX_ACTIVATIONS:
             cause = f"Residents woke more than {MAX_ACTIVATIONS:,} times in one gym.advance."
             raise CapabilityError("restless", f"{cause} Let their minds wait, or advance in shorter steps.")

@@ -44,6 +44,8 @@ class Journal:
         self.activations: dict[str, list[Activation]] = defaultdict(list)
         self.usable: Counter[str] = Counter()
         self.failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by fault and reason
+        self.parts: dict[str, Cast] = {}  # each resident's latest casting, in a branch too
+        self.recast: list[str] = []  # the parts that the operator has cast
         self.cast_midway: set[str] = set()
         self.histories: dict[str, History] = defaultdict(History)
         self.steps = 0
@@ -78,8 +80,18 @@ class Journal:
             case events.ActionFailed():
                 self._amend(event.resident, outcome="refused", reason=event.reason)
 
+    def forget_turns(self) -> None:
+        """At a fork, since the minds are judged only on what follows it."""
+        self.usable.clear()
+        self.failures.clear()
+
     def weigh(self, event: Event) -> None:
-        if isinstance(event, events.Decided | events.Discarded):
+        """Count what the minds are judged on. A branch's events count too."""
+        if isinstance(event, Cast):
+            self.parts[event.resident] = event
+            if event.recast and event.resident not in self.recast:
+                self.recast.append(event.resident)
+        elif isinstance(event, events.Decided | events.Discarded):
             self.usable[event.resident] += 1
         elif isinstance(event, events.MindFailed):
             self.failures[event.resident][event.fault, event.reason] += 1

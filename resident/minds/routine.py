@@ -1,9 +1,9 @@
-"""The two minds that an episode may name. Neither is trusted, so naming a routine that is not pinned raises Denied."""
+"""The two minds that an episode may name. Neither can reach anything outside the sandbox."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from resident.decisions import Act, NoDecision, Observation, Reply, Wait, reply_from
+from resident.decisions import NoDecision, Observation, Reply, Wait, reply_from
 from resident.repertoire import Repertoire, public_reason
 from sandboxes.outcomes import Completed
 from workbench.errors import Denied, Refusal
@@ -13,8 +13,8 @@ from workbench.instants import instant_ms
 class ScriptMind:
     """Gives its steps in order, whatever it is shown, and then waits."""
 
-    def __init__(self, repertoire: Repertoire, steps: Sequence[Reply]) -> None:
-        self._steps = [_pinned(repertoire, step) for step in steps]
+    def __init__(self, steps: Sequence[Reply]) -> None:
+        self._steps = steps
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
         return self._steps[observation.turn] if observation.turn < len(self._steps) else Wait(choice="wait")
@@ -35,13 +35,7 @@ class RoutineMind:
             raise NoDecision(refusal.code) from None
         if not isinstance(run.outcome, Completed):
             raise NoDecision(public_reason(run.outcome))
-        return _pinned(self._repertoire, reply_from(run.outcome.output))
-
-
-def _pinned(repertoire: Repertoire, reply: Reply) -> Reply:
-    if isinstance(reply, Act):
-        repertoire.find(reply.action)
-    return reply
+        return reply_from(run.outcome.output)
 
 
 async def _deny(name: str, call_input: Any) -> NoReturn:

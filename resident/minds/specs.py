@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -28,26 +28,33 @@ Timeout = Annotated[float, Field(gt=0, le=86_400)]
 
 class _Spec(Wire):
     format: Literal[1] = 1
+    # Labels sets it, where different minds would have one label.
+    number: Annotated[int, Field(ge=1, exclude_if=lambda number: number == 1)] = 1
+
+    @property
+    def label(self) -> str:
+        return self._name() if self.number == 1 else f"{self._name()}#{self.number}"
+
+    def _name(self) -> str:
+        raise NotImplementedError
 
 
 class ScriptSpec(_Spec):
     kind: Literal["script"] = "script"
     steps: list[Reply]
 
-    @property
-    def label(self) -> str:
+    def _name(self) -> str:
         return "script"
 
     def build(self, repertoire: Repertoire) -> Mind:
-        return ScriptMind(repertoire, self.steps)
+        return ScriptMind(self.steps)
 
 
 class RoutineSpec(_Spec):
     kind: Literal["routine"] = "routine"
     name: Text
 
-    @property
-    def label(self) -> str:
+    def _name(self) -> str:
         return f"routine:{self.name}"
 
     def build(self, repertoire: Repertoire) -> Mind:
@@ -58,8 +65,7 @@ class PythonSpec(_Spec):
     kind: Literal["python"] = "python"
     target: Text | Callable[..., Any]  # FILE.py:FUNCTION, MODULE:FUNCTION, or the function itself
 
-    @property
-    def label(self) -> str:
+    def _name(self) -> str:
         if not isinstance(self.target, str):
             return f"python:{getattr(self.target, '__name__', 'object')}"
         return f"python:{Path(self.target).name}"
@@ -73,8 +79,7 @@ class ProcessSpec(_Spec):
     command: Annotated[list[str], Field(min_length=1)]
     timeout_s: Timeout = 120
 
-    @property
-    def label(self) -> str:
+    def _name(self) -> str:
         """The script's name, or else the program's. Any other argument may be a secret."""
         words = takewhile(lambda word: not word.startswith("-") or _TAKES_NO_VALUE.fullmatch(word), self.command)
         files = [Path(word) for word in words if not word.startswith("-") and "://" not in word]
@@ -98,8 +103,7 @@ class ModelSpec(_Spec):
     timeout_s: Timeout = 120
     retries: Annotated[int, Field(ge=0, le=10)] = 3
 
-    @property
-    def label(self) -> str:
+    def _name(self) -> str:
         return f"model:{self.model}"
 
     def build(self, repertoire: Repertoire, replies: Replies | None = None) -> Mind:
@@ -114,6 +118,20 @@ AnySpec = ScriptSpec | RoutineSpec | PythonSpec | ProcessSpec | ModelSpec
 MindSpec = Annotated[AnySpec, Field(discriminator="kind")]
 MindLike = AnySpec | str | Mapping[str, Any] | Callable[..., Any]
 _SPEC: TypeAdapter[MindSpec] = TypeAdapter(MindSpec, config=ConfigDict(defer_build=True))
+
+
+class Labels:
+    """Gives each of the operator's minds a label that no different mind has: the second of a name ends in #2."""
+
+    def __init__(self, known: Iterable[AnySpec] = ()) -> None:
+        self._minds: dict[str, AnySpec | None] = {"script": None}  # that one is for an episode's own scripts
+        self._minds |= {spec.label: spec for spec in known}
+
+    def add(self, spec: AnySpec) -> AnySpec:
+        numbered = spec.model_copy(update={"number": 1})
+        while self._minds.setdefault(numbered.label, numbered) != numbered:
+            numbered = spec.model_copy(update={"number": numbered.number + 1})
+        return numbered
 
 
 def build_mind(spec: AnySpec, repertoire: Repertoire, replies: Replies | None) -> Mind:

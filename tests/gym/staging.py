@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+from gym.batches.experiment import Member
+from gym.batches.results import finished
 from gym.episodes.capabilities.registry import CAPABILITIES
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import Ledger
@@ -44,6 +46,16 @@ def push_shy_speak(bench):
 
 def failing(result):
     return [check.name for check in result.checks if not check.passed]
+
+
+def scored(result):
+    """The run as a batch's member."""
+    return finished(Member("id", result.episode, "arm", result.seed), result, Ledger(result.ledger, CATALOG))
+
+
+def blame(result):
+    member = scored(result)
+    return member.fault, member.cause
 
 
 def events(result, kind):

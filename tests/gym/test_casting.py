@@ -129,7 +129,7 @@ def test_a_casting_that_cannot_be_is_refused_or_is_an_error(bench, monkeypatch):
         {"model": "any"},
         {"transport_mode": "pigeon"},
         {"minds": {"Ivo": print}, "transport_mode": "stdio"},
-        {"minds": {"Ivo": {"kind": "script", "steps": [act("fly")]}}},
+        {"min_usable": 1.5},
     ]:
         with refused("invalid_input"):
             play(bench, **options)

@@ -1,14 +1,16 @@
+import errno
 import json
 from pathlib import Path
 
 import pytest
+from jinja2.environment import TemplateStream
 
 from gym import Say, fork, play, resume, stop
 from gym.episodes.fidelity import Fidelity
 from gym.episodes.moments import Moment
 from gym.residents import household
 from tests.building import live
-from tests.gym.staging import COURT, staged
+from tests.gym.staging import COURT, failing, staged
 
 IVO = 'const ivo = await gym.resident("Ivo", { at: "Court", mind: "routine:probe" });'
 SAY = "return {choice: 'act', action: 'speak', input: {text: String(%s)}}"
@@ -76,6 +78,51 @@ def test_residents_who_never_stop_talking_end_the_episode(bench, monkeypatch):
     result = play(bench, staged(bench, story, uses=["probe", "speak"]))
     assert result.verdict == "error"
     assert "woke more than 10 times" in result.problem.message
+
+
+def test_catching_restless_loses_no_return(bench, monkeypatch):
+    monkeypatch.setattr(household, "MAX_ACTIVATIONS", 3)
+    live(bench, "return {choice: 'continue', activity: 'pacing', return_in_s: 60}")
+    story = f"""{COURT} {IVO} await gym.wake([ivo]);
+    const code = await gym.advance("1h").catch((error) => error.code);
+    await gym.advance("1m");
+    gym.check("woken", false, [code, (await ivo.activations()).map(({{ at }}) => at.slice(14, 16)).join()]);"""
+    assert play(bench, staged(bench, story, uses=["probe"])).checks[0].saw == ["restless", "00,01,02,03,04,05"]
+
+
+def test_a_failed_check_is_a_failure_whatever_it_saw(bench):
+    seen = {
+        "new Set([1])": [1],
+        "new Map([['a', 1n]])": [["a", "1"]],
+        "[NaN, undefined, Symbol('s')]": ["NaN", None, "Symbol(s)"],
+        "{ gone: undefined, at: new Date(0) }": {"at": "1970-01-01T00:00:00.000Z"},
+        "new TypeError('no')": "TypeError: no",
+        "Promise.resolve(1)": "[object Promise]",
+        "{ ['😀'[0]]: '😀'[0] }": {"\ufffd": "\ufffd"},
+        "((list) => (list.push(list), list))([])": ["[a cycle]"],
+        "{ get broken() { throw 1; } }": "[a value that cannot be shown]",
+        "'w'.repeat(5e6)": "[too large]",
+    }
+    result = play(bench, staged(bench, "".join(f'gym.check("{n}", false, {saw});' for n, saw in enumerate(seen))))
+    assert (result.verdict, [check.saw for check in result.checks]) == ("failed", list(seen.values()))
+
+
+def test_it_is_a_failure_too_where_the_episode_returns_what_it_saw_as_it_is(bench):
+    live(bench, "return {checks: [{name: 'on', passed: true}, {name: 'off', passed: false, saw: new Set()}]}")
+    result = play(bench, "probe")
+    assert (result.verdict, failing(result)) == ("failed", ["Check 2 of the episode"])
+
+
+def test_a_report_that_does_not_fit_leaves_the_verdict_and_no_part_of_a_page(bench, monkeypatch):
+    def fill_the_disk(page, file, encoding):
+        Path(file).write_text("<html>")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(TemplateStream, "dump", fill_the_disk)
+    result = play(bench, "willow-fork")
+    assert (result.verdict, result.report, result.fork_report) == ("passed", None, None)
+    assert ["No space left" in note for note in result.notes] == [True, True]
+    assert not [file for file in Path(result.ledger).glob("*") if file.is_file() and b"<html>" in file.read_bytes()]
 
 
 def test_a_bad_call_rejects_with_a_code_that_the_episode_can_catch(bench):

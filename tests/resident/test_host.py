@@ -7,7 +7,6 @@ from tests.building import live, refused
 from tests.gym.staging import push_shy_speak
 from tests.resident.answering import WAIT, act
 from tests.resident.conftest import HOME
-from workbench import Denied
 
 LISTENER = "routine:listener"
 
@@ -136,9 +135,11 @@ def test_an_unfinished_decision_runs_on_the_version_that_it_was_made_with(bench,
     assert town.unheard("Mara") == ["For Mara."]
 
 
-def test_a_script_cannot_name_an_effector_that_is_not_pinned(activate):
-    with pytest.raises(Denied, match="'fly' is not pinned"):
-        activate({"kind": "script", "steps": [act("fly")]})
+@pytest.mark.parametrize("mind", ["routine:probe", {"kind": "script", "steps": [act("fly")]}, act("fly")])
+def test_an_action_that_does_not_exist_costs_a_turn_and_does_not_end_the_host(bench, activate, mind):
+    live(bench, "return {choice: 'act', action: 'fly', input: {}}")
+    events = activate(mind, prompted=True, routines=bench.pin("probe").routines)
+    assert events[-1].reason.startswith("unknown_action")
 
 
 def test_an_appointment_is_made_kept_replaced_and_cancelled(town, activate):

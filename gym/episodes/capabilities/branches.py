@@ -46,9 +46,8 @@ async def branch(trunk: Stage, given: Named) -> object:
     run = Run(trunk.run.seed, ledger, trunk.run.max_steps)
     await scope.enter_async_context(run.scope)
     society, repertoire = Society(run, EVENTS, trunk.society.transport), replace(trunk.repertoire, emit=run.emit)
-    stage = Stage(
-        society, repertoire, trunk.casting, trunk.replies and trunk.replies.model_copy(update={"branch": name})
-    )
+    replies = trunk.replies and trunk.replies.model_copy(update={"branch": name})
+    stage = Stage(society, repertoire, trunk.uses, trunk.casting, replies)
 
     def report(record: Record) -> None:
         kind, event = BranchStory if isinstance(record.event, Story) else BranchOperation, record.event
@@ -59,7 +58,7 @@ async def branch(trunk: Stage, given: Named) -> object:
     stage.residents.budget.spent, prefix = trunk.residents.budget.spent, ledger.story_digest()
     for who, member in trunk.residents.items():  # a fork may have changed a mind
         copy = stage.residents[who]
-        copy.hosting = copy.hosting.model_copy(update={"mind": member.hosting.mind})
+        copy.hosting = copy.hosting.model_copy(update={"mind": member.hosting.mind, "strict": member.hosting.strict})
 
     async def close() -> BranchClosed:
         await scope.aclose()

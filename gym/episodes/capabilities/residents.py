@@ -13,11 +13,13 @@ from gym.episodes.capabilities.towns import Who
 from gym.episodes.stage import Stage
 from gym.kernel.durations import duration_ms
 from gym.residents.household import Role
-from resident.decisions import Continue
+from resident.decisions import Act, Continue
 from resident.hearth.gifts import leave_gift
+from resident.host import undeclared_action
 from resident.minds.specs import RoutineSpec, ScriptSpec
 from resident.verbs import VERBS
-from workbench.errors import CapabilityError, Refusal
+from resident.world_calls import is_effector
+from workbench.errors import CapabilityError, Denied, Refusal
 from workbench.instants import instant_text
 
 
@@ -28,6 +30,7 @@ class Part(Arrival):
     recast: bool = False
     plans: Continue | None = None
     rest: Span = "0s"
+    actions: list[Name] | None = None
 
     @model_validator(mode="after")
     def _has_one_mind(self) -> Self:
@@ -55,17 +58,31 @@ class Interlude(Who):
 @capability("gym.resident")
 async def resident(stage: Stage, given: Part) -> object:
     mind = RoutineSpec(name=given.mind.partition(":")[2]) if given.mind else ScriptSpec(steps=given.script or [])
-    role = Role(mind.model_dump(mode="json"), given.recast, duration_ms(given.rest))
+    _check_part(stage, given, mind)
+    role = Role(mind.model_dump(mode="json"), given.recast, duration_ms(given.rest), given.actions)
     recast = await stage.residents.admit(stage.ground, given.name, given.at, role, given.plans)
-    stage.recast += [given.name] * recast
     return {"scripted": not recast}
+
+
+def _check_part(stage: Stage, part: Part, mind: RoutineSpec | ScriptSpec) -> None:
+    """It ignores the casting, so that an episode's mistake ends every arm of a batch in the same way."""
+    for name in [*(part.actions or []), *([mind.name] if isinstance(mind, RoutineSpec) else [])]:
+        if name not in stage.uses:
+            raise Denied(f"The episode does not use the routine {name!r}. Add it to `uses` in the contract.")
+    for name in part.actions or []:
+        if not is_effector(stage.repertoire.find(name)):
+            raise CapabilityError("invalid_input", f"{name!r} is not an effector. Take it out of `actions`.")
+    actions = stage.uses if part.actions is None else part.actions
+    for step in mind.steps if isinstance(mind, ScriptSpec) else []:
+        if isinstance(step, Act) and step.action not in actions:
+            raise undeclared_action(part.name, step.action)
 
 
 @capability("gym.wake")
 async def wake(stage: Stage, given: Waking) -> object:
     named = {stage.resident(name) for name in given.who}
     stage.residents.allow_activations()
-    await stage.residents.wave([one for one in stage.residents.values() if one in named], True, given.overlap)
+    await stage.residents.prompt([one for one in stage.residents.values() if one in named], given.overlap)
     return {}
 
 

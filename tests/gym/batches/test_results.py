@@ -1,10 +1,10 @@
+import pytest
+
 from gym import play
-from gym.batches.experiment import Member
-from gym.batches.results import USABLE, finished
-from gym.episodes.events import CATALOG
-from gym.kernel.ledger import Ledger
+from gym.batches.results import USABLE
 from gym.residents import household
-from tests.gym.staging import COURT, staged
+from tests.building import live
+from tests.gym.staging import COURT, blame, scored, staged
 from workbench.values import encode
 
 STORY = """
@@ -16,8 +16,7 @@ throw new Error("a private message");"""
 
 def test_an_episodes_error_is_the_harnesss_unless_the_mind_would_not_rest(bench, monkeypatch):
     def result_of(decision):
-        result = play(bench, "story", minds={"Ivo": lambda seen: decision})
-        return finished(Member("id", "story", "arm", 0), result, Ledger(result.ledger, CATALOG))
+        return scored(play(bench, "story", minds={"Ivo": lambda seen: decision}))
 
     monkeypatch.setattr(household, "MAX_ACTIVATIONS", 3)
     staged(bench, COURT + STORY)
@@ -33,6 +32,31 @@ def test_an_episodes_error_is_the_harnesss_unless_the_mind_would_not_rest(bench,
     )
 
 
+@pytest.mark.parametrize("code", ["token_budget", "provider_failed", "restless", "no_such_step"])
+def test_an_episode_cannot_end_with_one_of_the_gyms_codes(bench, code):
+    live(bench, f"host.fail('{code}', 'Made up.')")
+    result = play(bench, "probe")
+    assert (result.problem.code, *blame(result)) == (f"episode.{code}", "harness", f"episode.{code}")
+
+
+def test_a_mind_that_would_not_rest_in_a_branch_is_scored(bench, monkeypatch):
+    monkeypatch.setattr(household, "MAX_ACTIVATIONS", 3)
+    staged(bench, f'{COURT} await gym.branch("aside", async () => {{ {STORY} }});')
+    pacing = {"choice": "continue", "activity": "pacing", "return_in_s": 1}
+    assert blame(play(bench, "story", minds={"Ivo": lambda seen: pacing})) == ("resident", "restless")
+
+
+def test_a_mind_without_usable_turns_is_scored_even_if_the_episode_then_throws(bench):
+    staged(bench, COURT + STORY)
+    assert blame(play(bench, "story", minds={"Ivo": lambda seen: None})) == ("resident", "unusable_output")
+
+
+def test_an_episodes_check_with_the_name_of_the_gyms_is_counted_apart(bench):
+    staged(bench, COURT + STORY.replace('throw new Error("a private message")', f'gym.check("{USABLE}", false)'))
+    checks = scored(play(bench, "story", minds={"Ivo": "routine:always-wait"})).checks
+    assert checks == {USABLE: True, f"{USABLE} (the episode's check)": False}
+
+
 def test_malformed_actions_are_unusable_output_and_only_the_gyms_own_check_is_renamed(bench):
     lookalike = "The mind cast as Tam gives a usable decision"
     staged(
@@ -41,6 +65,6 @@ def test_malformed_actions_are_unusable_output_and_only_the_gyms_own_check_is_re
         ["move"],
     )
     result = play(bench, "story", minds={"Ivo": lambda seen: {"choice": "act", "action": "move", "input": {"to": 7}}})
-    found = finished(Member("id", "story", "arm", 0), result, Ledger(result.ledger, CATALOG))
+    found = scored(result)
     assert (found.fault, found.cause) == ("resident", "unusable_output")
     assert found.checks == {lookalike: True, USABLE: False}

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gym import play
+from gym import play, replay
 from gym.batches.planning import bundle_batch
 from gym.batches.running import run_batch
 from tests.building import refused
@@ -137,6 +137,83 @@ def test_a_resume_refuses_what_has_changed(bench):
     Path("b/bundle.json").write_text(Path("b/bundle.json").read_text().replace("Be brief.", "Be rude."))
     with pytest.raises(Exception, match="does not match its hash"):
         run_batch(bundle="b/bundle.json")
+
+
+@pytest.mark.parametrize("target", ["agent.py", "agent", "installed"])
+def test_a_member_sees_nothing_that_an_earlier_one_left_in_the_minds_modules(lab, monkeypatch, target):
+    mind = """import os, {0}
+count = []
+def decide(seen):
+    count.append(1), {0}.count.append(1)
+    os.environ["COUNT"] = os.environ.get("COUNT", "") + "1"
+    assert len(count) == len({0}.count) == len(os.environ["COUNT"]) == seen["turn"] + 1
+    return {{"choice": "wait"}}
+"""
+    site = Path("site-packages")
+    (site / "minds-1.dist-info").mkdir(parents=True)
+    (site / "minds-1.dist-info/METADATA").write_text("Name: minds\nVersion: 1\n")
+    (site / "minds-1.dist-info/top_level.txt").write_text("installed\nsibling\n")
+    for file, helper in (Path("agent.py"), "helper"), (site / "installed.py", "sibling"):
+        file.write_text(mind.format(helper))
+        file.with_stem(helper).write_text("count = []")
+    monkeypatch.setenv("PYTHONPATH", f"{Path.cwd()}:{site.absolute()}")
+    for folder in Path.cwd(), site.absolute():
+        monkeypatch.syspath_prepend(folder)
+    batch = run_batch(lab, arms=[{"name": "a", "mind": f"python:{target}:decide"}], seeds=3, concurrency=1)
+    assert (batch.arms[0].passes.passed, batch.arms[0].totals["turns"]) == (3, 3)
+
+
+def test_arms_with_files_of_one_name_keep_their_own_helpers_and_labels_and_replay(lab):
+    for folder, choice in ("old", "wait"), ("new", "finish"):
+        Path(folder).mkdir()
+        Path(folder, "choosing.py").write_text(f"CHOICE = {choice!r}")
+        Path(folder, "agent.py").write_text(
+            f"import sys\nsys.path.append({folder!r})\nfrom choosing import CHOICE\n"
+            "decide = lambda seen: {'choice': CHOICE}"
+        )
+    cast = [{"name": name, "mind": f"python:{name}/agent.py:decide"} for name in ("old", "new")]
+    batch = run_batch(lab, arms=cast, seeds=1, concurrency=1, out="b")
+    assert [(one["minds"]["Mara"], *one["fidelity"]["choices"]) for one in members(batch)] == [
+        ("python:agent.py:decide", "wait"),
+        ("python:agent.py:decide#2", "finish"),
+    ]
+    run = Path("b", members(batch)[1]["report"]).parent
+    assert replay(lab, run, minds={"*": lambda seen: {"choice": "finish"}}).result.minds["Mara"].endswith("#2")
+
+
+def test_a_batchs_private_files_are_its_owners_alone(lab):
+    run_batch(lab, arms=arms("calm"), seeds=1, out="b")
+    bundle_batch("b", "shared.json")
+    [member] = Path("b/members").iterdir()
+    private = ["shared.json", "b/bundle.json", "b/batch.json", member / "log.txt", member / "private"]
+    assert [Path(file).stat().st_mode & 0o77 for file in [*private, *(member / "private").iterdir()]] == [0] * 6
+
+
+@pytest.mark.parametrize(
+    "mind",
+    [
+        "process:true --api-key hunter2",
+        "process:true --token=hunter2",
+        "process:env MY_KEY=hunter2 true",
+        "process:true https://me:hunter2@models.example",
+        {"kind": "model", "model": "m", "base_url": "http://me:hunter2@127.0.0.1:1/v1"},
+        {"kind": "model", "model": "m", "base_url": "http://127.0.0.1:1/v1?version=1&api_key=hunter2"},
+    ],
+)
+def test_a_key_that_is_written_into_a_mind_is_neither_bundled_nor_shown(lab, mind):
+    invented(lab, lambda arm, seed: {"holds": True}, [{"name": "a", "mind": mind}], 1, out="b")
+    with refused("invalid_input", "environment variable") as bundling:
+        bundle_batch("b", "shared.json")
+    with refused("untrusted", "***") as asking:
+        run_batch(bundle="b/bundle.json")
+    assert "hunter2" not in bundling.value.message + asking.value.message
+    assert not Path("shared.json").exists()
+
+
+def test_an_option_that_only_resembles_a_key_is_bundled(lab):
+    mind = """process:sh -c 'MY_KEY="$OTHER" true' --max-tokens 5 --key-file k --monkey=1"""
+    Path("e.json").write_text(json.dumps({"arms": [{"name": "a", "mind": mind}]}))
+    assert "***" not in next(bundle_batch("e.json", "shared.json", lab).powers())
 
 
 MODEL = [{"name": "m", "mind": "model:m"}]
