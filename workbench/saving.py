@@ -1,12 +1,53 @@
 """Replacing a file so that a reader sees the old one or the new one, never a part."""
 
 import errno
+import fcntl
 import os
+import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from workbench.errors import Refusal
+
+SCRATCH_NAME = re.compile(r"\.workbench-[0-9a-f]{16}")
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A folder that only its owner can enter. If this process is killed, the next one to use `parent` removes it."""
+    _remove_abandoned(parent)
+    folder = parent / f".workbench-{os.urandom(8).hex()}"
+    folder.mkdir(0o700)
+    try:
+        with _opened(folder) as descriptor:
+            with suppress(OSError):  # where there are no locks, nobody can take it for abandoned either
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@lru_cache(256)  # once is enough, and the folder may be large
+def _remove_abandoned(parent: Path) -> None:
+    with suppress(OSError):
+        for name in filter(SCRATCH_NAME.fullmatch, os.listdir(parent)):  # noqa: PTH208
+            with suppress(OSError), _opened(parent / name) as descriptor:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if any((parent / name).iterdir()):  # an empty one may be new, and about to be locked
+                    shutil.rmtree(parent / name)
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -16,17 +57,15 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     with suppress(FileExistsError):
         path.parent.mkdir(parents=True)
-    draft = path.with_name(f".workbench-{os.urandom(8).hex()}")
-    draft.touch(mode, exist_ok=False)
-    try:
+    with scratch_folder(path.parent) as folder:
+        draft = folder / "draft"
+        draft.touch(mode, exist_ok=False)
         with suppress(FileNotFoundError):
             draft.chmod(path.stat().st_mode & (mode | 0o111))
         yield draft
         with draft.open("rb") as file:
             os.fsync(file.fileno())
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -36,9 +75,8 @@ def saving(path: Path, mode: int = 0o666) -> Iterator[Path]:
         with replacing(path.resolve(), mode) as draft:
             yield draft
     except OSError as error:
-        raise Refusal(
-            "invalid_input", f"{path} cannot be written: {error.strerror}. Check the path and its rights."
-        ) from None
+        advice = "Free some space there." if error.errno in NO_SPACE else "Check the path and its rights."
+        raise Refusal("invalid_input", f"{path} cannot be written: {error.strerror}. {advice}") from None
 
 
 def save(path: Path, data: bytes, mode: int = 0o666) -> None:

@@ -1,5 +1,6 @@
 """Starting a routine's folder, and writing the types that an editor needs."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from workbench.routines.freezing import freeze_task, read_task
 from workbench.routines.task import Contract
 from workbench.routines.typings import typings
 from workbench.routines.version import ENTRY
-from workbench.saving import save
+from workbench.saving import saving
 from workbench.values import encode
 from workbench.workspace import Workspace
 
@@ -44,8 +45,10 @@ def _text_at(path: Path, otherwise: str) -> str:
 
 
 def write_files(name: str, folder: Path, files: dict[str, str]) -> Written:
-    for file, text in files.items():
-        save(folder / file, text.encode())
+    """No file is replaced until every one has been written beside its place."""
+    with ExitStack() as drafts:
+        for file, text in files.items():
+            drafts.enter_context(saving(folder / file)).write_bytes(text.encode())
     return Written(name, str(folder), sorted(files))
 
 
