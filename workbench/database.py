@@ -1,52 +1,77 @@
 """Opening SQLite or PostgreSQL so that writers take turns and an acknowledged write is kept."""
 
+import errno
 import os
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, ClauseElement, Connection, NullPool, Table, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError
+from sqlalchemy import URL, ClauseElement, Connection, NullPool, Table, create_engine, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from workbench.errors import HostFailure, Refusal, missing_extra
+from workbench.errors import HostFailure, Refusal
+from workbench.postgres_location import names_postgres, parse_postgres
+from workbench.saving import scratch_folder
 
 BUSY_SECONDS = 60
 WRITER_LOCK = 0x726F7574
+INDEX_IN_MEMORY = "mode=ro&vfs=unix-none"  # in the exclusive locking mode, which takes no lock here
+
+
+class DiskFull(HostFailure):
+    """A database could not grow."""
 
 
 def database_url(location: str | Path) -> URL:
+    """It holds no password, so it is safe to print."""
+    if isinstance(location, str) and names_postgres(location):
+        return parse_postgres(location).url
     if "://" not in str(location):
         return URL.create("sqlite", database=str(Path(location).expanduser().absolute()))
     with suppress(ArgumentError, ValueError):
         url = make_url(str(location))
-        if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-            return url.set(drivername="postgresql+psycopg")
         if url.drivername == "sqlite" and url.database and url.database != ":memory:":
-            return database_url(url.database)
+            return database_url(Path(url.database))
     raise Refusal("invalid_input", "The database's location is not understood. Name a file or a postgresql:// URL.")
+
+
+def database_file(location: str | Path) -> Path | None:
+    """None for PostgreSQL."""
+    url = database_url(location)
+    return Path(url.database or "") if url.drivername == "sqlite" else None
 
 
 class Database:
     """Safe to share between threads. Use `read` or `write` for each unit of work."""
 
     def __init__(self, location: str | Path) -> None:
-        url = database_url(location)
-        self.file = Path(url.database or "") if url.drivername == "sqlite" else None
-        self.name = str(self.file or url)  # a URL prints without its password
-        options = {"timeout": BUSY_SECONDS, "check_same_thread": False} if self.file else {}
-        try:
-            # Transactions are begun by hand, and idle connections are kept here: a checkout costs more than a query.
-            self.engine = create_engine(url, isolation_level="AUTOCOMMIT", poolclass=NullPool, connect_args=options)
-        except (ModuleNotFoundError, NoSuchModuleError):
-            raise missing_extra("PostgreSQL", "postgres") from None
+        url, self.file = database_url(location), database_file(location)
+        self.name = str(self.file or url)
+        self.read_only = False
+        options: dict[str, Any]
         if self.file:
             self._create_privately(self.file)
-            event.listen(self.engine, "connect", _set_up_sqlite)
+            self.read_only = _is_read_only(self.file)
+            self._uri = _read_only_uri(self.file) if self.read_only else self.file.as_uri()
+            options = {"creator": self._connect_sqlite}
+        else:
+            options = {"connect_args": parse_postgres(str(location)).secrets}
+        # Transactions are begun by hand, and idle connections are kept here: a checkout costs more than a query.
+        self.engine = create_engine(url, isolation_level="AUTOCOMMIT", poolclass=NullPool, **options)
         self._idle: list[Connection] = []
+        self._copies = ExitStack()
         self._process = os.getpid()
+
+    def _connect_sqlite(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False)
+        if self._uri.endswith(INDEX_IN_MEMORY):
+            connection.execute("PRAGMA locking_mode=EXCLUSIVE")
+        connection.execute("PRAGMA foreign_keys=ON")
+        return connection
 
     def _create_privately(self, file: Path) -> None:
         try:
@@ -79,6 +104,7 @@ class Database:
     @contextmanager
     def write(self, durable: bool = True) -> Iterator[Connection]:
         """One transaction, and the only writer. Unless `durable`, a commit survives a crash but not a power cut."""
+        self.check_writable()
         with self.read() as connection:
             driver: Any = connection.connection.driver_connection
             try:
@@ -99,13 +125,66 @@ class Database:
                     driver.rollback()
                 raise
 
+    def check_writable(self) -> None:
+        if self.read_only:
+            advice = "To change it or run its routines, copy it to a place where you can write."
+            raise HostFailure("store_failed", f"The database {self.name} is read-only. {advice}")
+
+    @contextmanager
+    def upgrade(self) -> Iterator[Connection]:
+        """`write`, for a migration. A read-only file stays as it is: a temporary copy is migrated and read instead."""
+        read_only = self.read_only
+        if read_only:
+            self._move_to_copy()
+        self.read_only = False
+        try:
+            with self.write() as connection:
+                yield connection
+        finally:
+            self.read_only = read_only
+
+    def _move_to_copy(self) -> None:
+        temporary = Path(tempfile.gettempdir())
+        try:
+            copy = self._copies.enter_context(scratch_folder(temporary)) / "copy.db"
+            self.copy_to(copy)
+        except OSError as error:
+            cause = f"{self.name} is read-only and of an earlier release, so it is read from a copy in {temporary}"
+            raise HostFailure("store_failed", f"{cause}: {error.strerror}. Set TMPDIR to another folder.") from error
+        self._close_idle()
+        self._uri = copy.as_uri()
+
+    def copy_to(self, file: Path) -> None:
+        """Copy an SQLite database as of one moment. Raises OSError where the fault is with `file`."""
+        with self.read() as connection:
+            driver: Any = connection.connection.driver_connection
+            try:
+                with closing(sqlite3.connect(file)) as target:
+                    driver.backup(target)
+            except sqlite3.Error as error:
+                if _lacks_space(error):
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+                raise
+
+    def empty_log(self) -> None:
+        """Move SQLite's write-ahead log into the file, and give its space back."""
+        with self.read() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+
     def _failure(self, error: Exception) -> HostFailure:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return HostFailure("corrupt", f"{self.name} is damaged, or is not a database: {error}. Restore a backup.")
+        if _lacks_space(error):
+            advice = "Free some space. In a store, `workbench prune` erases the traces."
+            return DiskFull("store_failed", f"The database {self.name} has no room: {str(error).strip()}. {advice}")
         advice = "Check its location, its permissions and the free space, then try again."
         return HostFailure("store_failed", f"The database {self.name} failed: {str(error).strip()}. {advice}")
 
     def close(self) -> None:
+        self._close_idle()
+        self._copies.close()
+
+    def _close_idle(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
@@ -149,14 +228,36 @@ def remove(connection: Connection, table: Table, **key: Any) -> int:
     return connection.execute(table.delete().filter_by(**key)).rowcount
 
 
-def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA foreign_keys=ON")
+def _lacks_space(error: Exception) -> bool:
+    # SQLite reports a quota or a limit on a file's size as a failed write.
+    full = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_WRITE")
+    return getattr(error, "sqlite_errorname", "") in full or getattr(error, "sqlstate", "") == "53100"
+
+
+def _has_log(file: Path) -> bool:
+    return Path(f"{file.resolve()}-wal").exists()
+
+
+def _is_read_only(file: Path) -> bool:
+    can_have_log = _has_log(file) or os.access(file.resolve().parent, os.W_OK)
+    return not (can_have_log and os.access(file, os.W_OK))
+
+
+def _read_only_uri(file: Path) -> str:
+    """Even a reader creates the write-ahead log and its index, unless it is told not to."""
+    if not _has_log(file):
+        return f"{file.as_uri()}?immutable=1"
+    if not Path(f"{file.resolve()}-shm").exists():
+        return f"{file.as_uri()}?{INDEX_IN_MEMORY}"
+    return f"{file.as_uri()}?mode=ro"
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:
+            if connection.execute("PRAGMA page_count").fetchone() == (0,):
+                connection.execute("PRAGMA auto_vacuum=INCREMENTAL")  # so that it can shrink on a full disk
             connection.execute("PRAGMA journal_mode=WAL")
             return
         except sqlite3.OperationalError as error:
