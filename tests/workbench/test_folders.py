@@ -146,6 +146,37 @@ def test_against_a_commit_a_dropped_or_altered_case_fails(bench):
             bench.test(against=ref)
 
 
+@pytest.mark.parametrize("replaced_by", ["push", "pull"])
+def test_a_reverted_folder_is_not_pulled_over_and_the_advice_puts_it_live(bench, command, replaced_by):
+    git("init")
+    good = bench.push(folder(ECHO)).version
+    git("add", ".")
+    git("commit", "-m", "good")
+    if replaced_by == "push":
+        bench.push(folder(f"{ECHO}// bad"), good)
+    else:
+        activated(bench, f"{ECHO}// bad")
+        assert (bench.status().folders[0].state, "workbench pull" in bench.drift("probe")) == ("behind", True)
+        bench.pull("probe")
+    git("commit", "-am", "bad")
+    git("revert", "--no-edit", "HEAD")
+    note = bench.drift("probe")
+    assert (bench.status().folders[0].state, "pull" in note) == ("edited", False)
+    with refused("would_overwrite", "routine.ts"):
+        bench.pull("probe")
+    assert command(*note.rpartition(": ")[2].split()).returncode == 0
+    assert (bench.show("probe").version, Path("probe/routine.ts").read_text()) == (good, ECHO)
+
+
+def test_a_pull_that_is_refused_writes_none_of_its_files(bench):
+    bench.push(folder("export {default} from './lib/echo'", **{"lib/echo.ts": ECHO}))
+    Path("copy").mkdir()
+    Path("copy/lib").write_text("a file, where a folder is needed")
+    with refused("invalid_input", "echo.ts"):
+        bench.pull("probe", "copy")
+    assert [file.name for file in Path("copy").iterdir()] == ["lib"]
+
+
 def test_junit_holds_every_case_as_text(command):
     folder("export default () => { console.log('\\0<&>'); return 1 }", task(case(0, 1), case(0, 2, name='<"\x1b">')))
     assert command("workbench", "test", "--junit", "out/report.xml").returncode == 1

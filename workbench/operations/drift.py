@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +11,7 @@ from sqlalchemy import select
 
 from workbench.database import put
 from workbench.documents import read_text
-from workbench.errors import Refusal
+from workbench.errors import HostFailure, Refusal
 from workbench.projects import stored_path
 from workbench.routines import activation, records
 from workbench.routines.compiling import MAX_SOURCE_MB
@@ -34,8 +35,10 @@ class FolderStatus(Struct):
 
 
 class Earlier(Struct):
-    files: list[str]
+    version: str
     undone: bool
+    restored: bool  # someone wrote it there after it had stopped being active, as `git revert` does
+    files: list[str]  # those that were only left behind, and so may be overwritten
 
 
 class Status(Struct):
@@ -43,6 +46,8 @@ class Status(Struct):
 
 
 def remember_folder(space: Workspace, folder: Path, name: str, file_digest: str = "", task: str = "") -> None:
+    if space.store.read_only:
+        return
     project = space.project
     where = stored_path(project, folder.parent if folder.is_file() else folder)
     with space.store.write(durable=False) as connection:
@@ -78,7 +83,8 @@ def status(space: Workspace) -> Status:
             state = activation.find_state(connection, project.id, task.name)
         if state and state.version:
             edits = _edits(space, folder, state.version, task.id)
-            behind = edits and earlier_version_in(space, folder, task.name, task.id)
+            earlier = earlier_version_in(space, folder, task.name, task.id) if edits else None
+            behind = earlier and not earlier.restored
             word: FolderState = "behind" if behind else "edited" if edits else "active"
             found.append(FolderStatus(str(folder), task.name, word, state.version, edits))
         else:
@@ -101,29 +107,38 @@ def drift(space: Workspace, name: str) -> str | None:
         file_digest, task = digest(file.read_bytes()), memo.task
         if file_digest != memo.file_digest:  # a large task file is parsed once, and not for every run
             task = read_task(file).id
-            remember_folder(space, folder, name, file_digest, task)
+            with suppress(HostFailure):  # it only saves time
+                remember_folder(space, folder, name, file_digest, task)
     except (Refusal, OSError):
         task = ""
     if not (edits := _edits(space, folder, state.version, task)):
         return None
-    if earlier := earlier_version_in(space, folder, name, task):
+    earlier = earlier_version_in(space, folder, name, task)
+    if earlier and not earlier.restored:
         standing = "holds an undone version of" if earlier.undone else "is behind the active"
         return f"Note: {folder} {standing} {name}. To update it: workbench pull {name}"
     advice = f"To put it live: workbench push {shlex.quote(str(folder))} --expect {short(state.version)}"
+    if earlier:
+        advice += " --allow-undone" if earlier.undone else ""
+        cause = f"{folder} has gone back to version {short(earlier.version)} of {name}, which is not what runs"
+        return f"Note: {cause}. `workbench diff {shlex.quote(str(folder))}` compares the two. {advice}"
     return f"Note: {folder} differs from the active {name} in {', '.join(edits)}, so it is not what runs. {advice}"
 
 
 def earlier_version_in(space: Workspace, folder: Path, name: str, task: str) -> Earlier | None:
     """The replaced or undone version that the folder holds, unedited."""
-    ended = select(events.c.replaced, events.c.action).filter_by(project=space.project.id, name=name)
+    ended = select(events.c.replaced, events.c.action, events.c.at).filter_by(project=space.project.id, name=name)
     with space.store.read() as connection:
         rows = connection.execute(
             ended.where(events.c.replaced.is_not(None)).order_by(events.c.id.desc()).limit(LOOK_BACK)
         ).all()
-        for version, action in rows:
+        for version, action, at in rows:
             code = records.load_version(connection, version).code
             if not _differences(folder, code, task):
-                return Earlier(list(code.sources), action == "undo")
+                files = [task_file(folder), *(folder / source for source in code.sources)]
+                # The change time, since a copy or a rename can bring an old modification time along.
+                restored = any(file.stat().st_ctime_ns // 1_000_000 > at for file in files)
+                return Earlier(version, action == "undo", restored, [] if restored else list(code.sources))
     return None
 
 
