@@ -1,7 +1,7 @@
 """The traces of real runs: repeating one, and choosing what is kept."""
 
 from msgspec import Struct
-from sqlalchemy import text
+from sqlalchemy import func, select
 
 from workbench.acceptance import replaying
 from workbench.acceptance.replaying import Replayed
@@ -12,6 +12,7 @@ from workbench.routines.routine import load_routine
 from workbench.routines.runs import KeptRun
 from workbench.routines.standing import standing_of
 from workbench.store import tables
+from workbench.store.disk_space import freeing_cheaply, in_steps_that_fit, keep_reserve, release_reserve, shrink
 from workbench.workspace import Workspace
 
 DAY_MS = 86_400_000
@@ -21,8 +22,9 @@ class Tracing(Struct):
     traces: bool
 
 
-class Pruned(Struct):
+class Pruned(Struct, omit_defaults=True):
     pruned: int
+    note: str | None = None
 
 
 def trace(space: Workspace, run: str) -> KeptRun:
@@ -53,16 +55,23 @@ def keep_traces(space: Workspace, keep: bool) -> Tracing:
 
 
 def prune(space: Workspace, name: str | None = None, *, older_than_days: float = 0) -> Pruned:
-    """Erase the traces of one routine, or of all. On SQLite their bytes leave the file too."""
-    project, table = space.project, tables.runs
-    old = table.update().where(table.c.trace.is_not(None), table.c.at <= real_now_ms() - older_than_days * DAY_MS)
-    with space.store.write() as connection:
+    """Erase the traces of one routine, or of all. On SQLite their bytes leave the file too. It works on a full disk."""
+    release_reserve(space.location)  # first, since even opening the store needs some room
+    project, store, table = space.project, space.store, tables.runs
+    old = select(table.c.id).where(table.c.trace.is_not(None), table.c.at <= real_now_ms() - older_than_days * DAY_MS)
+    chosen = old.filter_by(project=project.id) if name is None else old.filter_by(project=project.id, name=name)
+    with store.read() as connection:
         if name is not None and not runs.latest(connection, project.id, name):
             standing_of(connection, project.id, name)  # a mistyped name must not look like success
-        chosen = old.filter_by(project=project.id) if name is None else old.filter_by(project=project.id, name=name)
-        pruned = connection.execute(chosen, {"trace": None}).rowcount
-    if space.store.file:
-        with space.store.read() as connection:
-            connection.execute(text("VACUUM"))
-            connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
-    return Pruned(pruned)
+        pruned = Pruned(connection.scalar(select(func.count()).select_from(chosen.subquery())) or 0)
+
+    def erase(count: int) -> None:
+        with store.write() as connection, freeing_cheaply(store, connection):
+            connection.execute(table.update().where(table.c.id.in_(chosen.limit(count))), {"trace": None})
+
+    in_steps_that_fit(store, pruned.pruned, erase)
+    if not shrink(store):
+        cause = "there was no room to shrink the store's file, so their bytes stay in it until they are reused"
+        pruned.note = f"Note: {cause}. Free some space, and prune again."
+    keep_reserve(store)
+    return pruned
