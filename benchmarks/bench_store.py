@@ -8,7 +8,7 @@ from bench_sandbox import WORDS, activate, word_cases
 from figures import Figure, in_turn
 
 from workbench import Workbench
-from workbench.operations.running import draw
+from workbench.operations.live_runs import draw
 from workbench.routines import activation, records, runs
 from workbench.routines.freezing import freeze_task
 

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from workbench.errors import CapabilityError, Denied, HostFailure, Refusal, WorkbenchError
+from workbench.errors import CapabilityError, Denied, HostFailure, Refusal, Unfinished, WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.bench import Workbench
 
-__all__ = ["CapabilityError", "Denied", "HostFailure", "Refusal", "Workbench", "WorkbenchError"]
+__all__ = ["CapabilityError", "Denied", "HostFailure", "Refusal", "Unfinished", "Workbench", "WorkbenchError"]
 
 
 def __getattr__(name: str) -> Any:

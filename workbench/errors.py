@@ -50,6 +50,12 @@ class Refusal(WorkbenchError):
     exit_status = 2
 
 
+class Unfinished(WorkbenchError):
+    """A later step was refused after something had changed. The message says what."""
+
+    exit_status = 1
+
+
 class HostFailure(WorkbenchError):
     """The machine, the store or a worker failed. It says nothing about the routine."""
 

@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.building import folder, live, refused, task
 from tests.strategies import json_values
-from workbench import Workbench
+from workbench import Refusal, Unfinished, Workbench
 from workbench.values import canonical
 from workbench.yaml12 import parse_yaml
 from workbench.yaml_writing import append_items, dump_yaml
@@ -120,6 +121,57 @@ def test_a_draft_is_recorded_reading_only_unless_allowed(bench):
     assert recorded.frozen.evidence == "authenticated trace, with the draft's own expectation"
     assert json.loads((draft / "task.json").read_text())["cases"][0]["expected_by"] == "draft"
     assert bench.push(draft).passed
+
+
+def paying_draft(bench, body="return 1"):
+    bench.bind("bank.pay", lambda _: "paid")
+    source = f"export default async (sum, host) => {{ if (!sum) return null; await host.call('bank.pay'); {body} }}"
+    return folder(source, task(capabilities=["bank.pay"]))
+
+
+@pytest.mark.usefixtures("each_store")
+@pytest.mark.parametrize(("body", "status"), [("return 1", "completed"), ("throw 1", "error")])
+def test_a_draft_that_wrote_is_in_the_history_and_is_not_submitted(bench, body, status):
+    live(bench, "return 0")
+    draft = paying_draft(bench, body)
+    assert bench.record(draft, 5).run is None
+    recorded = bench.record(draft, 5, allow_effects=True)
+    [run] = bench.history("probe").runs
+    assert (run.run, run.status, bench.replay(run.run).same) == (recorded.run, status, True)
+    with refused("not_found"):
+        bench.evaluate(run.version)
+
+
+def test_a_case_that_cannot_be_added_after_a_write_is_no_refusal(bench):
+    draft = paying_draft(bench)
+    bench.bind("bank.pay", lambda _: (draft / "task.json").write_text("{"))
+    with refused("invalid_task", "made: bank.pay") as caught:
+        bench.record(draft, 5, allow_effects=True)
+    assert (type(caught.value), caught.value.exit_status, caught.value.details["outcome"].output) == (Unfinished, 1, 1)
+    assert bench.trace(caught.value.details["run"]).trace.input == 5
+
+
+def test_the_budget_erases_the_oldest_traces_of_the_routine_that_takes_most(each_store, bench, monkeypatch):
+    def has_trace(run):
+        with suppress(Refusal):
+            return bool(bench.trace(run))
+        return False
+
+    monkeypatch.setenv("WORKBENCH_TRACE_BUDGET_MB", "1")
+    for name in "modest", "greedy":
+        live(bench, "if (input[0] === '!') throw 1; return 0", name=name)
+    spared = [bench.run("modest", "x" * 100_000).run, bench.run("greedy", "!" * 100_000).run]
+    many = [bench.run("greedy", "x" * 100_000).run for _ in range(12)]
+    too_large = bench.run("greedy", "x" * 2_000_000).run
+    assert list(map(has_trace, [*spared, *many, too_large])) == [True] * 2 + [False] * 4 + [True] * 8 + [False]
+    assert len(bench.history("greedy").runs) == 14
+
+
+def test_a_budget_that_is_no_number_is_refused_before_the_run(bench, monkeypatch):
+    live(bench, "return 0")
+    monkeypatch.setenv("WORKBENCH_TRACE_BUDGET_MB", "1GB")
+    with refused("invalid_input", "WORKBENCH_TRACE_BUDGET_MB"):
+        bench.run("probe", 1)
 
 
 def test_traces_are_private_and_can_be_switched_off_and_erased(bench, tmp_path):

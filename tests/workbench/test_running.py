@@ -63,6 +63,9 @@ def test_a_fault_in_a_bound_function_reaches_its_author_and_the_next_run_works(b
     bench.bind("a.b", lambda number: 1 / number)
     with pytest.raises(ZeroDivisionError):
         bench.run("probe", 0)
+    [cut_short] = bench.history("probe").runs
+    assert cut_short.status == "interrupted"
+    assert "may have made: a.b 0" in bench.trace(cut_short.run).trace.outcome.message
     assert bench.run("probe", 2).outcome.output == 0.5
 
 

@@ -21,6 +21,7 @@ from sqlalchemy import select
 
 import sandboxes
 from tests.building import activated, case, folder, live, refused, task
+from tests.workbench.disks import small_disk
 from workbench import Workbench
 from workbench.database import Database
 from workbench.store import REVISION, migrate, open_store, tables
@@ -207,16 +208,7 @@ def test_a_file_that_cannot_grow_loses_no_acknowledged_write(bench):
 
 
 def test_a_full_disk_loses_no_acknowledged_write(tmp_path, monkeypatch, pool):
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    if (
-        not shutil.which("mount")
-        or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=3m", "tmpfs", disk], capture_output=True).returncode
-    ):
-        pytest.skip("mounting a small disk needs root")
-    try:
+    with small_disk(tmp_path / "disk", 3) as disk:
         monkeypatch.setenv("WORKBENCH_STORE", str(disk / "store.db"))
         with Workbench.open(pool=pool) as bench:
             assert check_nothing_is_lost(bench, 0).stderr.strip() == "store_failed"
-    finally:
-        subprocess.run(["umount", "--lazy", disk], check=True)

@@ -1,17 +1,17 @@
 """Answering one run's calls from the real world, and noting what they changed."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from sandboxes.outcomes import Request
 from workbench.capabilities.plan import NothingDone, Plan
 from workbench.capabilities.providers import plan_run_call
-from workbench.errors import CapabilityError, Denied, WorkbenchError
+from workbench.errors import CapabilityError, Denied
 from workbench.routines.invocation import Invocation
 from workbench.workspace import Workspace
 
@@ -28,27 +28,16 @@ class Write(Struct):
 
 
 class LiveCalls:
-    def __init__(self, space: Workspace, invocation: Invocation, effects: bool = True) -> None:
+    def __init__(
+        self, space: Workspace, invocation: Invocation, effects: bool = True, on_write: Callable[[], None] | None = None
+    ) -> None:
+        """`on_write` is called whenever `writes` changes, and so before each write is sent."""
         self._space = space
         self._invocation = invocation
         self._effects = effects
+        self._on_write = on_write or (lambda: None)
         self._ahead: deque[Future[Any]] = deque()
-        self._writes: list[Write] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        """Whatever cuts the run short lists its writes."""
-        listed = "".join(f"\n  {write}" for write in self._writes) if error else ""
-        if listed and isinstance(error, WorkbenchError):
-            error.message += listed
-            error.details["writes"] = self._writes
-        elif listed and error:
-            error.add_note(f"The run was cut short.{listed}")
-
-    def writes_to_report(self) -> Sequence[Write]:
-        return self._writes if self._writes and self._invocation.outcome.status != "completed" else ()
+        self.writes: list[Write] = []
 
     def perform(self, name: str, call_input: Any) -> Any:
         if not self._ahead and name == "http.request":
@@ -61,13 +50,17 @@ class LiveCalls:
         if not self._effects:
             advice = "To let a draft do that, add --allow-effects (`allow_effects` in Python)."
             raise Denied(f"{name} ({plan.target}) could change something. {advice}")
-        self._writes.append(write := Write(name, plan.target, "maybe"))
+        self.writes.append(write := Write(name, plan.target, "maybe"))
+        self._on_write()
         try:
             result = plan.carry_out()
         except NothingDone:
-            self._writes.pop()
+            self.writes.pop()
             raise
-        write.state = "made"
+        else:
+            write.state = "made"
+        finally:
+            self._on_write()
         return result
 
     def _start_reads(self, requests: Sequence[Request]) -> None:

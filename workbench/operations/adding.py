@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workbench.acceptance.extending import extended
+from workbench.capabilities.credentials import mask_credentials
 from workbench.errors import Refusal
 from workbench.operations import agents
 from workbench.operations.authoring import Prepared, active_routine, keep_task
@@ -43,11 +44,12 @@ def _extended(space: Workspace, task: Task, cases: Sequence[Any], contract: Mapp
 def task_with_run(space: Workspace, run: str, name: str | None, expected: Mapping[str, Any] | None) -> Task:
     kept = trace(space, run)
     old = active_routine(space, kept.name).task
-    task = _extended(space, old, [case_from(kept.trace, old, name or f"run {short(kept.run)}", expected)], {})
+    made = mask_credentials(kept.trace, expected)
+    task = _extended(space, old, [case_from(made.trace, old, name or f"run {short(kept.run)}", made.expected)], {})
     if len(task.cases) == len(old.cases):
         raise Refusal("invalid_input", f"{kept.name} already has that run as a case.")
     if space.actor != "agent":
-        attest(space, kept.name, task.cases[-1], kept.trace)
+        attest(space, kept.name, task.cases[-1], made.trace)
     return task
 
 

@@ -1,7 +1,6 @@
 """Turning a real run into a case, so that nobody types fixtures."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +8,18 @@ import msgspec
 from msgspec import Struct
 
 from sandboxes.outcomes import Errored, Outcome
-from workbench.capabilities.live import LiveCalls, Write
+from workbench.capabilities.credentials import Masked, mask_credentials
+from workbench.capabilities.live import Write
 from workbench.errors import Refusal
 from workbench.fixtures.calls import READS, describe
 from workbench.fixtures.trace import Trace
-from workbench.instants import real_now_ms
 from workbench.operations.drift import known_folder
-from workbench.operations.running import draw
+from workbench.operations.live_runs import RunInProgress
 from workbench.operations.traces import trace
 from workbench.routines import provenance
 from workbench.routines.folders import read_folder, task_file
 from workbench.routines.freezing import freeze_task, read_task
-from workbench.routines.invocation import MAX_TRACE_MB, Invocation
-from workbench.routines.routine import Routine
+from workbench.routines.invocation import MAX_TRACE_MB
 from workbench.routines.task import Case, Expected, Task
 from workbench.routines.task_files import add_cases
 from workbench.values import encode, short
@@ -40,6 +38,7 @@ class Frozen(Struct):
     expected: Expected
     copied: list[Copied]
     effects: list[str]  # the capabilities that it calls, other than to read files
+    replaced: list[str]  # the fields whose credentials were replaced with made-up values
 
 
 class Recorded(Struct):
@@ -49,6 +48,8 @@ class Recorded(Struct):
     log: Sequence[str]
     writes: Sequence[Write]
     frozen: Frozen | None
+    run: str | None  # its ID in the history, if it wrote
+    note: str | None
 
 
 def freeze(
@@ -67,7 +68,8 @@ def freeze(
         raise Refusal(
             "invalid_input", f"That run is of {kept.name}, but {file} is the task of {task.name}. Name the right one."
         )
-    return _add(space, file, task, kept.trace, case_from(kept.trace, task, name or f"run {short(kept.run)}", expected))
+    made = mask_credentials(kept.trace, expected)
+    return _add(space, file, task, made, case_from(made.trace, task, name or f"run {short(kept.run)}", made.expected))
 
 
 def record(
@@ -88,23 +90,21 @@ def record(
     if expected is not None:  # before anything is done that cannot be undone
         trial = {"name": name, "input": input, "expected": dict(expected)}
         freeze_task(routine.task.document() | {"cases": [trial]}, "The new case")
-    with drafted(space, routine, input, allow_effects) as (made, writes):
-        if isinstance(made.outcome, Errored) and (expected is None or made.outcome.code == "denied"):
-            return Recorded(made.outcome, made.log, writes, None)
-        case = case_from(made, routine.task, name, expected) | ({"expected_by": "draft"} if expected is None else {})
-        return Recorded(made.outcome, made.log, writes, _add(space, task_file(Path(folder)), routine.task, made, case))
-
-
-@contextmanager
-def drafted(space: Workspace, routine: Routine, value: Any, effects: bool) -> Iterator[tuple[Trace, Sequence[Write]]]:
-    """Run a draft live. Any error inside the block lists the writes that it made."""
     space.ensure_project()
-    invocation = Invocation(space.pool, routine, value, real_now_ms(), draw()[1])
-    with LiveCalls(space, invocation, effects) as calls:
-        invocation.drive(calls.perform)
-        if (made := invocation.trace()) is None:
-            raise Refusal("too_large", f"The run's input and calls pass {MAX_TRACE_MB} MB. Record a smaller one.")
-        yield msgspec.json.decode(made, type=Trace), calls.writes_to_report()
+    with RunInProgress(space, routine, input, effects=allow_effects, draft=True) as running:
+        outcome = running.drive()
+        run = running.id if running.calls.writes else None
+        recorded = Recorded(outcome, running.invocation.log, running.writes_to_report(), None, run, running.note)
+        if isinstance(outcome, Errored) and (expected is None or outcome.code == "denied"):
+            return recorded
+        if (text := running.invocation.trace()) is None:
+            raise Refusal("too_large", f"The run's input and calls exceed {MAX_TRACE_MB} MB. Record a smaller one.")
+        made = mask_credentials(msgspec.json.decode(text, type=Trace), expected)
+        case = case_from(made.trace, routine.task, name, made.expected)
+        if expected is None:
+            case["expected_by"] = "draft"
+        recorded.frozen = _add(space, task_file(Path(folder)), routine.task, made, case)
+    return recorded
 
 
 def case_from(made: Trace, task: Task, name: str, expected: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -129,10 +129,10 @@ def attest(space: Workspace, routine: str, case: Case, made: Trace) -> None:
         provenance.attest(connection, project.id, routine, case, observed)
 
 
-def _add(space: Workspace, file: Path, old: Task, made: Trace, document: dict[str, Any]) -> Frozen:
+def _add(space: Workspace, file: Path, old: Task, made: Masked, document: dict[str, Any]) -> Frozen:
     task = add_cases(file, document)
     case = task.cases[-1]
-    attest(space, old.name, case, made)
+    attest(space, old.name, case, made.trace)
     with space.store.read() as connection:
         evidence = provenance.labels(connection, space.project.id, task)[-1]
     copied = [Copied(describe(call.name, call.input), len(encode(call))) for call in case.calls]
@@ -141,4 +141,4 @@ def _add(space: Workspace, file: Path, old: Task, made: Trace, document: dict[st
         for what, value in (("the input", case.input), ("the expectation", case.expected))
     ]
     effects = sorted({call.name for call in case.calls} - set(READS))
-    return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]], effects)
+    return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]], effects, made.fields)

@@ -1,6 +1,5 @@
 """Running the active version on fresh input."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -10,15 +9,15 @@ from msgspec import Struct
 
 from sandboxes.batch import Batch, job
 from sandboxes.outcomes import Outcome
-from workbench.capabilities.live import LiveCalls, Write
+from workbench.capabilities.live import Write
 from workbench.documents import MB
-from workbench.errors import Refusal
+from workbench.errors import HostFailure, Refusal
 from workbench.fixtures.trace import encode_trace
 from workbench.instants import real_now_ms
 from workbench.operations.admission import admit
+from workbench.operations.live_runs import LiveRuns, RunInProgress, draw, keep_runs
 from workbench.operations.recovery import recover
 from workbench.routines import runs
-from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text
 from workbench.workspace import Workspace
@@ -40,13 +39,10 @@ class RunResult(Struct, omit_defaults=True, gc=False):
 def run(space: Workspace, name: str, input: Any = None, expect: str | None = None) -> RunResult:
     """Run the active version with the project's grants. With `expect`, refuse unless that version is the active one."""
     routine = admit(space, name, expect)
-    run_id, seed = draw()
-    invocation = Invocation(space.pool, routine, input, real_now_ms(), seed)
-    with LiveCalls(space, invocation) as calls:
-        outcome = invocation.drive(calls.perform)
-        finished = runs.Finished(run_id, invocation.now_ms, outcome, invocation.trace)
-        note = _keep(space, routine, [finished])
-    return RunResult(run_id, routine.version.id, outcome, invocation.log, calls.writes_to_report(), note)
+    with RunInProgress(space, routine, input) as running:
+        outcome = running.drive()
+        note = _recover(space, routine, [running.record()]) or running.note
+    return RunResult(running.id, routine.version.id, outcome, running.invocation.log, running.writes_to_report(), note)
 
 
 def run_each(
@@ -82,6 +78,7 @@ def _run_group(space: Workspace, routine: Routine, texts: list[bytes | Refusal])
 
 
 def _run_together(space: Workspace, routine: Routine, texts: list[bytes]) -> Iterator[RunResult]:
+    space.resource(LiveRuns).check_open(space)
     now, started = real_now_ms(), [(text, *draw()) for text in texts]
     unreported = iter(started)
     with reporting_lost_workers:
@@ -96,20 +93,15 @@ def _run_together(space: Workspace, routine: Routine, texts: list[bytes]) -> Ite
                 trace = partial(encode_trace, text, now, seed, (), outcome, report.log)
                 finished.append(runs.Finished(run_id, now, outcome, trace))
                 results.append(RunResult(run_id, routine.version.id, outcome, report.log))
-            if note := _keep(space, routine, finished):
+            not_kept = keep_runs(space, routine, finished)
+            if note := _recover(space, routine, finished) or not_kept:
                 results[-1].note = note
             yield from results
 
 
-def draw() -> tuple[str, int]:
-    """A new run ID and seed."""
-    random = os.urandom(22)
-    return random[:16].hex(), int.from_bytes(random[16:])
-
-
-def _keep(space: Workspace, routine: Routine, finished: list[runs.Finished]) -> str | None:
-    """Record the runs, and say so if one of them brought a baseline back."""
-    project = space.project
-    with space.store.write(durable=False) as connection:
-        runs.keep(connection, project.id, routine, finished)
-    return recover(space, routine, finished)
+def _recover(space: Workspace, routine: Routine, finished: list[runs.Finished]) -> str | None:
+    """Say so if one of the runs brought a baseline back. A failure here must not cost the runs their results."""
+    try:
+        return recover(space, routine, finished)
+    except HostFailure as failure:
+        return f"Note: it could not be checked whether a baseline should be restored. {failure.message}"

@@ -117,11 +117,11 @@ class Invocation:
             if last := self._run.abandon():
                 self.log = last.log
 
-    def trace(self) -> bytes | None:
-        """The finished run's trace, unless it is too large to keep."""
+    def trace(self, ending: Outcome | None = None) -> bytes | None:
+        """The run's trace, unless it is too large to keep. A run that has not ended needs an `ending`."""
         if self._trace_size > MAX_TRACE_MB * MB:
             return None
-        return encode_trace(self._input, self.now_ms, self.seed, self._calls, self.outcome, self.log)
+        return encode_trace(self._input, self.now_ms, self.seed, self._calls, ending or self.outcome, self.log)
 
     def close(self) -> None:
         self._run.close()

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, func, select
 
-from sandboxes.outcomes import Outcome
+from sandboxes.outcomes import Errored, Outcome
 from workbench.database import Statement
 from workbench.errors import HostFailure, Refusal
 from workbench.fixtures.trace import Trace
 from workbench.instants import instant_text
 from workbench.routines.routine import Routine
+from workbench.routines.trace_budget import DEFAULT_BUDGET, make_room
 from workbench.store.tables import projects, runs
 from workbench.values import id_range, short
 
 KEPT = 100  # and as many errors
+INTERRUPTED = "interrupted"  # the status and the error's code of a run whose host stopped or failed first
 
 _SERIES = (
     runs.c.project == bindparam("owner"),
@@ -44,7 +46,10 @@ class RunSummary(Struct):
     at: str
 
 
-def keep(connection: Connection, project: str, routine: Routine, finished: Sequence[Finished]) -> None:
+def keep(
+    connection: Connection, project: str, routine: Routine, finished: Sequence[Finished], budget: int = DEFAULT_BUDGET
+) -> None:
+    """`budget` is the bytes that the project's traces may take together."""
     [(keeps_traces,)] = _KEEPS_TRACES.rows(connection, {"owner": project})
     for errored in False, True:
         if not (series := [run for run in finished if (run.outcome.status == "error") == errored]):
@@ -52,20 +57,30 @@ def keep(connection: Connection, project: str, routine: Routine, finished: Seque
         key = {"owner": project, "routine": routine.name, "bad": errored}
         last = len(series) + sum(number for (number,) in _LAST.rows(connection, key))
         shared = {"project": project, "name": routine.name, "errored": errored, "version": routine.version.id}
-        rows = [
+        rows: list[dict[str, Any]] = [
             {
                 **shared,
                 "number": last - age,
                 "id": run.id,
                 "at": run.at,
-                "status": run.outcome.status,
-                "trace": run.trace() if keeps_traces else None,
+                "status": _status(run.outcome),
+                "trace": run.trace() if keeps_traces and budget else None,
             }
             for age, run in enumerate(reversed(series[-KEPT:]))
         ]
+        make_room(connection, project, rows, budget)
         _INSERT.for_each(connection, rows)
         if last > KEPT:
             _FORGET.rows(connection, key | {"upto": last - KEPT})
+
+
+def _status(outcome: Outcome) -> str:
+    return INTERRUPTED if isinstance(outcome, Errored) and outcome.code == INTERRUPTED else outcome.status
+
+
+def amend(connection: Connection, run: str, trace: bytes | None) -> None:
+    """Replace the trace of a run, if it has one."""
+    connection.execute(runs.update().where(runs.c.id == run, runs.c.trace.is_not(None)), {"trace": trace})
 
 
 def latest(connection: Connection, project: str, name: str) -> list[RunSummary]:
@@ -94,7 +109,7 @@ def load(connection: Connection, project: str, prefix: str) -> KeptRun:
         raise Refusal("not_found", f"{cause} {prefix!r}. `workbench history NAME` lists the latest {KEPT}.")
     run, name, version, trace = rows[0]
     if trace is None:
-        cause = "traces were switched off or pruned, or it was too large"
+        cause = "traces were switched off or pruned, or there was no room for it"
         raise Refusal("not_found", f"Run {short(run)} has no trace: {cause}. See `workbench traces --help`.")
     try:
         return KeptRun(run, name, version, msgspec.json.decode(trace, type=Trace))

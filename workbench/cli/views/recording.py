@@ -34,6 +34,9 @@ def _(result: Frozen) -> Iterator[str]:
     yield f"It expects {preview(result.expected, 400)}. If that is wrong, correct it there."
     if result.effects:
         yield f"It also expects the run's {', '.join(result.effects)} calls. If those were wrong, correct `calls`."
+    if result.replaced:
+        yield f"Credentials were replaced with made-up values: {', '.join(result.replaced)}."
+        yield "If the routine computes something from one, correct the case there."
     yield "This real data is now in the file. Read it before you commit it:"
     yield from (f"  {copied.what} ({count(copied.bytes, 'byte')})" for copied in result.copied[:MAX_COPIED])
     if rest := result.copied[MAX_COPIED:]:
@@ -45,6 +48,10 @@ def _(result: Recorded) -> Iterator[str]:
     yield from (f"log: {line}" for line in result.log)
     yield from explained(result.outcome)
     yield from (f"  {write}" for write in result.writes)
+    if result.run:
+        yield f"  run {short(result.run)}"
+    if result.note:
+        yield result.note
     if result.frozen:
         yield from view(result.frozen)
     elif isinstance(result.outcome, Errored) and result.outcome.code == "denied":
@@ -66,3 +73,5 @@ def _(result: Tracing) -> Iterator[str]:
 @view.register
 def _(result: Pruned) -> Iterator[str]:
     yield f"{count(result.pruned, 'trace')} erased."
+    if result.note:
+        yield result.note

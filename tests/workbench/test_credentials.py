@@ -1,0 +1,128 @@
+"""Credentials stay out of task files, and the store's password stays out of all that is printed."""
+
+import json
+import os
+import traceback
+from base64 import b64encode
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.building import folder, refused, task
+from workbench import Workbench
+from workbench.database import Database
+from workbench.postgres_location import parse_postgres
+
+TOKEN = "t0k/77731+a=="
+JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmVk77731"
+
+
+def job(bench, answer, request, output="5"):
+    """It logs in, and then makes `request`, which can use the `login` and the `input`."""
+    bench.bind("http.request", lambda asked: {"body": answer if asked["path"] == "login" else 5})
+    source = f"""export default async (input: any, host: any) => {{
+      if (!input) return null;
+      const login = (await host.call("http.request", {{path: "login"}})).body;
+      await host.call("http.request", {{path: "count", ...{request}}});
+      return {output};
+    }}"""
+    return bench.push(folder(source, task(capabilities=["http.request"]))).version
+
+
+@pytest.mark.parametrize(
+    ("answer", "sent", "output"),
+    [
+        (
+            {"access_token": TOKEN, "refresh_token": "r-77731"},
+            "{headers: {Authorization: `Bearer ${login.access_token}`}}",
+            "login",
+        ),
+        ({"value": TOKEN}, "{headers: {'X-Api-Key': login.value}}", "5"),
+        ({"id": TOKEN}, "{headers: {cookie: `lang=en; sid=${login.id}`}}", "5"),
+        ({"id": TOKEN}, "{path: `count?api_key=${encodeURIComponent(login.id)}`}", "5"),
+        (json.dumps({"refresh_token": TOKEN}).replace("/", "\\/"), "{}", "5"),
+        ({"jwt": JWT}, "{headers: {authorization: login.jwt}}", "login.jwt.split('.')[1]"),
+        ({"pin": "77731x"}, "{headers: {authorization: `Basic ${btoa('ann:' + login.pin)}`}}", "5"),
+    ],
+)
+def test_a_frozen_run_holds_no_credential_and_passes(bench, answer, sent, output):
+    version = job(bench, answer, sent, output)
+    run = bench.run("probe", 1).run
+    frozen = bench.freeze(run)
+    text = Path("probe/task.json").read_text()
+    assert frozen.replaced
+    assert "77731" not in text + repr(frozen)
+    assert b64encode(b"ann:77731x").decode() not in text
+    assert bench.push("probe", version).passed
+    assert (frozen.evidence, bench.replay(run).same) == ("authenticated trace", True)
+
+
+def test_every_way_to_make_a_case_replaces_them(bench):
+    job(bench, {"token": TOKEN}, "{body: {password: input.password}}", "login.token")
+    run = bench.run("probe", {"password": "pw77731"}).run
+    extended = bench.extend_with_run(run, expected={"output": TOKEN}).task
+    assert "77731" not in repr(bench.inspect(bench.submit(extended, "probe/routine.ts").version))
+    bench.record("probe", {"password": "pw77731"}, allow_effects=True)
+    assert "77731" not in Path("probe/task.json").read_text()
+    assert bench.test("probe").passed
+
+
+def test_ordinary_data_and_a_value_from_the_source_stay(bench):
+    answer = {"next_page_token": "page-77731", "token": "keyword", "token_type": "Bearer", "author": "ann-77731"}
+    job(bench, answer, "{headers: {'x-api-key': 'in-the-source-1'}}", "login")
+    frozen = bench.freeze(bench.run("probe", 1).run)
+    assert (frozen.replaced, frozen.expected.output, bench.test("probe").passed) == ([], answer, True)
+
+
+# Each host is a folder of the test's own with no socket in it, so nothing is connected to.
+@pytest.mark.parametrize(
+    ("location", "code"),
+    [
+        ("postgresql://ann:77731@{host}/db", "store_failed"),
+        ("postgresql://ann:a@77731/77731@{host}:1,{host}:2/db", "store_failed"),
+        ("postgres:///db?host={host}&password=a@77731&sslpassword=77731", "store_failed"),
+        ("host={folder} dbname=db password='a:// 77731'", "store_failed"),
+        ("password = 77731 host = {folder}", "store_failed"),
+        ("host={folder} password=a 77731", "invalid_input"),
+        ("postgresql://ann:x77731?a=b@{host}/db", "invalid_input"),
+        ("postgresql:/ann:77731@{host}/db", "invalid_input"),
+        ("mysql://ann:77731@{host}/db", "invalid_input"),
+    ],
+)
+def test_no_error_shows_the_stores_password(project, location, code):
+    location = location.format(folder=project, host=quote(str(project), safe=""))
+    with refused(code) as caught, Workbench.open(location) as bench:
+        bench.init()
+    assert "77731" not in "".join(traceback.format_exception(caught.value)) + json.dumps(caught.value.document())
+    assert list(project.iterdir()) == []
+
+
+@given(st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1))
+def test_any_password_reaches_the_driver_and_not_the_name(password):
+    quoted = password.replace("\\", "\\\\").replace("'", "\\'")
+    for location in (
+        f"postgresql://ann:{quote(password, safe='')}@db.test:5/main",
+        f"postgresql://ann@db.test:5/main?password={quote(password, safe='')}",
+        f"user=ann host=db.test port=5 dbname=main password='{quoted}'",
+    ):
+        url, secrets = parse_postgres(location)
+        assert (str(url), secrets) == ("postgresql+psycopg://ann@/main?host=db.test&port=5", {"password": password})
+
+
+@pytest.mark.parametrize("form", ["url", "keywords"])
+def test_a_store_with_a_password_opens_and_doctor_does_not_show_it(each_store, command, monkeypatch, form):
+    if each_store == "sqlite":
+        pytest.skip("a file has no password")
+    from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+    options = {"password": "pw77731"} | conninfo_to_dict(os.environ["WORKBENCH_STORE"])
+    location = f"postgresql://?{urlencode(options)}" if form == "url" else make_conninfo(**options)
+    with closing(Database(location)) as database, database.read() as connection:
+        assert connection.connection.driver_connection.info.password == options["password"]
+    monkeypatch.setenv("WORKBENCH_STORE", location)
+    shown = command("workbench", "doctor", "--json").document["store"]
+    assert (shown.startswith("postgresql"), "password" in shown) == (True, False)
