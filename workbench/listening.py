@@ -1,9 +1,13 @@
 """Serving an ASGI app on a socket."""
 
+import asyncio
+import os
 import socket
+from collections.abc import Callable
 from typing import Any
 
 import uvicorn
+from starlette.types import Message, Receive, Scope, Send
 
 from workbench.errors import HostFailure
 
@@ -19,7 +23,51 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run_server(app: Any, listener: socket.socket) -> None:
-    """Runs until SIGINT or SIGTERM."""
-    config = uvicorn.Config(app, log_level="warning", lifespan="off", server_header=False, timeout_graceful_shutdown=5)
-    uvicorn.Server(config).run([listener])
+def run_server(app: Any, listener: socket.socket, on_stop: Callable[[], None] | None = None) -> None:
+    """Runs until SIGINT or SIGTERM. With `on_stop`, it then calls that, and waits for every request that is at work."""
+    if on_stop:
+        _PatientServer(app, on_stop).run([listener])
+    else:
+        uvicorn.Server(_config(app)).run([listener])
+
+
+def _config(app: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        app, interface="asgi3", log_level="warning", lifespan="off", server_header=False, timeout_graceful_shutdown=5
+    )
+
+
+class _PatientServer(uvicorn.Server):
+    """The time limit of a shutdown is only for slow clients. It starts when no request is at work."""
+
+    def __init__(self, app: Any, on_stop: Callable[[], None]) -> None:
+        super().__init__(_config(self._answer))
+        self._app = app
+        self._on_stop = on_stop
+        self._at_work: set[int] = set()  # the requests that have arrived whole, and whose answers have not begun
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def receiving() -> Message:
+            message = await receive()
+            if not message.get("more_body"):
+                self._at_work.add(id(scope))
+            return message
+
+        async def sending(message: Message) -> None:
+            self._at_work.discard(id(scope))
+            await send(message)
+
+        try:
+            await self._app(scope, receiving, sending)
+        finally:
+            self._at_work.discard(id(scope))
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:  # the port is free at once, for the next server
+            server.close()
+        await asyncio.to_thread(self._on_stop)
+        while self._at_work:
+            if self.force_exit:  # a second Ctrl-C. An ordinary exit would wait for the threads
+                os._exit(130)
+            await asyncio.sleep(0.05)
+        await super().shutdown(sockets)
