@@ -104,12 +104,12 @@ def test_a_failing_case_is_readable_and_cannot_drive_the_terminal(command):
     ]
 
 
-def test_each_line_gets_a_document_and_the_worst_status_wins(bench, command):
+def test_each_line_gets_a_document_and_a_refused_line_fails_the_command(bench, command):
     live(bench, "return input")
     Path("inputs.jsonl").write_bytes(b'\xef\xbb\xbf1\r\n\r\n{oops\r\n"\xe9"\r\n"\xe2\x80\xa8"')
     done = command("workbench", "run", "probe", "--each", "inputs.jsonl")
     first, bad, latin, last = map(json.loads, done.stdout.split("\n")[:-1])
-    assert (done.returncode, first["outcome"]["output"], last["outcome"]["output"]) == (2, 1, "\u2028")
+    assert (done.returncode, first["outcome"]["output"], last["outcome"]["output"]) == (1, 1, "\u2028")
     assert "Line 3" in bad["error"]["message"]
     assert "UTF-8" in latin["error"]["message"]
 
@@ -152,12 +152,44 @@ def test_a_terminated_run_lists_its_writes(bench):
     bench.grant_files("data", ".", write=True)
     body = "for (const path of 'ab') await host.call('files.write', {root: 'data', path, text: ''}); for (;;);"
     live(bench, body, capabilities=["files.write"], limits={"cpu_ms": 60_000})
-    line = [Path(sys.executable).with_name("workbench"), "run", "probe", "--input", "1"]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as runner:
+    line = [Path(sys.executable).with_name("workbench"), "run", "probe", "--input", "1", "--json"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as runner:
         while not Path("b").exists() and runner.poll() is None:
             time.sleep(0.01)
         runner.terminate()
         assert "made: files.write data:a" in runner.stderr.read()
+        assert "made: files.write data:a" in json.load(runner.stdout)["error"]["message"]
+    [run] = bench.history("probe").runs
+    assert (runner.returncode, run.status) == (130, "interrupted")
+    assert "made: files.write data:a" in bench.trace(run.run).trace.outcome.message
+
+
+@pytest.mark.parametrize(
+    ("lines", "status", "written"),
+    [
+        ('"a"\n"b"\n', 0, ["a", "b"]),
+        ('"a"\n7\n', 1, ["a"]),
+        ('{oops\n"a"\n', 1, ["a"]),
+        ("7\n{oops\n", 2, []),
+        ('[\n"a",\n"b"\n]\n', 2, []),
+        ('["a",\r\n"b"\r\n]', 2, []),
+        ('{"names": [\n"a"\n]}', 2, []),
+    ],
+)
+def test_each_exits_2_only_if_nothing_ran(bench, in_process, lines, status, written):
+    Path("out").mkdir()
+    bench.grant_files("out", "out", write=True)
+    body = "return host.call('files.write', {root: 'out', path: input, text: ''})"
+    live(bench, body, capabilities=["files.write"], input_schema={"type": ["null", "string"]})
+    Path("lines").write_text(lines)
+    assert in_process("run probe --each lines")[0] == status
+    assert sorted(file.name for file in Path("out").iterdir()) == written
+
+
+def test_a_file_whose_name_is_not_utf_8_is_not_refused_after_it_was_written(bench, in_process):
+    name = os.fsdecode(b"caf\xe9.db")
+    status, text = in_process(f"backup {name} --json")
+    assert (status, json.loads(text), Path(name).exists()) == (0, {"file": name}, True)
 
 
 def test_a_file_without_inputs_says_so(bench, command):

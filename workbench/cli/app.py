@@ -12,7 +12,7 @@ import typer
 
 from workbench.cli.terminal import Json, ProjectFolder, new_app, print_json, say
 from workbench.collecting import uncollected
-from workbench.errors import Refusal
+from workbench.errors import HostFailure, Refusal
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -54,7 +54,10 @@ def command(
                     try:
                         return present(function(bench, **arguments), as_json)
                     except KeyboardInterrupt as interruption:
-                        say("\n".join(getattr(interruption, "__notes__", [])), error=True)
+                        if notes := "\n".join(getattr(interruption, "__notes__", [])):
+                            say(notes, error=True)
+                            if as_json:
+                                print_json(HostFailure("interrupted", notes).document())
                         raise
 
         *common, _ = inspect.signature(framed).parameters.values()

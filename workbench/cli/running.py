@@ -1,6 +1,7 @@
 """Commands that run a routine, or keep it from running."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ from typer import Option
 
 from workbench.cli.app import Expect, Input, Name, command, json_option
 from workbench.cli.terminal import print_json, say
-from workbench.errors import Refusal
+from workbench.errors import Refusal, WorkbenchError
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -30,7 +31,8 @@ def run(
             raise Refusal("invalid_input", "--input and --each cannot go together. Give one of them.")
         return _run_lines(bench, name, each, expect)
     result = bench.run(name, json_option(text, "--input"), expect)
-    result.note = result.note or bench.drift(name)
+    with suppress(WorkbenchError):  # the run has happened, so nothing may take the place of its result
+        result.note = result.note or bench.drift(name)
     return result
 
 
@@ -45,19 +47,19 @@ def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) ->
         lines = sys.stdin.buffer if str(file) == "-" else file.open("rb")
     except OSError as error:
         raise Refusal("not_found", f"{file}: {error.strerror}. Check the path.") from None
-    worst, empty = 0, True
+    statuses: set[int] = set()
     with lines:
         for inputs in arrivals(lines):
             for result in bench.run_each(name, inputs, expect):
                 print_json(result.document() if isinstance(result, Refusal) else result)
-                empty = False
                 if flush_each:  # a run with effects must be reported, whatever happens next
                     sys.stdout.flush()
-                worst = max(worst, result.exit_status if isinstance(result, Refusal) else exit_status(result))
+                statuses.add(result.exit_status if isinstance(result, Refusal) else exit_status(result))
             sys.stdout.flush()
-    if empty:  # no refusal, since a pipeline may rightly have nothing to pass on
+    if not statuses:  # no refusal, since a pipeline may rightly have nothing to pass on
         say(f"Note: {'standard input' if str(file) == '-' else file} holds no input, so nothing ran.", error=True)
-    return worst
+        return 0
+    return statuses.pop() if len(statuses) == 1 else 1  # so 2 means that no line ran
 
 
 @command()

@@ -64,7 +64,15 @@ def print_json(document: Any, **streamed: Iterable[Any]) -> None:
 
     out = (_reserved or [sys.stdout])[0].buffer
     write = out.write
-    write(encode(document)[: -1 if streamed else None])
+    try:
+        text = encode(document)
+    except UnicodeEncodeError:  # a path that is not UTF-8. The work is done, so it is too late to refuse it
+        import json
+
+        from msgspec import to_builtins
+
+        text = json.dumps(to_builtins(document)).encode()
+    write(text[: -1 if streamed else None])
     for name, items in streamed.items():
         write(b",%b:[" % encode(name))
         for position, item in enumerate(items):
@@ -97,11 +105,20 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 141
     except Exception as error:
-        import traceback
-
-        traceback.print_exc()
-        status = report(HostFailure("host_failed", f"{type(error).__name__}: {error}"))
+        status = report(_host_failure(error))
     sys.exit(status)
+
+
+def _host_failure(error: Exception) -> HostFailure:
+    import traceback
+
+    from workbench.saving import NO_SPACE
+
+    if isinstance(error, OSError) and error.errno in NO_SPACE:
+        what = error.filename or "A file"
+        return HostFailure("host_failed", f"{what} cannot be written: {error.strerror}. Free some space.")
+    traceback.print_exc()
+    return HostFailure("host_failed", f"{type(error).__name__}: {error}")
 
 
 def _as_option(name: str, value: Any) -> str:
