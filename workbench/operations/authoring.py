@@ -111,12 +111,12 @@ def active_routine(space: Workspace, name: str, expect: str | None = None) -> Ro
         return load_routine(connection, version)
 
 
-def keep_routine(space: Workspace, routine: Routine) -> None:
-    """Store a routine that was built afresh. That mends any damage to its stored records."""
+def keep_routine(space: Workspace, routine: Routine, doubt: str | None = None) -> None:
+    """Store a routine, which mends any damage to its records. It was compiled here, unless there is a `doubt`."""
     project = space.ensure_project()
     with space.store.write() as connection:
-        for record in routine.task, routine.version:
-            records.keep(connection, project.id, routine.name, record)
+        records.keep(connection, project.id, routine.name, routine.task)
+        records.keep(connection, project.id, routine.name, routine.version, doubt)
         records.forget_damaged_evaluation(connection, routine.version.id)
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, select
 from workbench.capabilities.providers import accepted_access
 from workbench.database import Statement
 from workbench.errors import Refusal
+from workbench.operations.sources import source_warning
 from workbench.routines import activation, allowances, index, provenance, records
 from workbench.routines.probes import Probes, probes_of
 from workbench.routines.standing import Standing, sharer_of, standing_of
@@ -47,6 +48,7 @@ class Found(Struct):
 class Shown(Found):
     limited_to: list[str] | None = None  # what a person has accepted, if no person chose the active version
     probes: Probes | None = None  # of the withheld cases by agents, once there has been one
+    source_warning: str | None = None  # if it is not proved that the active version runs its source
     # A receiver sees none of the rest.
     shared: bool = False
     activated_by: str | None = None
@@ -94,6 +96,8 @@ def show(space: Workspace, name: str) -> Shown:
                 CaseLabel(case.name, case.origin, label, case.withheld)
                 for case, label in zip(task.cases, labels, strict=True)
             ]
+    if shown.version:
+        shown.source_warning = source_warning(space, shown.version)
     return shown
 
 

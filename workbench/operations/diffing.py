@@ -11,6 +11,7 @@ from workbench.acceptance.replaying import RunChange, calls_dropped, replay
 from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, held_routine
 from workbench.operations.drift import folder_of
+from workbench.operations.sources import source_warning
 from workbench.routines import activation, runs
 from workbench.routines.folders import read_folder
 from workbench.routines.routine import Routine, input_text
@@ -27,6 +28,7 @@ class Diff(Struct):
     changes: Changes
     replayed: int
     changed_runs: list[RunChange]
+    source_warnings: list[str]  # for each side that is not proved to run its source
 
 
 def diff(space: Workspace, first: str | Path, second: str | Path | None = None) -> Diff:
@@ -57,7 +59,10 @@ def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
             dropped = calls_dropped(space.pool, old, new, kept.trace) if after and after.same else []
             if after is None or not after.same or after.calls != before.calls or dropped:
                 changed.append(RunChange(kept.run, before, after, dropped))
-    return Diff(new.name, old.version.id, new.version.id, compare(old, new), replayed, changed)
+    warnings = [source_warning(space, version) for version in dict.fromkeys([old.version.id, new.version.id])]
+    return Diff(
+        new.name, old.version.id, new.version.id, compare(old, new), replayed, changed, list(filter(None, warnings))
+    )
 
 
 def names_folder(space: Workspace, reference: str | Path) -> bool:

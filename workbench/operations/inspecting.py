@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from workbench.operations.diffing import find_routine
+from workbench.operations.sources import source_warning
 from workbench.routines import provenance
 from workbench.workspace import Workspace
 
@@ -21,6 +22,7 @@ class Inspected(Struct):
     withheld: int
     cases: list[dict[str, Any]]
     evidence: dict[str, str]
+    source_warning: str | None  # if it is not proved that the version runs `sources`
 
 
 def inspect(space: Workspace, reference: str) -> Inspected:
@@ -42,4 +44,5 @@ def inspect(space: Workspace, reference: str) -> Inspected:
         withheld,
         document["cases"],
         evidence,
+        source_warning(space, routine.version.id),
     )

@@ -10,9 +10,11 @@ from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, evaluation_of, keep_routine
 from workbench.operations.catalog import list_routines
 from workbench.operations.lifecycle import activate_in
+from workbench.operations.sources import check_source, source_warning
 from workbench.routines import activation, bundle
 from workbench.routines.routine import Routine
 from workbench.saving import free_path, save
+from workbench.values import short
 from workbench.workspace import Workspace
 
 MAX_EXPORT_MB = 1024
@@ -29,6 +31,7 @@ class Arrival(Struct):
     version: str
     state: Literal["active", "failing", "stored"]
     reason: str | None = None  # why a passing version was only stored
+    source_warning: str | None = None
 
 
 class Imported(Struct):
@@ -52,19 +55,32 @@ def export(space: Workspace, file: str | Path, *names: str, force: bool = False)
 
 
 def import_routines(space: Workspace, file: str | Path) -> Imported:
-    """Check the hashes, evaluate each routine here, and activate those that pass and whose names are free."""
+    """Check the hashes and sources, evaluate each routine here, and activate those that pass and have free names."""
     document = parse_json(read_text(Path(file), "invalid_input", MAX_EXPORT_MB), "invalid_input", str(file))
     try:
         routines = bundle.unpack(document, str(file))
     except bundle.Damaged as damage:  # in a file that the user named, it is no failure of the host
         raise Refusal("invalid_input", f"{damage.message} Nothing was imported. Export it again.") from None
-    arrivals = [_receive(space, routine, paused) for routine, paused in routines]
+    doubts = [_doubt(space, routine, str(file)) for routine, _ in routines]
+    arrivals = [
+        _receive(space, routine, paused, doubt) for (routine, paused), doubt in zip(routines, doubts, strict=True)
+    ]
     return Imported(all(arrival.state == "active" for arrival in arrivals), arrivals)
 
 
-def _receive(space: Workspace, routine: Routine, paused: bool) -> Arrival:
-    keep_routine(space, routine)
+def _doubt(space: Workspace, routine: Routine, file: str) -> str | None:
+    """Why the routine's source is not proved. Raises Refusal if it is proved wrong."""
+    doubt = check_source(space, routine)
+    if doubt and doubt.mismatch:
+        cause = f"In {file}, version {short(routine.version.id)} of {routine.name} shows a source, but {doubt.reason}."
+        raise Refusal("invalid_input", f"{cause} Nothing was imported. Ask for the routine's folder, and push that.")
+    return doubt.reason if doubt else None
+
+
+def _receive(space: Workspace, routine: Routine, paused: bool, doubt: str | None) -> Arrival:
+    keep_routine(space, routine, doubt)
     arrival, project = Arrival(routine.name, routine.task.id, routine.version.id, "active"), space.project
+    arrival.source_warning = source_warning(space, routine.version.id)
     if not evaluation_of(space, routine).passed:
         arrival.state = "failing"
         return arrival

@@ -100,7 +100,7 @@ def packages_of(space: Workspace, routine: Routine) -> Path | None:
     """The node_modules that a routine's packages can be bundled from again."""
     if not (needed := routine.version.code.packages()):
         return None
-    root = Path(space.project.folder)
+    root = Path(space.ensure_project().folder)
     folder = (folder_of(space, routine.name) or root).resolve()
     for place in [folder, *(parent for parent in folder.parents if parent.is_relative_to(root))]:
         if any((place / "node_modules" / package).exists() for package in needed):

@@ -6,18 +6,19 @@ import msgspec
 from sqlalchemy import Connection, LargeBinary, Table, bindparam, cast, select
 
 from sandboxes.program import engine_identity
-from workbench.database import Statement, put
+from workbench.database import Statement, put, remove
 from workbench.errors import HostFailure, Refusal
 from workbench.instants import real_now_ms
 from workbench.routines.evaluation import Evaluation, Verdict
 from workbench.routines.task import Task
 from workbench.routines.version import Version
-from workbench.store.tables import evaluations, holdings, tasks, versions
+from workbench.store.tables import evaluations, holdings, tasks, unproved, versions
 from workbench.values import digest, encode, id_range, short
 
 Kind = Literal["task", "version"]
 TABLES: dict[Kind, Table] = {"task": tasks, "version": versions}
 V = TypeVar("V", bound=Verdict)
+NOT_CHECKED = "not checked"  # the reason that migration 0002 gives for the versions that it finds
 
 # The cast keeps a body readable after someone has edited it as text.
 _BODY = {
@@ -27,6 +28,7 @@ _BODY = {
 _EVALUATION = select(evaluations.c.digest, cast(evaluations.c.body, LargeBinary)).where(
     evaluations.c.version == bindparam("version"), evaluations.c.engine == bindparam("engine")
 )
+_UNPROVED = Statement(select(unproved.c.reason).filter_by(version=bindparam("version")))
 _HELD = (
     select(holdings.c.id)
     .where(holdings.c.project == bindparam("project"), holdings.c.kind == bindparam("kind"))
@@ -59,8 +61,11 @@ def load_version(connection: Connection, version_id: str) -> Version:
     return Version.decode(load_body(connection, "version", version_id), version_id)
 
 
-def keep(connection: Connection, project: str, name: str, record: Task | Version) -> None:
-    """Store a record, and let the project use it. A damaged copy is replaced, since the ID proves this one right."""
+def keep(connection: Connection, project: str, name: str, record: Task | Version, doubt: str | None = None) -> None:
+    """Store a record, and let the project use it. A damaged copy is replaced, since the ID proves this one right.
+
+    A version was compiled from its source here, unless `doubt` says why that is not proved. An earlier proof stands.
+    """
     kind: Kind = "task" if isinstance(record, Task) else "version"
     table = TABLES[kind]
     stored = _stored(connection, kind, record.id)
@@ -68,9 +73,17 @@ def keep(connection: Connection, project: str, name: str, record: Task | Version
         connection.execute(table.insert(), {"id": record.id, "body": record.body})
     elif stored != record.body:
         connection.execute(table.update().where(table.c.id == record.id), {"body": record.body})
+    if kind == "version" and doubt is None:
+        remove(connection, unproved, version=record.id)
+    elif doubt and (stored is None or why_unproved(connection, record.id)):
+        put(connection, unproved, version=record.id, reason=doubt)
     if not matching_ids(connection, project, kind, record.id):
         holding = {"project": project, "kind": kind, "id": record.id, "name": name, "at": real_now_ms()}
         connection.execute(holdings.insert(), holding)
+
+
+def why_unproved(connection: Connection, version_id: str) -> str | None:
+    return next((reason for (reason,) in _UNPROVED.rows(connection, {"version": version_id})), None)
 
 
 def matching_ids(connection: Connection, project: str, kind: Kind, prefix: str) -> list[str]:

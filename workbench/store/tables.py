@@ -198,7 +198,7 @@ probes = Table(
     Column("allowed", Integer, nullable=False),
 )
 
-# The imported versions whose JavaScript is not proved to come from their source.
+# The versions from elsewhere whose JavaScript is not proved to come from their source.
 unproved = Table(
     "unproved", metadata, Column("version", Text, primary_key=True), Column("reason", Text, nullable=False)
 )

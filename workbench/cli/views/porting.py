@@ -25,6 +25,8 @@ def _(result: Imported) -> Iterator[str]:
                 "stored": f"passes here, but awaits `workbench activate {version}`. {routine.reason}",
             }[routine.state]
         )
+        if routine.source_warning:
+            yield f"  {routine.source_warning}"
 
 
 @view.register

@@ -73,6 +73,8 @@ def _(result: Found) -> Iterator[str]:
 def _evidence(result: Shown) -> Iterator[list[str]]:
     if result.activated_by:
         yield from (["task", short(result.task)], ["activated by", result.activated_by])
+    if result.source_warning:
+        yield ["warning", result.source_warning]
     if result.limited_to is not None:
         yield ["accepted", f"{', '.join(result.limited_to) or 'nothing'} (no person chose this version)"]
     if probes := result.probes:

@@ -25,8 +25,10 @@ def upgrade() -> None:
     op.create_table(
         "unproved", sa.Column("version", sa.Text(), primary_key=True), sa.Column("reason", sa.Text(), nullable=False)
     )
+    # An import that did not activate a version left no trace. So any version may have been imported, unless an event
+    # shows that it was compiled here.
     op.execute(
-        "INSERT INTO unproved (version, reason)"
-        " SELECT DISTINCT version, 'it was imported by a release that did not check it' FROM events"
-        " WHERE action = 'activate' AND reason = 'imported'"
+        "INSERT INTO unproved (version, reason) SELECT id, 'not checked' FROM versions EXCEPT"
+        " SELECT version, 'not checked' FROM events"
+        " WHERE action = 'stage' OR (action = 'activate' AND actor IN ('release', 'improvement'))"
     )
