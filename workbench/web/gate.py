@@ -12,6 +12,7 @@ from workbench.bench import Workbench
 from workbench.documents import check_size
 from workbench.errors import Refusal, WorkbenchError
 from workbench.operations.tokens import SCOPES, Scope, new_token, scope_of
+from workbench.web.sessions import Sessions
 
 MAX_BODY_MB = 32
 AT_ONCE = 48
@@ -37,6 +38,7 @@ class Gate:
     def __init__(self, bench: Workbench, hosts: Iterable[str] = (), at_once: int = AT_ONCE) -> None:
         self.own_token = new_token()  # for whoever started the server, until it stops
         self._person, self._agent = bench.for_remote("person"), bench.for_remote("agent")
+        self._sessions = Sessions()
         self._hosts = {*LOOPBACK, *(host.lower() for host in hosts)}
         # Runs have a share of their own, so that runaway ones leave room to pause or undo them.
         self._free = {"runs": at_once, "others": at_once}
@@ -61,6 +63,21 @@ class Gate:
         if SCOPES.index(scope) < SCOPES.index(needed):
             raise Refusal("forbidden", f"This needs a token with the scope {needed}, and yours has {scope}.")
         return self._person if scope == "admin" else self._agent
+
+    def sign_in(self, token: str, old_cookie: str) -> str:
+        """Start a session for the pages in place of the browser's old one, and return its cookie."""
+        self.admit(token, "admin")
+        self._sessions.end(old_cookie)
+        return self._sessions.start(token)
+
+    def sign_out(self, cookie: str) -> None:
+        self._sessions.end(cookie)
+
+    def admit_visitor(self, cookie: str) -> Workbench:
+        """The session's token is checked every time, so revoking it ends the session."""
+        if (token := self._sessions.token_of(cookie)) is None:
+            raise Refusal("unauthorized", "You are not signed in, or your session has ended. Sign in again.")
+        return self.admit(token, "admin")
 
     async def perform(self, work: Callable[[], T], is_run: bool = False) -> T:
         share = "runs" if is_run else "others"
