@@ -206,6 +206,20 @@ def test_probes_at_the_same_time_do_not_exceed_the_limit(bench, agent, guarded):
         assert sum(threads.map(answered, [guess(agent, bound) for bound in range(2, 7)])) == 2
 
 
+def test_a_contract_that_could_reject_a_withheld_case_costs_a_probe(bench, agent, guarded):
+    def narrowed(bound):
+        return agent.extend("probe", contract={"input_schema": {"maximum": bound}})
+
+    bench.accept("probe", probes=2)
+    with refused("invalid_task", "withheld"):
+        narrowed(10)
+    assert narrowed(99999).cases == 2
+    for bound in 10, 99999:
+        with refused("needs_person"):
+            narrowed(bound)
+    assert agent.extend("probe", contract={"description": "New.", "capabilities": ["files.read"]}).cases == 2
+
+
 def test_repairs_and_a_persons_evaluations_cost_no_probe(bench, agent, guarded):
     assert [one.passed for one in agent.evaluate(guess(agent, 0)).cases] == [False]
     assert len(bench.evaluate(guess(agent, 5)).cases) == 2

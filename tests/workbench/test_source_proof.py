@@ -122,10 +122,9 @@ def marked(bench, other):
     return version
 
 
-@pytest.mark.parametrize("words", [["import", "out.json"], ["show", "probe"]])
-def test_the_commands_show_the_mark(bench, marked, command, words):
-    bench.pull("probe")
-    assert WARNING in command("workbench", *words).stdout
+def test_the_commands_show_the_mark(bench, marked, command):
+    for line in "import out.json", "show probe", "pull probe", "status", "diff probe":
+        assert WARNING in command("workbench", *line.split()).stdout, line
 
 
 def test_the_api_and_the_pages_show_the_mark(bench, marked):

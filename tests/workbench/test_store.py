@@ -159,6 +159,7 @@ def test_an_import_checks_hashes_and_evaluates_again(bench, tmp_path, pool):
                 other.import_routines("out.json")
             assert caught.value.exit_status == 2
         assert other.list().routines == []
+        entry["version"]["engine"] = "another"  # so that its source cannot be proved wrong
         entry["version_id"] = digest(canonical(entry["version"]))
         Path("out.json").write_text(json.dumps(document))
         assert other.import_routines("out.json").routines[0].state == "failing"

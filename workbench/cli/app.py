@@ -101,7 +101,7 @@ def swapping(bench: "Workbench", expect: str | None, swap: Callable[[str | None]
         name, active = refusal.details.get("name", ""), refusal.details.get("active")
         if expect is not None or not active or not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
-        last = next(event for event in reversed(bench.history(name).events) if event.action != "stage")
+        last = next(event for event in reversed(bench.history(name).events) if event.action not in ("stage", "probe"))
         say(
             f"{name} has version {short(active)} active (last change: {last.action} by {last.actor}, {last.at}).",
             error=True,

@@ -27,7 +27,10 @@ def _extended(space: Workspace, task: Task, cases: Sequence[Any], contract: Mapp
     if space.actor != "agent":
         return extended(task, cases, contract)
     # Extended without the withheld cases, so that no refusal quotes one.
-    document = extended(task.visible(), list(map(agents.as_interpretation, cases)), contract).document()
+    visible = extended(task.visible(), list(map(agents.as_interpretation, cases)), contract)
+    document = visible.document()
+    if task.visible().id != task.id:
+        agents.probe_contract(space, task.contract, visible.contract)
     names = {case["name"] for case in document["cases"]}
     for case in task.document()["cases"]:
         if case.get("withheld"):

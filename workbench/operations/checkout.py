@@ -25,6 +25,7 @@ class Written(Struct):
     folder: str
     files: list[str]
     packages: list[str] = []  # to be installed before the folder is pushed
+    source_warning: str | None = None  # if it is not proved that the pulled version runs this source
 
 
 def _template(name: str) -> str:

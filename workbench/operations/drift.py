@@ -1,4 +1,4 @@
-"""Noticing that a routine's folder is not what runs. Nothing here compiles, so it is quick and needs no npm."""
+"""Noticing that a routine's folder is not what runs. It compares text, so it is quick and needs no npm."""
 
 import os
 import shlex
@@ -12,6 +12,7 @@ from sqlalchemy import select
 from workbench.database import put
 from workbench.documents import read_text
 from workbench.errors import HostFailure, Refusal
+from workbench.operations.sources import source_warning
 from workbench.projects import stored_path
 from workbench.routines import activation, records
 from workbench.routines.compiling import MAX_SOURCE_MB
@@ -32,6 +33,7 @@ class FolderStatus(Struct):
     state: FolderState
     version: str | None
     details: list[str]  # the files that differ, or why the folder is invalid
+    source_warning: str | None = None  # if it is not proved that the active version runs its source
 
 
 class Earlier(Struct):
@@ -86,7 +88,8 @@ def status(space: Workspace) -> Status:
             earlier = earlier_version_in(space, folder, task.name, task.id) if edits else None
             behind = earlier and not earlier.restored
             word: FolderState = "behind" if behind else "edited" if edits else "active"
-            found.append(FolderStatus(str(folder), task.name, word, state.version, edits))
+            warning = source_warning(space, state.version)
+            found.append(FolderStatus(str(folder), task.name, word, state.version, edits, warning))
         else:
             found.append(FolderStatus(str(folder), task.name, "not_active", None, []))
     return Status(found)

@@ -9,6 +9,7 @@ from workbench.errors import Refusal
 from workbench.operations.authoring import active_routine, held_routine
 from workbench.operations.checkout import Written, editor_files, write_files
 from workbench.operations.drift import earlier_version_in, folder_of, holds, remember_folder
+from workbench.operations.sources import source_warning
 from workbench.routines.folders import TASK_FILES
 from workbench.routines.freezing import read_task
 from workbench.routines.reach import MODULE_SUFFIXES
@@ -55,6 +56,7 @@ def pull(
         written.files.append(file.name)
     remember_folder(space, target, name)
     written.packages = routine.version.code.packages()
+    written.source_warning = source_warning(space, routine.version.id)
     return written
 
 

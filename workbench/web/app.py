@@ -1,4 +1,4 @@
-"""One app for the API and the pages. The API takes a bearer token, and the pages keep an admin's token in a cookie."""
+"""One app for the API and the pages. The API takes a bearer token, and the pages keep a session in a cookie."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -28,21 +28,22 @@ def create_app(
     async def sign_in(request: Request) -> Response:
         gate.check_address(request, needs_origin=request.method == "POST")
         token = (await _form(request, limit_mb=1)).get("token", "").strip()
-        gate.admit(token, "admin")
+        session = gate.sign_in(token, request.cookies.get(cookie, ""))
         # Shown a page, and not redirected, since a link from elsewhere would not bring a strict cookie along.
         response = page("signed_in")
-        response.set_cookie(cookie, token, httponly=True, samesite="strict", secure=request.url.scheme == "https")
+        response.set_cookie(cookie, session, httponly=True, samesite="strict", secure=request.url.scheme == "https")
         return response
 
     async def sign_out(request: Request) -> Response:
         gate.check_address(request, needs_origin=True)
+        gate.sign_out(request.cookies.get(cookie, ""))
         response = see_other("/")
         response.delete_cookie(cookie)
         return response
 
     async def visit(handler: Handler, request: Request) -> Response:
         gate.check_address(request, needs_origin=request.method == "POST")
-        person = gate.admit(request.cookies.get(cookie, ""), "admin")
+        person = gate.admit_visitor(request.cookies.get(cookie, ""))
         return await gate.perform(
             partial(handler, Visit(person, author, await _form(request)), **request.path_params), handler is try_it
         )

@@ -13,6 +13,7 @@ import pytest
 from tests.building import activated, case, live, task
 from workbench import Workbench
 from workbench.remote.requests import REQUESTS
+from workbench.web import sessions
 from workbench.web.pages import ROUTES
 
 
@@ -174,3 +175,41 @@ def test_an_unknown_address_is_a_page_for_a_browser_and_json_for_a_program(http)
     assert (shown.status_code, "<h1>Not found</h1>" in shown.text) == (404, True)
     for reply in http.get("/nowhere"), http.post("/api/nothing", headers=as_browser):
         assert (reply.status_code, reply.json()["error"]["code"]) == (404, "not_found")
+
+
+@pytest.mark.parametrize("ending", ["sign out", "sign in again", "revoke", "time"])
+def test_the_cookie_is_good_only_for_the_pages_and_only_until_the_session_ends(bench, http, monkeypatch, ending):
+    token = bench.create_token("mine", "admin").token
+    http.get("/sign-in", params={"token": token})
+    [(name, session)] = http.cookies.items()
+
+    def page_status(value):
+        return http.get("/", headers={"cookie": f"{name}={value}"}).status_code
+
+    assert (page_status(session), page_status(token)) == (200, 401)
+    assert http.post("/api/list", headers=bearer(session)).status_code == 401
+    assert http.get("/sign-in", params={"token": session}).status_code == 401
+    if ending == "sign out":
+        http.post("/sign-out", headers={"origin": str(http.base_url).rstrip("/")})
+    elif ending == "sign in again":
+        http.get("/sign-in", params={"token": token})
+    elif ending == "revoke":
+        bench.revoke_token("mine")
+    else:
+        later = sessions.real_now_ms() + sessions.LIFETIME_MS
+        monkeypatch.setattr(sessions, "real_now_ms", lambda: later)
+    assert page_status(session) == 401
+
+
+def test_the_routines_page_shows_an_agents_probes_and_allows_more(bench, http):
+    version = activated(bench, "export default (n) => n", task(case(1, 1), case(2, 2, withheld=True)))
+    bench.accept("probe", probes=1)
+    agent = bench.for_remote("agent")
+    agent.evaluate(agent.submit(bench.show("probe").task, source="export default () => 1").version)
+    http.get("/sign-in", params={"token": http.token})
+    shown = http.get("/routines/probe").text
+    assert "Agents have used 1 of 1 probes" in shown
+    assert 'action="/routines/probe/allow-probes"' in shown
+    origin = {"origin": str(http.base_url).rstrip("/")}
+    http.post("/routines/probe/allow-probes", data={"expect": version}, headers=origin)
+    assert "Agents have used 1 of 9 probes" in http.get("/routines/probe").text

@@ -17,6 +17,8 @@ def _(result: Written) -> Iterator[str]:
     yield f"{result.name}: wrote {', '.join(result.files) or 'nothing'} in {result.folder}."
     if result.packages:
         yield f"It bundles {', '.join(result.packages)}. Install the same releases with npm before you push it."
+    if result.source_warning:
+        yield result.source_warning
 
 
 @view.register
@@ -28,12 +30,14 @@ def _(result: Status) -> Iterator[str]:
         lead = "differs in: " if one.state in ("edited", "behind") else ""
         rows.append([one.folder, one.state.replace("_", " "), lead + ", ".join(one.details)])
     yield from columns(rows)
+    yield from (f"{one.folder}: {one.source_warning}" for one in result.folders if one.source_warning)
 
 
 @view.register
 def _(result: Diff) -> Iterator[str]:
     changes = result.changes
     yield f"{result.name}: {short(result.old)} -> {short(result.new)}{' (the same)' * (result.old == result.new)}"
+    yield from result.source_warnings
     yield from (found.worded() for found in changes.contract)
     for field in "capabilities_added", "capabilities_removed", "cases_added", "cases_dropped", "cases_altered":
         if names := getattr(changes, field):
