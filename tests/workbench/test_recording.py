@@ -132,7 +132,6 @@ def paying_draft(bench, body="return 1"):
 @pytest.mark.usefixtures("each_store")
 @pytest.mark.parametrize(("body", "status"), [("return 1", "completed"), ("throw 1", "error")])
 def test_a_draft_that_wrote_is_in_the_history_and_is_not_submitted(bench, body, status):
-    live(bench, "return 0")
     draft = paying_draft(bench, body)
     assert bench.record(draft, 5).run is None
     recorded = bench.record(draft, 5, allow_effects=True)

@@ -115,6 +115,7 @@ def test_a_server_that_may_not_wait_leaves_every_write_in_the_history(bench, slo
     [run] = bench.history("probe").runs
     outcome = bench.trace(run.run).trace.outcome
     assert (run.status, outcome.code, "Traceback" in stopped.stderr.read()) == ("interrupted", "interrupted", False)
+    assert bench.replay(run.run).outcome == outcome
     assert outcome.message.splitlines()[1:] == ["  made: files.write data:first", "  made: files.write data:second"]
 
 

@@ -18,8 +18,10 @@ from workbench.routines.evaluation import Difference
 from workbench.routines.invocation import Invocation
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine
-from workbench.routines.runs import KeptRun
+from workbench.routines.runs import INTERRUPTED, KeptRun
 from workbench.values import encode
+
+ENDED_BY_HOST = ("denied", "memory", INTERRUPTED)
 
 
 class Replayed(Struct):
@@ -89,7 +91,7 @@ def _outcome(routine: Routine, trace: Trace, report: Report, mode: Mode) -> Outc
         return outcome
     mismatch = find_mismatch(report, trace.calls, mode)
     # The host ended the real run at a call that it did not answer, so the trace stops just there.
-    if mismatch.expected is None and isinstance(trace.outcome, Errored) and trace.outcome.code in ("denied", "memory"):
+    if mismatch.expected is None and isinstance(trace.outcome, Errored) and trace.outcome.code in ENDED_BY_HOST:
         return trace.outcome
     return Errored("fixture_mismatch", mismatch.message.replace("the case", "the trace"), routine.place(mismatch.stack))
 

@@ -45,12 +45,12 @@ def history(space: Workspace, name: str, *, latest: int | None = None, skip: int
     changes = select(*(events.c[column] for column in Event.__struct_fields__)).order_by(events.c.id.desc())
     held = select(holdings.c.id, holdings.c.at).filter_by(kind="version").order_by(holdings.c.at.desc())
     with space.store.read() as connection:
-        standing_of(connection, project.id, name)
+        if not (kept := runs.latest(connection, project.id, name)):  # a draft has runs before it has a task
+            standing_of(connection, project.id, name)
         changed, submitted = (
             connection.execute(rows.filter_by(**own).limit(latest).offset(skip)).all() for rows in (changes, held)
         )
         total = connection.scalar(select(func.count()).select_from(events).filter_by(**own)) or 0
-        kept = runs.latest(connection, project.id, name)
     return History(
         name,
         [Event(instant_text(at), *rest) for at, *rest in reversed(changed)],

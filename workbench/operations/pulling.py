@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import Refusal
+from workbench.errors import Refusal, Unfinished
 from workbench.operations.authoring import active_routine, held_routine
 from workbench.operations.checkout import Written, editor_files, write_files
 from workbench.operations.drift import earlier_version_in, folder_of, holds, remember_folder
@@ -52,7 +52,10 @@ def pull(
         raise refusal.suggesting("To drop your edits and a task file's comments, add {}.", force=True)
     written = write_files(name, target, editor_files(target, routine.contract) | files)
     if added:
-        add_cases(file, *added)
+        try:
+            add_cases(file, *added)
+        except Refusal as refusal:
+            raise Unfinished(refusal.code, f"{refusal.message} The other files were written.") from None
         written.files.append(file.name)
     remember_folder(space, target, name)
     written.packages = routine.version.code.packages()

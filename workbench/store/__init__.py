@@ -29,7 +29,7 @@ def open_store(location: str | Path) -> Database:
         with database.read() as connection:
             current = _revision(connection, database.name) == REVISION
         if not current:
-            with database.write() as connection:
+            with database.upgrade() as connection:
                 if _revision(connection, database.name) is None:
                     metadata.create_all(connection, checkfirst=False)
                     _stamp.create(connection)
