@@ -13,8 +13,9 @@ from tests.building import call, case, folder, refused, submitted, task
 from tests.strategies import json_values
 from workbench.acceptance.audit.inputs import Inputs, smaller
 from workbench.operations import releasing
-from workbench.routines import records
+from workbench.routines import activation, records
 from workbench.routines.evaluation import Evaluation
+from workbench.routines.routine import load_routine
 
 DISCOUNT = """export default (total: number) => {
   console.log("total", total > 1);
@@ -328,3 +329,11 @@ def test_a_score_that_the_first_release_stored_is_measured_again(bench, overrate
     assert bench.evaluate(overrated).mutation_score < 0.9
     with refused("weak_cases"):
         bench.activate(overrated)
+
+
+def test_a_version_that_went_live_on_a_wrong_score_does_not_run(bench, overrated):
+    state = activation.State(bench.project.id, "probe")
+    with bench.store.write() as connection:
+        activation.swap_in(connection, state, load_routine(connection, overrated), "person")
+    with refused("weak_cases", "workbench audit"):
+        bench.run("probe", 1)

@@ -169,3 +169,13 @@ def test_a_models_error_does_not_show_a_custom_header(monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         with refused("author_failed", "bad gateway key [secret]"):
             model_author("small")("prompt")
+
+
+def test_a_failed_write_does_not_show_the_key_in_a_webhooks_address(bench):
+    body = "return host.call('http.request', {service: 'hook', path: '', method: 'POST'})"
+    live(bench, body, capabilities=["http.request"])
+    with serving(lambda request: (404, {}, f"Cannot POST {request.path}".encode())) as server:
+        bench.grant_http("hook", f"{server.url}/services/{SECRET}", write=True)
+        result = bench.run("probe", 1)
+    assert [write.target for write in result.writes] == ["POST hook /services/[secret]"]
+    assert "Cannot POST /services/[secret]" in result.outcome.message

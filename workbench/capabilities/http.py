@@ -4,7 +4,7 @@ import re
 import shlex
 from base64 import b64encode
 from typing import Annotated, Any, Literal
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 import httpx2
 import msgspec
@@ -16,6 +16,7 @@ from workbench.capabilities.network import Network
 from workbench.capabilities.plan import Plan, as_text, shaped
 from workbench.capabilities.secrets import Secrets
 from workbench.errors import CapabilityError, Denied
+from workbench.redaction import credentials_in, redacted
 from workbench.values import NotJson, canonical, decode, encode
 from workbench.workspace import Workspace
 
@@ -61,14 +62,16 @@ def plan(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
         content, headers = encode(request.body), {"content-type": "application/json"} | headers
     exchange = Exchange(service, method, url, headers, content, request.allows, request.timeout_ms / 1000)
 
+    in_url = credentials_in([str(service.base), unquote(str(service.base))])
+
     def carry_out() -> dict[str, Any]:
         try:
             return _result(request, *exchange.complete(space.resource(Network)), secrets)
         except CapabilityError as error:
-            error.message = secrets.scrub(error.message)
+            error.message = redacted(secrets.scrub(error.message), in_url)
             raise error from None
 
-    return Plan(f"{method} {request.service} {url.path}", writes, carry_out)
+    return Plan(f"{method} {request.service} {redacted(url.path, in_url)}", writes, carry_out)
 
 
 def access(name: str, call_input: Any) -> str:

@@ -1,5 +1,6 @@
 """The checks before any run: the routine is active, not paused, the one that was expected, and passing."""
 
+from workbench.acceptance.scoring import shortfall
 from workbench.errors import Refusal
 from workbench.operations.authoring import evaluation_of
 from workbench.routines import activation, allowances, records
@@ -43,9 +44,14 @@ def _load_passing(space: Workspace, version: str) -> Routine:
         routine = load_routine(connection, version)
         verdict = records.load_evaluation(connection, version, Verdict)
     # After an engine upgrade there is no verdict yet, and a failure may not be final.
-    if not (verdict and verdict.passed) and not evaluation_of(space, routine).passed:
+    if not (verdict and verdict.passed):
+        verdict = evaluation_of(space, routine)
+    if not verdict.passed:
         advice = f"`workbench evaluate {short(version)}` shows how. Push a repair."
         raise Refusal("not_passing", f"The active version of {routine.name} fails its cases on this engine. {advice}")
+    if weak := shortfall(routine, verdict):
+        advice = f"`workbench audit {short(version)}` shows what to add. Then push it again."
+        raise Refusal("weak_cases", f"The active version of {routine.name} passes, but {weak}. {advice}")
     if len(space.loaded) >= MAX_LOADED:
         space.loaded.clear()
     space.loaded[version] = routine
