@@ -66,9 +66,13 @@ def method_of(call: Node) -> str:
 def _is_prose(node: Node) -> bool:
     if node.type in ("expression_statement", "call_expression") and (node.text or b"").startswith(b"console."):
         return True
+    if node.type == "expression_statement" and text_of(node).startswith("__name("):  # esbuild restores a name
+        return True
     arguments = node.parent
     if not (arguments and arguments.type == "arguments" and (call := arguments.parent)):
         return False
+    if text_of(call.child_by_field_name("function")) == "__name":
+        return node.type == "string"
     if call.type == "new_expression":
         return text_of(call.child_by_field_name("constructor")).endswith("Error")
     return ENDINGS.get(method_of(call)) == arguments.named_children.index(node)
