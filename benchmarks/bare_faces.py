@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import FastAPI
 from mcp.server.mcpserver import MCPServer
 
-from workbench.listening import listen, run_server
+from workbench.base.servers import listen, run_server
 
 app, server = FastAPI(), MCPServer("bare", log_level="ERROR")
 

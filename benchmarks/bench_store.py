@@ -9,13 +9,13 @@ from figures import Figure, in_turn
 
 from workbench import Workbench
 from workbench.operations.live_runs import draw
-from workbench.routines import activation, records, runs
-from workbench.routines.freezing import freeze_task
+from workbench.routines import activation, records, run_history
+from workbench.routines.task_checks import freeze_task
 
 VOCABULARY = [f"word{number}x" for number in range(2000)]
 
 
-def fill(bench: Workbench, routines: int, runs_each: int = runs.KEPT) -> None:
+def fill(bench: Workbench, routines: int, runs_each: int = run_history.KEPT) -> None:
     """The records that pushing and running would leave, written in one transaction to save an hour."""
     [case] = word_cases(1, 0)
     activate(bench, "sample", WORDS, [case])
@@ -33,8 +33,8 @@ def fill(bench: Workbench, routines: int, runs_each: int = runs.KEPT) -> None:
             for record in routine.task, routine.version:
                 records.keep(connection, project, routine.name, record)
             activation.swap_in(connection, activation.State(project, routine.name), routine, "person")
-            finished = [runs.Finished(draw()[0], 0, made.outcome, partial(bytes, 200)) for _ in range(runs_each)]
-            runs.keep(connection, project, routine, finished)
+            finished = [run_history.Finished(draw()[0], 0, made.outcome, partial(bytes, 200)) for _ in range(runs_each)]
+            run_history.keep(connection, project, routine, finished)
 
 
 def measure() -> Iterator[Figure]:

@@ -18,7 +18,7 @@ from bench_store import fill
 from peers import new_quickjs
 
 from workbench import Workbench
-from workbench.routines import toolchain
+from workbench.routines.compiler import esbuild
 
 ATTEMPTS = 20  # what an operation would find already done is made this many times over
 
@@ -69,7 +69,7 @@ def submitting(bench: Workbench, size: int) -> Job:
     task = bench.prepare(task_of("submitted", 1)).task
     lines = "".join(f"export const f{number} = (x: number) => x + {number};\n" for number in range(size))
     files = written("routine.ts", f"{WORDS}{lines}// ATTEMPT")
-    alone = [str(toolchain.esbuild()), str(files[0]), "--bundle", "--format=esm", "--sourcemap=inline"]
+    alone = [str(esbuild.esbuild()), str(files[0]), "--bundle", "--format=esm", "--sourcemap=inline"]
     return Job(
         f"`submit`, {size:,} lines",
         "esbuild alone",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from workbench.cli.terminal import Json, answer, new_app, run_app
+from workbench.base.terminal import Json, answer, new_app, run_app
 
 if TYPE_CHECKING:
     from engine.change import Change
@@ -39,7 +39,7 @@ def serve(
 ) -> int:
     """Serve the town on the real clock, until Ctrl-C."""
     from engine import live
-    from workbench.listening import listen, run_server
+    from workbench.base.servers import listen, run_server
 
     with listen(host, port) as listener, live.open_town(file, database, open_registration) as town:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

@@ -20,8 +20,8 @@ from engine.protocol.town import Describe, Register, Registered, Town
 from engine.rules import RULES, actors, layout
 from engine.verification import Verifier
 from engine.world import Observer, World
+from workbench.base.instants import instant_text, real_now_ms
 from workbench.database import Database
-from workbench.instants import instant_text, real_now_ms
 
 # Answers a request that needs another node. Its last argument takes the ordinary path.
 Escort = Callable[[World, Verifier, Message, Callable[[], str]], Awaitable[str]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.instants import instant_text, real_now_ms
+from workbench.base.instants import instant_text, real_now_ms
 
 Clock = Callable[[], int]
 

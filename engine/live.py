@@ -12,8 +12,8 @@ from engine.clock import SystemClock
 from engine.protocol.messages import TownRefusal, describe
 from engine.protocol.plan import Plan, TownFile
 from engine.rules.layout import lay_out
+from workbench.base.documents import parse_document, read_text
 from workbench.database import Database
-from workbench.documents import parse_document, read_text
 from workbench.errors import Refusal
 
 MAX_FILE_MB = 4

@@ -8,7 +8,7 @@ from pydantic.json_schema import models_json_schema
 from engine.protocol.messages import KEY_HEADER, MAX_KEY, PROTOCOL, Command, Query, Request
 from engine.protocol.proofs import CERTIFICATE_HEADER
 from engine.protocol.town import Describe, Register
-from workbench.values import encode
+from workbench.base.json_values import encode
 
 _TEXT = {"type": "string"}
 _KEY = {

@@ -14,8 +14,8 @@ from engine.protocol.proofs import CERTIFICATE_HEADER, MAX_CERTIFICATE_S, WINDOW
 from engine.rules.presence import session_id
 from engine.statements import inserting, selecting
 from engine.tables import actors, nonces
+from workbench.base.json_values import digest
 from workbench.database import Database, Statement
-from workbench.values import digest
 
 _BEARER = selecting(actors, "id name", by="token_digest")
 _SIGNER = selecting(actors, "id name generation", by="public_key")

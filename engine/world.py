@@ -13,9 +13,9 @@ from engine.protocol.messages import Command, Query, Request, TownRefusal, Wire
 from engine.rules import RULES, layout, sub_places
 from engine.statements import inserting, selecting
 from engine.verification import Caller
+from workbench.base.instants import instant_text
+from workbench.base.json_values import digest, encode
 from workbench.database import Database
-from workbench.instants import instant_text
-from workbench.values import digest, encode
 
 Observer = Callable[[Change], None]
 

@@ -27,8 +27,8 @@ from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
 from resident.minds.specs import Labels, MindLike
 from sandboxes.pool import Pool
 from workbench import Workbench
-from workbench.instants import instant_text
-from workbench.operations.releasing import Pinned
+from workbench.base.instants import instant_text
+from workbench.operations.pins import Pinned
 
 
 class Options(TypedDict, total=False):

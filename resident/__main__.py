@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from resident.defaults import DEFAULT_TOKENS
-from workbench.cli.terminal import Json, ProjectFolder, answer, new_app, only_json, run_app, say, say_lines
+from workbench.base.terminal import Json, ProjectFolder, answer, new_app, only_json, run_app, say, say_lines
 from workbench.errors import Refusal
 
 Folder = Annotated[Path, Argument(metavar="HEARTH", help="The resident's private folder.")]
@@ -103,7 +103,7 @@ def host(
 def show(hearth: Folder, as_json: Json = False) -> int:
     """Say where the resident is and when it means to return, and nothing that is private."""
     from resident.hearth.folder import read_state
-    from workbench.instants import instant_text
+    from workbench.base.instants import instant_text
 
     state, _ = read_state(hearth)
     shown = {name: getattr(state, name) for name in ("name", "public_key", "attachment", "activations")}
@@ -115,7 +115,7 @@ def show(hearth: Folder, as_json: Json = False) -> int:
 def gift(hearth: Folder, file: Annotated[Path, Argument(help="A text file.")], as_json: Json = False) -> int:
     """Leave a gift at the hearth. The resident finds it when it is at home."""
     from resident.hearth.gifts import leave_gift
-    from workbench.documents import read_text
+    from workbench.base.documents import read_text
 
     leave_gift(hearth, file.name, read_text(file, "invalid_input", 1))
     return answer(as_json, f"{file.name} is at the hearth.", gift=file.name)
@@ -126,8 +126,8 @@ def export(hearth: Folder, file: Annotated[Path, Argument(help="The package to w
     """Write a stopped resident's memory and gifts, without its key, to one private file."""
     from resident.hearth.folder import Hearth
     from resident.hearth.package import pack
-    from workbench.saving import save
-    from workbench.values import digest
+    from workbench.base.atomic_files import save
+    from workbench.base.json_values import digest
 
     if file.exists():
         raise Refusal("would_overwrite", f"{file} already exists. Name a new file.")

@@ -15,10 +15,10 @@ from engine.protocol.messages import TownRefusal
 from resident import stdio
 from resident.hosting import Hosting, hosted
 from resident.repertoire import Repertoire
+from sandboxes.children import interrupt
 from sandboxes.pool import Pool
 from workbench.errors import Denied, HostFailure, Refusal
-from workbench.interrupting import interrupt
-from workbench.routines.bundle import unpack
+from workbench.routines.export import unpack
 
 T = TypeVar("T")
 

@@ -13,8 +13,8 @@ from engine.protocol.town import Describe, Register
 from engine.protocol.travel import Arrive, Depart
 from resident.credentials import Bearer, Signer
 from resident.identity import Identity
+from workbench.base.json_values import decode, encode
 from workbench.errors import HostFailure
-from workbench.values import decode, encode
 
 
 @lru_cache(maxsize=1024)

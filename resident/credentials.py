@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from engine.protocol import proofs
 from resident.identity import Identity
-from workbench.instants import real_now_ms
+from workbench.base.instants import real_now_ms
 
 CERTIFICATE_S = 300
 

@@ -8,7 +8,7 @@ from engine.protocol.letters import Letter
 from engine.protocol.messages import Name, Seconds, Wire
 from engine.protocol.presence import Scene
 from engine.protocol.speech import Speech
-from workbench.values import NotJson, canonical
+from workbench.base.json_values import NotJson, canonical
 
 MAX_DECISION_KB = 64
 MAX_DEPTH = 50

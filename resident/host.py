@@ -19,9 +19,9 @@ from resident.repertoire import Repertoire, derive_seed, public_misfit, public_r
 from resident.sources import read_source, sources_for, town_map
 from resident.world_calls import WorldCalls
 from sandboxes.outcomes import Completed
+from workbench.base.instants import instant_text
+from workbench.base.json_values import preview
 from workbench.errors import Denied, HostFailure, Refusal
-from workbench.instants import instant_text
-from workbench.values import preview
 
 
 class Standing(Struct):

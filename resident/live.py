@@ -19,8 +19,8 @@ from resident.narrator import Narrator
 from resident.repertoire import Repertoire
 from workbench import Workbench
 from workbench.errors import Denied, HostFailure, Refusal
-from workbench.operations.authoring import held_routine
-from workbench.routines.offers import bundled_routines
+from workbench.operations.versions import held_routine
+from workbench.routines.bundled import bundled_routines
 
 MAX_PAUSE_S = 300
 Ending = Literal["done", "mind_failed", "token_budget"]

@@ -13,7 +13,7 @@ from resident.hearth.folder import Hearth
 from resident.hearth.gifts import gift_names
 from resident.sources import sources_for
 from resident.world_calls import actions_among
-from workbench.instants import instant_ms, instant_text
+from workbench.base.instants import instant_ms, instant_text
 from workbench.routines.routine import Routine
 
 MAX_LETTERS = 10  # in one activation

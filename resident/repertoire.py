@@ -11,10 +11,10 @@ from engine.protocol.messages import TownRefusal, describe
 from resident.events import Role, RoutineRan
 from sandboxes.outcomes import Errored, Failed, Outcome
 from sandboxes.pool import Pool
+from workbench.base.json_values import canonical, digest, json_path
 from workbench.errors import CapabilityError, Denied
 from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine
-from workbench.values import canonical, digest, json_path
 
 Perform = Callable[[str, Any], Awaitable[Any]]
 

@@ -18,8 +18,8 @@ from resident.client import TownClient
 from resident.hearth.folder import Hearth
 from resident.hearth.gifts import gift_names, gift_text
 from resident.hearth.state import Resolved
-from workbench.instants import instant_text
-from workbench.values import encode
+from workbench.base.instants import instant_text
+from workbench.base.json_values import encode
 
 MAX_MEMORIES = 10
 MAX_PLACES = 10_000

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from workbench.values import encode
+from workbench.base.json_values import encode
 
 MAX_LINE = 256 << 20
 

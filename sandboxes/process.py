@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
 import msgspec
 
-from sandboxes.launch import launch
+from sandboxes.children import launch
 from sandboxes.outcomes import Errored, Report, WorkerLost
 from sandboxes.wire import Frame, Kind, receive, send
 

@@ -11,7 +11,7 @@ from typing import IO, Any, cast
 
 import msgspec
 
-from sandboxes.launch import launch
+from sandboxes.children import launch
 from sandboxes.outcomes import WorkerLost
 from sandboxes.validation import BadSchema, Problem, checker_for
 from sandboxes.wire import Kind, receive, send

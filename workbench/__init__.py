@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import CapabilityError, Denied, HostFailure, Refusal, Unfinished, WorkbenchError
 
 if TYPE_CHECKING:
-    from workbench.bench import Workbench
+    from workbench.api import Workbench
 
 __all__ = ["CapabilityError", "Denied", "HostFailure", "Refusal", "Unfinished", "Workbench", "WorkbenchError"]
 
@@ -14,6 +14,6 @@ def __getattr__(name: str) -> Any:
     # The command's --help, and the packages above, should not pay for the store's imports.
     if name != "Workbench":
         raise AttributeError(name)
-    from workbench.bench import Workbench
+    from workbench.api import Workbench
 
     return Workbench

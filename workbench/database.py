@@ -13,9 +13,9 @@ from typing import Any
 from sqlalchemy import URL, ClauseElement, Connection, NullPool, Table, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from workbench.base.atomic_files import scratch_folder
+from workbench.base.postgres_location import names_postgres, parse_postgres
 from workbench.errors import HostFailure, Refusal
-from workbench.postgres_location import names_postgres, parse_postgres
-from workbench.saving import scratch_folder
 
 BUSY_SECONDS = 60
 WRITER_LOCK = 0x726F7574

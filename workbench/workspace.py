@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar, cast
 
 from sandboxes.pool import Pool
 from sandboxes.schemas import close_checkers
-from workbench import projects
 from workbench.database import Database, database_url
 from workbench.errors import Refusal
-from workbench.projects import Project
-from workbench.store import open_store, store_location
+from workbench.store import open_store, projects, store_location
+from workbench.store.projects import Project
 
 if TYPE_CHECKING:
     from workbench.routines.routine import Routine

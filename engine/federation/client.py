@@ -8,8 +8,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from engine.protocol import proofs
 from engine.protocol.messages import KEY_HEADER, Answer, Query, Request, TownRefusal
 from engine.protocol.town import Describe, Town
-from workbench.instants import real_now_ms
-from workbench.values import decode, digest, encode
+from workbench.base.instants import real_now_ms
+from workbench.base.json_values import decode, digest, encode
 
 CERTIFICATE_S = 300
 

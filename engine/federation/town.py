@@ -22,8 +22,8 @@ from engine.rules import RULES, actors, layout, presence
 from engine.statements import inserting, selecting
 from engine.verification import Verifier
 from engine.world import World
+from workbench.base.json_values import canonical, decode, digest
 from workbench.database import Database, put
-from workbench.values import canonical, decode, digest
 
 _HANDOFF, _STATUSES = selecting(handoffs, "status", by="travel"), selecting(handoffs, "status", by="actor")
 _HAND_OFF, _HOLDER = inserting(handoffs), selecting(tables.actors, "name", by="public_key")

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from engine.protocol.events import Story, listed
 from engine.protocol.messages import Command, Name, Page, Position, Query, Wire
-from workbench.values import NotJson, canonical, decode, preview
+from workbench.base.json_values import NotJson, canonical, decode, preview
 
 MAX_PARTICIPANTS = 1000
 MAX_PARTS = 20

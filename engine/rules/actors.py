@@ -11,7 +11,7 @@ from engine.protocol.messages import Name, TownRefusal, validated
 from engine.protocol.proofs import PUBLIC_KEY
 from engine.statements import inserting, selecting, updating
 from engine.tables import actors
-from workbench.values import digest
+from workbench.base.json_values import digest
 
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 _NAMED = selecting(actors, "id token_digest public_key", by="name")

@@ -20,8 +20,8 @@ from engine.protocol.messages import Page, TownRefusal
 from engine.rules.actors import named
 from engine.statements import inserting, matching, paging, selecting
 from engine.tables import actors, conversations, inbox, members, messages
+from workbench.base.instants import instant_text
 from workbench.database import Statement
-from workbench.instants import instant_text
 
 _PARTS: TypeAdapter[list[Part]] = TypeAdapter(list[Part], config={"defer_build": True})
 _OPEN = inserting(conversations, returning_id=True)

@@ -18,8 +18,8 @@ from engine.protocol.messages import Page, TownRefusal
 from engine.rules import actors
 from engine.statements import inserting, matching, paging, selecting, updating
 from engine.tables import inbox, letters
+from workbench.base.instants import instant_text
 from workbench.database import Statement
-from workbench.instants import instant_text
 
 _WRITE = inserting(letters, returning_id=True)
 _PENDING = paging(

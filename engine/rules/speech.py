@@ -9,8 +9,8 @@ from engine.protocol.speech import Acknowledge, Cursor, Hear, Heard, Said, Speak
 from engine.rules.presence import others_at, session_of
 from engine.statements import inserting
 from engine.tables import actors, inbox, speech, speech_cursors
+from workbench.base.instants import instant_text
 from workbench.database import Statement
-from workbench.instants import instant_text
 
 _DELIVERED = (inbox.c.recipient == bindparam("own"), inbox.c.kind == speech.name)
 _OWN_CURSOR = speech_cursors.c.actor == bindparam("own")

@@ -10,8 +10,8 @@ from engine.protocol.places import MAX_SUB_PLACES, ListPlaces, OpenSubPlace, Pla
 from engine.rules import places, presence
 from engine.statements import columns, deleting, inserting, paging, selecting
 from engine.tables import objects
+from workbench.base.instants import instant_text
 from workbench.database import Statement
-from workbench.instants import instant_text
 
 _PLACES = paging(columns(tables.places, places.FIELDS), tables.places.c.id)
 _CHILDREN = selecting(tables.places, "id", by="parent")

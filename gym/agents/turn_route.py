@@ -11,8 +11,8 @@ from engine.protocol.proofs import Message
 from gym.agents.turns import Turns
 from gym.kernel.errors import Misuse
 from gym.kernel.run import Run
-from workbench.instants import instant_text
-from workbench.values import encode
+from workbench.base.instants import instant_text
+from workbench.base.json_values import encode
 
 
 class EndTurn(Wire):

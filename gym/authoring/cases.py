@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from gym.episodes.judging import judge
 from sandboxes.pool import Pool
-from workbench.documents import read_document
+from workbench.base.documents import read_document
+from workbench.base.instants import instant_ms
+from workbench.base.json_values import canonical, decode, digest, same
 from workbench.errors import CapabilityError, Denied, Refusal
-from workbench.instants import instant_ms
 from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine
-from workbench.values import canonical, decode, digest, same
 
 REAL = "the real town"
 MISBEHAVIOURS = "misbehaviours.yaml"

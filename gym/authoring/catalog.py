@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from workbench import Workbench
-from workbench.operations.authoring import active_routine
-from workbench.routines.folders import task_file
-from workbench.routines.freezing import read_task
-from workbench.routines.offers import bundled_routines
+from workbench.operations.versions import active_routine
+from workbench.routines.bundled import bundled_routines
+from workbench.routines.folder import task_file
+from workbench.routines.task_checks import read_task
 
 
 class Episode(Struct):

@@ -14,16 +14,16 @@ from gym.residents.casting import Casting
 from gym.runs.execution import check_seed, complete
 from gym.runs.folders import RUNS
 from workbench import Workbench
-from workbench.documents import read_document
+from workbench.base.documents import read_document
 from workbench.errors import Refusal
-from workbench.operations.authoring import keep_routine
-from workbench.operations.releasing import Pinned
-from workbench.routines.compiling import compile_file
-from workbench.routines.folders import task_file
-from workbench.routines.freezing import MAX_TASK_MB, freeze_task
+from workbench.operations.pins import Pinned
+from workbench.operations.versions import keep_routine
+from workbench.routines.compiler.build import compile_file
+from workbench.routines.folder import task_file
 from workbench.routines.routine import Routine
+from workbench.routines.task_checks import MAX_TASK_MB, freeze_task
 from workbench.routines.version import ENTRY
-from workbench.store.copying import copy_store
+from workbench.store.backup import copy_store
 
 
 def read_draft(bench: Workbench, file: Path) -> Routine:

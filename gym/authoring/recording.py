@@ -9,12 +9,12 @@ from gym.authoring.cases import REAL, Case, case_of, is_unedited, misbehaving_ca
 from gym.authoring.drafts import read_draft, rehearse, scratch_copy
 from gym.authoring.task_text import with_cases
 from workbench import Workbench
-from workbench.documents import parse_document, read_text
+from workbench.base.atomic_files import save
+from workbench.base.documents import parse_document, read_text
 from workbench.errors import Refusal
-from workbench.operations.authoring import keep_routine
-from workbench.routines.folders import task_file
-from workbench.routines.freezing import MAX_TASK_MB, freeze_task
-from workbench.saving import save
+from workbench.operations.versions import keep_routine
+from workbench.routines.folder import task_file
+from workbench.routines.task_checks import MAX_TASK_MB, freeze_task
 
 
 class CheckChange(Struct):

@@ -4,13 +4,13 @@ from pathlib import Path
 from textwrap import fill
 
 from gym.episodes.capabilities.registry import CAPABILITIES
-from workbench.documents import parse_document
+from workbench.base.atomic_files import save
+from workbench.base.documents import parse_document
+from workbench.base.json_values import encode
 from workbench.errors import Refusal
-from workbench.operations.checkout import PACKAGE, Written
-from workbench.routines.freezing import freeze_task
-from workbench.routines.offers import product_modules
-from workbench.saving import save
-from workbench.values import encode
+from workbench.operations.folders import PACKAGE, Written
+from workbench.routines.bundled import product_modules
+from workbench.routines.task_checks import freeze_task
 
 TEMPLATE = Path(__file__).with_name("template")
 

@@ -12,11 +12,11 @@ from typing import Any
 import yaml
 
 from gym.authoring.cases import Case
-from workbench.documents import parse_document
+from workbench.base.documents import parse_document
+from workbench.base.json_values import canonical
+from workbench.base.yaml_writer import append_items
 from workbench.errors import Refusal
-from workbench.routines.freezing import MAX_TASK_MB
-from workbench.values import canonical
-from workbench.yaml_writing import append_items
+from workbench.routines.task_checks import MAX_TASK_MB
 
 _SPOT = "recorded cases go here"
 

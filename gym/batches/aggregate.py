@@ -14,8 +14,8 @@ from gym.batches.folder import BatchFolder
 from gym.batches.results import MemberResult
 from gym.batches.statistics import Conclusion, Difference, Pair, Rate, holm_levels, paired_difference, rate, special
 from gym.episodes.judging import RULES
+from workbench.base.json_values import encode
 from workbench.errors import missing_extra
-from workbench.values import encode
 
 PAGE = "aggregate.html"
 SUMS = ["model_calls", "failed_model_calls", "requests", "refused_requests", "server_errors", "off_clock_rows"]

@@ -17,12 +17,12 @@ from resident.minds.secrets import masked
 from resident.minds.specs import AnySpec, Labels, ModelSpec, ProcessSpec, PythonSpec, RoutineSpec, mind_spec
 from resident.repertoire import with_uses
 from workbench import Workbench
-from workbench.documents import read_text
+from workbench.base.atomic_files import save
+from workbench.base.documents import read_text
+from workbench.base.json_values import canonical, decode, digest, encode
 from workbench.errors import HostFailure, Refusal
-from workbench.operations.releasing import Pinned
-from workbench.routines.bundle import pack, unpack
-from workbench.saving import save
-from workbench.values import canonical, decode, digest, encode
+from workbench.operations.pins import Pinned
+from workbench.routines.export import pack, unpack
 
 FORMAT = 2  # 1 had neither `rules` nor the setting min_usable
 MAX_BUNDLE_MB = 256

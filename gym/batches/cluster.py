@@ -15,8 +15,8 @@ from gym.batches.launching import LOG
 from gym.batches.processes import Processes
 from gym.batches.results import MemberResult, decode_result, unplayed
 from gym.checkpoints.playbill import PRIVATE
+from workbench.base.json_values import encode
 from workbench.errors import HostFailure, Refusal, WorkbenchError, missing_extra
-from workbench.values import encode
 
 try:
     import distributed

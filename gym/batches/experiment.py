@@ -13,9 +13,9 @@ from engine.protocol.messages import Wire, describe
 from gym.residents.casting import TransportMode
 from resident.defaults import DEFAULT_MIN_USABLE
 from resident.minds.specs import SCRIPTS
-from workbench.documents import read_document
+from workbench.base.documents import read_document
+from workbench.base.json_values import SAFE_INTEGER
 from workbench.errors import Refusal
-from workbench.values import SAFE_INTEGER
 
 MAX_MEMBERS = 1_000_000
 SCRIPTED = "scripted"

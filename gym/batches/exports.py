@@ -10,9 +10,9 @@ from gym.batches.experiment import Experiment
 from gym.batches.folder import BatchFolder
 from gym.batches.page import write_page
 from gym.batches.results import MemberResult
-from workbench.junit import Check, Suite, write_junit
-from workbench.saving import replacing
-from workbench.values import encode
+from workbench.base.atomic_files import replacing
+from workbench.base.json_values import encode
+from workbench.base.junit import Check, Suite, write_junit
 
 OWN = ["id", "episode", "arm", "seed", "verdict", "scored", "fault", "cause", "exception", "return_code", "minds"]
 OWN += ["locations", "retirements", "duration_s", "infrastructure", "transport", "digest", "prefix", "report"]

@@ -15,9 +15,9 @@ from gym.batches.experiment import Member
 from gym.batches.launching import BUNDLE
 from gym.batches.results import MemberResult, decode_result
 from resident.defaults import DEFAULT_TOKENS
+from workbench.base.atomic_files import replacing
+from workbench.base.json_values import encode
 from workbench.errors import HostFailure, Refusal
-from workbench.saving import replacing
-from workbench.values import encode
 
 ORIGIN, RESULT, RETRIED, LOCK = "batch.json", "member.json", "retried", ".lock"
 Count = Annotated[int, Meta(ge=1)]

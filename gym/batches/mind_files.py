@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from resident.minds.specs import SCRIPTS, AnySpec, ProcessSpec, PythonSpec
-from workbench.documents import check_size
+from workbench.base.documents import check_size
+from workbench.base.json_values import digest
 from workbench.errors import Refusal
-from workbench.values import digest
 
 # Any other argument may be a log that the mind writes, or a secret.
 

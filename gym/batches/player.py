@@ -14,9 +14,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from sandboxes.pool import Pool
-from workbench.collecting import uncollected
+from workbench.base.garbage_collector import uncollected
+from workbench.base.json_values import decode, encode
 from workbench.errors import Refusal, WorkbenchError
-from workbench.values import decode, encode
 
 # A player whose owner has forgotten it, as on a cluster after its client died, ends itself.
 IDLE_SECONDS = 120

@@ -13,8 +13,8 @@ from gym.batches.results import REPORT, MemberResult, awaited, counted, decode_r
 from gym.checkpoints.playbill import PRIVATE
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import RECORDS, Ledger, Record
+from workbench.base.json_values import decode, encode
 from workbench.errors import HostFailure, Refusal, WorkbenchError
-from workbench.values import decode, encode
 
 START_SECONDS = 300
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from gym.batches import wording
 from gym.batches.aggregate import Aggregate
 from gym.batches.running import Progress, Watch
-from workbench.cli.terminal import nearby, say
-from workbench.values import short
+from workbench.base.json_values import short
+from workbench.base.terminal import nearby, say
 
 if TYPE_CHECKING:
     from gym.batches.trial import Trial

@@ -23,11 +23,11 @@ from gym.kernel.ledger import Ledger
 from gym.runs.folders import RUNS, new_folder
 from resident.events import RoutineRan
 from workbench import Workbench
+from workbench.base.json_values import short
 from workbench.errors import Refusal
-from workbench.operations.authoring import held_routine, keep_routine
-from workbench.routines.folders import read_folder
+from workbench.operations.versions import held_routine, keep_routine
+from workbench.routines.folder import read_folder
 from workbench.routines.routine import Routine
-from workbench.values import short
 
 KEPT = 100
 OUTCOMES = {True: "passed", False: "failed", None: "not_reached"}

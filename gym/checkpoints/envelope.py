@@ -13,9 +13,9 @@ from gym.checkpoints.playbill import PRIVATE, REPLIES, Playbill
 from gym.episodes.directing import Call, Halt
 from gym.episodes.snapshots import HearthReference, SavedResident, Snapshot, records_of
 from resident.hearth import package
+from workbench.base.atomic_files import save
+from workbench.base.json_values import digest, encode
 from workbench.errors import HostFailure, Refusal
-from workbench.saving import save
-from workbench.values import digest, encode
 
 CHECKPOINT, HEARTHS = "checkpoint.json", "hearths"
 FORMAT = 2  # 1 had a playbill of format 1, and no part's `actions`

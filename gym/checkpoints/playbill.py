@@ -20,11 +20,11 @@ from resident.defaults import DEFAULT_MIN_USABLE
 from resident.minds.replies import Replies
 from resident.minds.secrets import masked
 from resident.minds.specs import AnySpec, MindLike, ModelSpec, ProcessSpec, PythonSpec, is_portable, mind_spec
+from workbench.base.json_values import decode, encode
 from workbench.errors import HostFailure, Refusal
-from workbench.operations.releasing import Pinned
-from workbench.routines import bundle
+from workbench.operations.pins import Pinned
+from workbench.routines import export
 from workbench.routines.routine import Routine
-from workbench.values import decode, encode
 
 PRIVATE = "private"
 PLAYBILL, REPLIES = f"{PRIVATE}/playbill.json.gz", f"{PRIVATE}/replies.jsonl"
@@ -161,8 +161,8 @@ def _saved(spec: AnySpec) -> Mind:
 
 
 def _packed(routines: Iterable[Routine]) -> Raw:
-    return Raw(bundle.pack((routine, False) for routine in routines).strip())
+    return Raw(export.pack((routine, False) for routine in routines).strip())
 
 
 def _unpacked(packed: Raw) -> dict[str, Routine]:
-    return {routine.name: routine for routine, _ in bundle.unpack(decode(bytes(packed)), "The run's pinned routines")}
+    return {routine.name: routine for routine, _ in export.unpack(decode(bytes(packed)), "The run's pinned routines")}

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from gym.cli import authoring, batching, checkpoints, ledger  # noqa: F401
 from gym.cli.app import app
-from workbench.cli.terminal import run_app
+from workbench.base.terminal import run_app
 
 
 def main() -> NoReturn:

@@ -12,8 +12,8 @@ from typer import Context, Option
 
 from gym.cli.containers import BaseImage, Container
 from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
-from workbench.cli.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say
-from workbench.collecting import uncollected
+from workbench.base.garbage_collector import uncollected
+from workbench.base.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:

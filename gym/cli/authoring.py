@@ -21,7 +21,7 @@ from gym.cli.app import (
     watcher,
 )
 from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
-from workbench.cli.terminal import Json, ProjectFolder, print_json, say
+from workbench.base.terminal import Json, ProjectFolder, print_json, say
 
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="The episode's folder.")]
 

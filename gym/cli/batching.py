@@ -8,8 +8,8 @@ from typer import Argument, Context, Option
 
 from gym.cli.app import Minds, app, options_of, step_of
 from gym.cli.containers import BaseImage, Container
-from workbench.cli.terminal import Json, ProjectFolder, nearby, print_json, say, say_lines
-from workbench.collecting import uncollected
+from workbench.base.garbage_collector import uncollected
+from workbench.base.terminal import Json, ProjectFolder, nearby, print_json, say, say_lines
 from workbench.errors import Refusal
 
 

@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from gym.cli.app import NoStream, StopAt, app, opened, show, step_of, watcher
 from gym.cli.ledger import run_folder
-from workbench.cli.terminal import Json, ProjectFolder, nearby, print_json, say_lines
+from workbench.base.json_values import preview, short
+from workbench.base.terminal import Json, ProjectFolder, nearby, print_json, say_lines
 from workbench.errors import Refusal
-from workbench.values import preview, short
 
 if TYPE_CHECKING:
     from gym.episodes.stories import Difference

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gym.cli.app import app
-from workbench.cli.terminal import Json, print_json, say
+from workbench.base.terminal import Json, print_json, say
 
 
 def run_folder(run: Path) -> Path:

@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw, Struct
 
+from sandboxes.children import interrupt
 from sandboxes.containers import MOUNT
 from workbench.errors import Refusal, WorkbenchError
-from workbench.interrupting import interrupt
 
 ANSWER = "answer.json"
 

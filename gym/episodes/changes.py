@@ -8,7 +8,7 @@ from engine.protocol.speech import Speak
 from gym.episodes.capabilities.links import Fault
 from gym.episodes.stage import Stage
 from resident.minds.specs import mind_spec
-from workbench.values import short
+from workbench.base.json_values import short
 
 # An episode's own faults count from 1.
 LEASE = 0

@@ -16,9 +16,9 @@ from gym.episodes.snapshots import Hearths, Snapshot
 from gym.episodes.stage import Stage
 from gym.kernel.errors import Misuse
 from resident.repertoire import answered
+from workbench.base.json_values import canonical, decode, digest
 from workbench.errors import CapabilityError, HostFailure, Refusal
 from workbench.routines.routine import Routine
-from workbench.values import canonical, decode, digest
 
 
 class Call(Struct, omit_defaults=True):

@@ -8,7 +8,7 @@ from engine.protocol.plan import Control, Plan, PoolPlan, StoopPlan
 from gym.kernel.catalog import Catalog
 from gym.runs.events import CORE_EVENTS
 from resident.events import doing
-from workbench.values import encode
+from workbench.base.json_values import encode
 
 
 class Planned(Operational):

@@ -21,9 +21,9 @@ from gym.towns.town import Town
 from resident.client import TownClient
 from resident.credentials import Bearer
 from resident.hearth import package
+from workbench.base.instants import instant_ms
+from workbench.base.json_values import digest
 from workbench.errors import Refusal
-from workbench.instants import instant_ms
-from workbench.values import digest
 
 
 class SavedLink(Struct):

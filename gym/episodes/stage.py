@@ -22,8 +22,8 @@ from gym.towns.town import Town
 from resident.minds.replies import Replies
 from resident.repertoire import Repertoire
 from resident.verbs import VERBS
+from workbench.base.instants import instant_text
 from workbench.errors import CapabilityError
-from workbench.instants import instant_text
 
 if TYPE_CHECKING:
     from gym.federation.network import Federation

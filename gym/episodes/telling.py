@@ -7,7 +7,7 @@ from engine.protocol.places import SubPlaceExpired, SubPlaceOpened
 from gym.episodes.events import InBranch
 from gym.kernel.run import START_MS
 from resident.events import AppointmentChanged
-from workbench.instants import EPOCH, MILLISECOND
+from workbench.base.instants import EPOCH, MILLISECOND
 
 FIRST_DAY = (EPOCH + START_MS * MILLISECOND).date()
 _INSTANTS: dict[type[Event], str] = {AppointmentChanged: "at", SubPlaceOpened: "expires", SubPlaceExpired: "expired"}

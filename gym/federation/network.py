@@ -31,9 +31,9 @@ from gym.kernel.run import Run
 from gym.towns import books
 from gym.towns.events import EVENTS, NodeStarted, RequestServed
 from gym.towns.transports import over_loopback
+from workbench.base.json_values import encode
 from workbench.database import Database
 from workbench.errors import HostFailure
-from workbench.values import encode
 
 COMMAND = [sys.executable, "-P", "-m", "gym.federation.node"]
 DIRECTORY = ""  # no town has this name

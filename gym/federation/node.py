@@ -18,8 +18,8 @@ from engine.federation.directory import create_directory
 from engine.federation.town import create_federated_town
 from engine.protocol.events import Event
 from gym.towns.transports import interrupt_if_asked, over_loopback, witnessed
+from workbench.base.json_values import encode
 from workbench.database import Database
-from workbench.values import encode
 
 
 class TownSettings(Struct):

@@ -13,10 +13,10 @@ from msgspec import Raw, Struct
 
 from engine.protocol.events import Event, Story
 from gym.kernel.catalog import Catalog
+from workbench.base.atomic_files import replacing
+from workbench.base.instants import instant_text
+from workbench.base.json_values import canonical, digest, encode
 from workbench.errors import HostFailure, Refusal
-from workbench.instants import instant_text
-from workbench.saving import replacing
-from workbench.values import canonical, digest, encode
 
 MANIFEST, RECORDS, COMPLETION = "manifest.json", "records.jsonl", "completion.json"
 FORMAT = 1

@@ -11,8 +11,8 @@ from gym.kernel.errors import Misuse, Restless
 from gym.kernel.events import ClockAdvanced, HandlerFailed
 from gym.kernel.ledger import LedgerWriter, Record
 from gym.kernel.schedule import Schedule, Scheduled
+from workbench.base.instants import instant_ms, instant_text
 from workbench.errors import HostFailure
-from workbench.instants import instant_ms, instant_text
 
 START_MS = instant_ms("2026-01-05T09:00:00Z")
 END_MS = START_MS + MAX_DAYS * UNIT_MS["d"]

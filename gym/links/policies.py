@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from gym.kernel.durations import Duration, duration_ms, duration_text
-from workbench.values import digest
+from workbench.base.json_values import digest
 
 
 class Crossing(NamedTuple):

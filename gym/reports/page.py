@@ -12,7 +12,7 @@ from gym.episodes.result import Result
 from gym.episodes.telling import FIRST_DAY, sentence
 from gym.kernel.ledger import Ledger
 from gym.reports.templating import TEMPLATES, save_page, scripted
-from workbench.values import encode
+from workbench.base.json_values import encode
 
 # They share one scope, in this order.
 SCRIPTS = ["elements", "records", "world", "layout", "map", "timeline", "evidence", "controls"]

@@ -9,7 +9,7 @@ from jinja2.environment import TemplateStream
 from markupsafe import Markup
 
 from gym.reports import wording
-from workbench.saving import replacing
+from workbench.base.atomic_files import replacing
 
 TEMPLATES = Environment(
     loader=ChoiceLoader([PackageLoader("gym.reports"), PackageLoader("gym.batches")]),

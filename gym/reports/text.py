@@ -6,8 +6,8 @@ from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
 from gym.kernel.ledger import Ledger, Record
 from gym.reports.wording import changed_rules, evidence, headline, moment, players, replacements
-from workbench.cli.terminal import nearby, say_lines
-from workbench.values import short
+from workbench.base.json_values import short
+from workbench.base.terminal import nearby, say_lines
 
 
 def print_moment(record: Record) -> None:

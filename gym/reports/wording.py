@@ -12,7 +12,7 @@ from gym.episodes.judging import Check
 from gym.episodes.result import Result
 from gym.episodes.telling import day_and_time, sentence
 from gym.kernel.ledger import Record
-from workbench.values import preview, short
+from workbench.base.json_values import preview, short
 
 _INSTANT = re.compile(r'(?<!\\)"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d{3})Z"')
 

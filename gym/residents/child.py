@@ -16,7 +16,7 @@ from resident.host import Next, Standing
 from resident.hosting import Hosting
 from resident.repertoire import Repertoire
 from workbench.errors import Denied, HostFailure, Refusal
-from workbench.routines.bundle import pack
+from workbench.routines.export import pack
 
 # -P keeps the working folder off the path, where a user's own `resident` or `engine` might be.
 COMMAND = [sys.executable, "-P", "-m", "resident.child"]

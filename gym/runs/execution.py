@@ -18,10 +18,10 @@ from gym.kernel.run import START_MS, Run, Watcher
 from gym.runs.folders import new_folder
 from gym.runs.society import Society
 from gym.runs.spec import RunSpec
+from sandboxes.children import interrupt
+from workbench.base.instants import instant_text
+from workbench.base.json_values import SAFE_INTEGER
 from workbench.errors import HostFailure, Refusal
-from workbench.instants import instant_text
-from workbench.interrupting import interrupt
-from workbench.values import SAFE_INTEGER
 
 T = TypeVar("T")
 

@@ -107,7 +107,7 @@ class Town:
     async def address(self) -> str:
         """The town's URL on loopback. It starts to listen when this is first asked for."""
         if self._address is None:
-            from gym.towns.loopback import serving
+            from workbench.base.servers import serving
 
             self._address = await self._scope.enter_async_context(
                 serving(witnessed(self.app, "loopback", self.run.emit))

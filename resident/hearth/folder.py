@@ -15,9 +15,9 @@ from msgspec import Struct
 
 from resident.hearth.state import Entry, Settled, State
 from resident.identity import Identity
+from workbench.base.atomic_files import replacing
+from workbench.base.json_values import encode
 from workbench.errors import HostFailure, Refusal
-from workbench.saving import replacing
-from workbench.values import encode
 
 LEDGER, CHECKPOINT, IDENTITY, GIFTS = "ledger.jsonl", "checkpoint.json", "identity.json", "gifts"
 _ENTRY = msgspec.json.Decoder(Entry)

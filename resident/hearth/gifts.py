@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from resident.hearth.folder import GIFTS, check_is_hearth
+from workbench.base.atomic_files import save
 from workbench.errors import Refusal
-from workbench.saving import save
 
 MAX_GIFT = 16_000
 _NAME = re.compile(r"\w[\w .-]{0,59}")

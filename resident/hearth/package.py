@@ -11,9 +11,9 @@ from resident.hearth.folder import IDENTITY, LEDGER, Hearth, replayed, settle, s
 from resident.hearth.gifts import gift_names, gift_text, leave_gift
 from resident.hearth.state import State
 from resident.identity import Identity, host_key_in
+from workbench.base.atomic_files import save
+from workbench.base.json_values import canonical, digest, encode
 from workbench.errors import HostFailure, Refusal
-from workbench.saving import save
-from workbench.values import canonical, digest, encode
 
 
 class Package(Struct, forbid_unknown_fields=True):

@@ -16,7 +16,7 @@ from resident.decisions import Fault, NoDecision, Observation, Reply
 from resident.events import InferenceEnded, InferenceStarted
 from resident.minds.completions import reply_in
 from resident.minds.replies import Kept, Replies, user_message
-from workbench.collecting import uncollected
+from workbench.base.garbage_collector import uncollected
 from workbench.errors import Refusal, missing_extra
 
 if TYPE_CHECKING:

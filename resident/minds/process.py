@@ -9,8 +9,8 @@ from contextlib import suppress
 from tempfile import TemporaryFile
 
 from resident.decisions import MAX_DECISION_KB, NoDecision, Observation, Reply, reply_from
+from workbench.base.json_values import decode, encode
 from workbench.errors import HostFailure, Refusal
-from workbench.values import decode, encode
 
 
 class ProcessMind:

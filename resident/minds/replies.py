@@ -12,8 +12,8 @@ from engine.protocol.events import Event
 from engine.protocol.messages import Wire
 from resident.decisions import Fault, NoDecision, Observation, Reply, reply_from
 from resident.events import ReplyRecalled
+from workbench.base.json_values import encode
 from workbench.errors import HostFailure
-from workbench.values import encode
 
 
 class Kept(Struct, forbid_unknown_fields=True):

@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 from resident.decisions import NoDecision, Observation, Reply, Wait, reply_from
 from resident.repertoire import Repertoire, public_reason
 from sandboxes.outcomes import Completed
+from workbench.base.instants import instant_ms
 from workbench.errors import Denied, Refusal
-from workbench.instants import instant_ms
 
 
 class ScriptMind:

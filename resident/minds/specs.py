@@ -16,7 +16,7 @@ from resident.minds.process import ProcessMind
 from resident.minds.replies import RecalledMind, Replies
 from resident.minds.routine import RoutineMind, ScriptMind
 from resident.repertoire import Repertoire
-from workbench.documents import read_document
+from workbench.base.documents import read_document
 from workbench.errors import Refusal
 
 FORMS = "routine:NAME, script:FILE, python:FILE.py:FUNCTION, process:COMMAND, model:ID or file:MIND.yaml"

@@ -27,8 +27,8 @@ from resident.credentials import Bearer
 from resident.identity import Identity
 from tests.building import refused
 from tests.engine.invariants import check_invariants
-from workbench.instants import real_now_ms
-from workbench.listening import listen
+from workbench.base.instants import real_now_ms
+from workbench.base.servers import listen
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from engine.rules import actors, presence
 from resident.credentials import Bearer, Signer
 from resident.identity import Identity
 from tests.engine.towns import SmallTown, refusal
-from workbench.instants import real_now_ms
+from workbench.base.instants import real_now_ms
 
 PUBLIC = {("GET", "/town"), ("POST", "/actors"), ("GET", "/openapi.json")}
 

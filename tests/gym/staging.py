@@ -9,8 +9,8 @@ from gym.episodes.capabilities.registry import CAPABILITIES
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import Ledger
 from tests.building import activated, task
-from workbench.routines.offers import bundled_routines
-from workbench.values import encode
+from workbench.base.json_values import encode
+from workbench.routines.bundled import bundled_routines
 
 COURT = """
 await gym.town({ routes: [["Court", "Bridge"], ["Bridge", "Market"]] });

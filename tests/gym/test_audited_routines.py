@@ -1,7 +1,7 @@
 """Every bundled effector and mind is held to the audit."""
 
 from gym import list_episodes
-from workbench.routines.offers import bundled_routines
+from workbench.routines.bundled import bundled_routines
 
 
 def test_the_cases_kill_nine_mutants_in_ten_and_fresh_inputs_break_nothing(bench):

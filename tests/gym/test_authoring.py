@@ -5,7 +5,7 @@ import pytest
 
 from gym import list_episodes, new_episode, play, record_episode, try_episode
 from tests.building import refused
-from workbench.documents import read_document
+from workbench.base.documents import read_document
 
 TASK, SOURCE = Path("hello/task.yaml"), Path("hello/routine.ts")
 DEAF = "- {name: speech is lost, call: gym.hear, result: [], fails: [%s]}"

@@ -12,7 +12,7 @@ from resident import host
 from tests.gym.staging import failing
 from tests.gym.test_families import TASKS
 from workbench import Workbench
-from workbench.routines.offers import bundled_routines
+from workbench.routines.bundled import bundled_routines
 
 OPEN = [
     "federated-journey",

@@ -5,7 +5,7 @@ import pytest
 from gym import play
 from tests.building import refused
 from tests.gym.staging import edited, push_shy_speak, staged
-from workbench.operations import releasing
+from workbench.operations import pins
 
 
 @pytest.fixture
@@ -13,8 +13,8 @@ def upgrade(monkeypatch):
     """Installs a release in which `speak` has changed."""
 
     def install():
-        newer = releasing.bundled_routines() | {"speak": edited("speak", "nothing to say", "no word", "new").resolve()}
-        monkeypatch.setattr(releasing, "bundled_routines", lambda: newer)
+        newer = pins.bundled_routines() | {"speak": edited("speak", "nothing to say", "no word", "new").resolve()}
+        monkeypatch.setattr("workbench.operations.pins.bundled_routines", lambda: newer)
 
     return install
 

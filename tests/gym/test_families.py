@@ -12,8 +12,8 @@ from gym.authoring.cases import is_unedited
 from tests.gym.staging import failing
 from tests.resident.answering import WAIT, act, answering
 from workbench import Workbench
+from workbench.routines.bundled import bundled_routines, product_modules
 from workbench.routines.invocation import Invocation
-from workbench.routines.offers import bundled_routines, product_modules
 
 FAMILIES = ["attention-timing", "knowledge-limits", "material-life", "place-travel", "plans-projects"]
 TASKS = [family + split for family in FAMILIES for split in ("", "-held-out")]

@@ -11,7 +11,7 @@ from resident.hearth import folder, package
 from tests.building import refused
 from tests.gym.staging import public_text, push_shy_speak
 from tests.resident.answering import act, answering
-from workbench.values import digest, encode
+from workbench.base.json_values import digest, encode
 
 
 @pytest.mark.parametrize(

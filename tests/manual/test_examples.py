@@ -17,7 +17,7 @@ from tests.gym.staging import COURT, edited, staged
 from tests.manual.reading import PAGES, ROOT, Reader, blocks, free_port, the_one
 from tests.resident.answering import act, answering
 from tests.serving import serving
-from workbench.routines.offers import bundled_routines
+from workbench.routines.bundled import bundled_routines
 
 # A line of a shell block, by its start; any other block as a whole.
 NOT_RUN = {

@@ -4,7 +4,7 @@ import pytest
 from typer.main import get_command
 
 import gym.cli
-import workbench.cli
+import workbench.interfaces.cli
 from tests.manual.reading import PAGES, ROOT
 
 each_page = pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
@@ -12,7 +12,7 @@ each_page = pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids
 
 @each_page
 def test_every_command_and_option_that_is_shown_exists(page):
-    programs = {"workbench": get_command(workbench.cli.app), "gym": get_command(gym.cli.app)}
+    programs = {"workbench": get_command(workbench.interfaces.cli.app), "gym": get_command(gym.cli.app)}
     for program, line in re.findall(r"(?:^|`|dev\.py )(workbench|gym) ([^`#\n]*)", page.read_text(), re.MULTILINE):
         command, words = programs[program], line.partition(" -- ")[0].split()
         options = {"--help", *(name for one in command.params for name in one.opts)}

@@ -21,8 +21,8 @@ from tests.building import refused
 from tests.engine.invariants import check_invariants
 from tests.workbench.faces.conftest import served
 from workbench import Workbench
+from workbench.base.instants import real_now_ms
 from workbench.database import Database
-from workbench.instants import real_now_ms
 
 
 @pytest.fixture(autouse=True)

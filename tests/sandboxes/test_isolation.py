@@ -12,7 +12,7 @@ from sandboxes.batch import Batch, job
 from sandboxes.live import LiveRun
 from sandboxes.program import Limits, Program
 from tests.building import call, case, evaluated, live, task
-from workbench.values import encode
+from workbench.base.json_values import encode
 
 # Each pair leaves a mark, and looks for it.
 CHANNELS = {

@@ -13,7 +13,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 
 # Not what the commands import only when they need it, such as their views, so that one that forgets to still fails.
-SLOW = ["workbench.cli", "workbench.bench", "gym.cli", "gym.api"]
+SLOW = ["workbench.interfaces.cli", "workbench.api", "gym.cli", "gym.api"]
 SLOW += ["mcp.server", "openai", "scipy.special", "sqlalchemy.dialects.sqlite", "uvicorn"]
 
 

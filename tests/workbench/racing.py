@@ -4,15 +4,15 @@ import multiprocessing
 import sys
 from pathlib import Path
 
-import workbench.bench  # loaded before the fork, so that they really do start together
-import workbench.cli
+import workbench.api  # loaded before the fork, so that they really do start together
+import workbench.interfaces.cli
 
 
 def race(number, rival):
     sys.argv = ["workbench", "activate", rival, "--expect", expected, "--json"]
     with Path(f"reply-{number}.json").open("w") as sys.stdout:
         start.wait()
-        workbench.cli.main()
+        workbench.interfaces.cli.main()
 
 
 if __name__ == "__main__":

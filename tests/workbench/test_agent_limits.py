@@ -10,7 +10,7 @@ from tests.building import activated, call, case, live, refused, submitted, task
 from tests.serving import serving
 from workbench import Refusal, Workbench
 from workbench.fixtures.matching import CallSketch
-from workbench.routines.probes import ALLOWED, Probes
+from workbench.routines.allowances import ALLOWED, Probes
 
 # It makes the call that its input describes, so no case needs to show what it can do.
 RELAY = "export default async ([name, input], host) => { await host.call(name, input); return null }"

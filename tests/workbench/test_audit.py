@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from tests.building import call, case, folder, refused, submitted, task
 from tests.strategies import json_values
 from workbench.acceptance.audit.inputs import Inputs, smaller
-from workbench.operations import releasing
 from workbench.routines import activation, records
-from workbench.routines.evaluation import Evaluation
 from workbench.routines.routine import load_routine
+from workbench.routines.version import Evaluation
 
 DISCOUNT = """export default (total: number) => {
   console.log("total", total > 1);
@@ -225,7 +224,7 @@ def bundle(monkeypatch):
 
     def install(*cases, **contract):
         bundled = folder(DISCOUNT, task(*cases, **contract), at="bundled/probe").resolve()
-        monkeypatch.setattr(releasing, "bundled_routines", lambda: {"probe": bundled})
+        monkeypatch.setattr("workbench.operations.pins.bundled_routines", lambda: {"probe": bundled})
 
     return install
 

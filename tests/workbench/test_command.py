@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.building import call, case, folder, live, task
-from workbench.cli import main
+from workbench.interfaces.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from tests.building import folder, refused, task
 from workbench import Workbench
+from workbench.base.postgres_location import parse_postgres
 from workbench.database import Database
-from workbench.postgres_location import parse_postgres
 
 TOKEN = "t0k/77731+a=="
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbm4ifQ.c2lnbmVk77731"

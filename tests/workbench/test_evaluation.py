@@ -9,7 +9,7 @@ from sandboxes.program import engine_identity
 from tests.building import call, case, evaluated, folder, refused, submitted, task
 from workbench import Workbench
 from workbench.routines import records
-from workbench.routines.evaluation import CaseResult, Evaluation
+from workbench.routines.version import CaseResult, Evaluation
 from workbench.store import tables
 
 READER = """export default async (paths: string[], host: Host) => {

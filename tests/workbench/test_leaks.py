@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from tests.building import live, refused
 from tests.serving import serving
-from workbench.authors import command_author, model_author
-from workbench.redaction import credentials_in, redacted
+from workbench.acceptance.authors import command_author, model_author
+from workbench.base.redaction import credentials_in, redacted
 
 SECRET = "Zq7hunter2222Xw9hunter2222Kp4hunter2222Vb6hunter2222Jm"
 NOISY_SERVER = [sys.executable, str(Path(__file__).with_name("noisy_server.py"))]

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from tests.building import folder, live, refused, task
 from tests.strategies import json_values
 from workbench import Refusal, Unfinished, Workbench
-from workbench.values import canonical
-from workbench.yaml12 import parse_yaml
-from workbench.yaml_writing import append_items, dump_yaml
+from workbench.base.json_values import canonical
+from workbench.base.yaml_reader import parse_yaml
+from workbench.base.yaml_writer import append_items, dump_yaml
 
 TASK = """\
 # Totals, for the monthly report.

@@ -8,8 +8,8 @@ import pytest
 
 from tests.building import activated, case, folder, refused, task
 from tests.serving import serving
-from workbench.authors import model_author
-from workbench.cli import main
+from workbench.acceptance.authors import model_author
+from workbench.interfaces.cli import main
 
 OLD = "export default (text: string) => text.trim()"
 RIGHT = "export default (text: string) => text.trim().replace(/ +/g, ' ')"

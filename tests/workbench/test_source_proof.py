@@ -9,7 +9,7 @@ import pytest
 from tests.building import case, folder, refused, task
 from tests.workbench.faces.conftest import served
 from workbench import Workbench
-from workbench.values import canonical, digest
+from workbench.base.json_values import canonical, digest
 
 PRICE = "export default (n: number) => n * 100"
 WARNING = "may not run the source that it shows"

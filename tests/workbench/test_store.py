@@ -23,9 +23,9 @@ import sandboxes
 from tests.building import activated, case, folder, live, refused, task
 from tests.workbench.disks import small_disk
 from workbench import Workbench
+from workbench.base.json_values import canonical, digest
 from workbench.database import Database
 from workbench.store import REVISION, migrate, open_store, tables
-from workbench.values import canonical, digest
 
 on_each_store = pytest.mark.usefixtures("each_store")
 

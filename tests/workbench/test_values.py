@@ -6,9 +6,9 @@ import yaml
 from hypothesis import given, settings
 
 from tests.strategies import json_values
-from workbench.documents import parse_json
-from workbench.values import NotJson, canonical
-from workbench.yaml12 import parse_yaml
+from workbench.base.documents import parse_json
+from workbench.base.json_values import NotJson, canonical
+from workbench.base.yaml_reader import parse_yaml
 
 
 @settings(max_examples=500)

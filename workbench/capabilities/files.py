@@ -10,11 +10,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.capabilities.grants import FilesGrant, granted
-from workbench.capabilities.plan import NothingDone, Plan, as_text, shaped
-from workbench.documents import MB
+from workbench.base.atomic_files import replacing
+from workbench.base.documents import MB
+from workbench.capabilities.provider import FilesGrant, NothingDone, Plan, as_text, granted, shaped
 from workbench.errors import CapabilityError, Denied
-from workbench.saving import replacing
 from workbench.workspace import Workspace
 
 MAX_FILE_MB = 32

@@ -10,14 +10,12 @@ import httpx2
 import msgspec
 from msgspec import UNSET, Meta, Struct
 
-from workbench.capabilities.exchange import SAFE_METHODS, Exchange, Service
-from workbench.capabilities.grants import HttpGrant, granted
-from workbench.capabilities.network import Network
-from workbench.capabilities.plan import Plan, as_text, shaped
+from workbench.base.json_values import NotJson, canonical, decode, encode
+from workbench.base.redaction import credentials_in, redacted
+from workbench.capabilities.http_client import SAFE_METHODS, Exchange, Network, Service
+from workbench.capabilities.provider import HttpGrant, Plan, as_text, granted, shaped
 from workbench.capabilities.secrets import Secrets
 from workbench.errors import CapabilityError, Denied
-from workbench.redaction import credentials_in, redacted
-from workbench.values import NotJson, canonical, decode, encode
 from workbench.workspace import Workspace
 
 Scalar = str | int | float | bool

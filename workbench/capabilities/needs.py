@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from workbench.capabilities import files, grants, http, mcp_tools
-from workbench.capabilities.exchange import SAFE_METHODS
+from workbench.capabilities import files, http, mcp, provider
+from workbench.capabilities.http_client import SAFE_METHODS
 from workbench.errors import Denied
 from workbench.fixtures.calls import Call
 from workbench.routines.task import Contract
@@ -14,7 +14,7 @@ from workbench.workspace import Workspace
 def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call]) -> Iterator[str]:
     """Each message ends with the command or the step that would mend it."""
     with space.store.read() as connection:
-        granted = grants.listed(connection, space.project.id)
+        granted = provider.listed(connection, space.project.id)
     for name in contract.capabilities:
         kind = name.partition(".")[0]
         if name in space.capabilities or not (name in files.VERBS or name == "http.request" or kind == "mcp"):
@@ -37,7 +37,7 @@ def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call
 def _denial(space: Workspace, routine: str, kind: str, target: str, writes: bool) -> str | None:
     try:
         if kind == "mcp":
-            mcp_tools.granted_tool(space, routine, target)
+            mcp.granted_tool(space, routine, target)
         elif kind == "files":
             files.granted_folder(space, routine, target, writes)
         else:

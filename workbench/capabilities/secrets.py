@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from html.entities import codepoint2name
 from typing import Any
 
+from workbench.base.redaction import MARK, MIN_LENGTH
 from workbench.errors import Denied
-from workbench.redaction import MARK, MIN_LENGTH
 
 
 class Secrets:

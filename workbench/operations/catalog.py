@@ -1,19 +1,21 @@
-"""Finding and looking at the routines that a project can use."""
+"""Finding the routines that a project can use, and looking at their contracts, source and history."""
 
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
-from workbench.capabilities.providers import accepted_access
+from workbench.base.instants import instant_text
+from workbench.capabilities.registry import accepted_access
 from workbench.database import Statement
 from workbench.errors import Refusal
+from workbench.operations.diffs import find_routine
 from workbench.operations.sources import source_warning
-from workbench.routines import activation, allowances, index, provenance, records
-from workbench.routines.probes import Probes, probes_of
-from workbench.routines.standing import Standing, sharer_of, standing_of
+from workbench.routines import activation, allowances, records, run_history, search_index
+from workbench.routines.activation import Standing, sharer_of, standing_of
+from workbench.routines.allowances import Probes, probes_of
 from workbench.routines.task import Contract, Origin, Task
-from workbench.store.tables import exclusions, holdings, receptions, routines, shares
+from workbench.store.tables import events, exclusions, holdings, receptions, routines, shares
 from workbench.workspace import Workspace
 
 _EXCLUDED = Statement(select(exclusions.c.name).filter_by(project=bindparam("project")))
@@ -91,7 +93,7 @@ def show(space: Workspace, name: str) -> Shown:
             shown.shared = sharer_of(connection, name) == project.id
             shown.activated_by = activation.activated_by(connection, standing.state)
             shown.staged = activation.staged_version(connection, standing.state)
-            labels = provenance.labels(connection, project.id, task)
+            labels = records.labels(connection, project.id, task)
             shown.cases = [
                 CaseLabel(case.name, case.origin, label, case.withheld)
                 for case, label in zip(task.cases, labels, strict=True)
@@ -131,16 +133,16 @@ def _excluded(connection: Connection, project: str) -> list[str]:
 
 def search(space: Workspace, query: str, limit: int = 10) -> Matches:
     """The active routines that best match the words of `query`, each with its hint."""
-    if not index.terms(query) or not 1 <= limit <= 1000:
+    if not search_index.terms(query) or not 1 <= limit <= 1000:
         raise Refusal("invalid_input", "Give at least one word to search for, and a limit from 1 to 1,000.")
     project = space.project
     matches = Matches([])
     with space.store.read() as connection:
         hidden = len(_excluded(connection, project.id))
         scored = [
-            (-score, audience == index.EVERYONE, name)
-            for audience in (project.id, index.EVERYONE)
-            for name, score in index.ranked(connection, audience, query, limit + hidden).items()
+            (-score, audience == search_index.EVERYONE, name)
+            for audience in (project.id, search_index.EVERYONE)
+            for name, score in search_index.ranked(connection, audience, query, limit + hidden).items()
         ]
         for _, received, name in sorted(scored, key=lambda match: (match[2] != query.strip(), match)):
             standing = standing_of(connection, project.id, name)
@@ -170,3 +172,98 @@ def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
         for name in known.keys() & _excluded(connection, project.id):
             known[name].excluded = True
     return Listing(project.folder, [known[name] for name in sorted(known) if excluded or not known[name].excluded])
+
+
+class Event(Struct):
+    """`task` and `version` are what was active afterwards; or for `stage` and `probe`, what was staged or evaluated."""
+
+    at: str
+    action: str
+    actor: str
+    task: str | None
+    version: str | None
+    replaced: str | None
+    reason: str | None
+
+
+class Candidate(Struct):
+    version: str
+    at: str
+
+
+class History(Struct):
+    name: str
+    events: list[Event]
+    versions: list[Candidate]
+    runs: list[run_history.RunSummary]
+    total_events: int
+
+
+def history(space: Workspace, name: str, *, latest: int | None = None, skip: int = 0) -> History:
+    """A routine's events and versions, oldest first, and its kept runs, newest first.
+
+    `latest` keeps only that many of the newest events and versions, after leaving out the newest `skip`.
+    """
+    project = space.project
+    own = {"project": project.id, "name": name}
+    changes = select(*(events.c[column] for column in Event.__struct_fields__)).order_by(events.c.id.desc())
+    held = select(holdings.c.id, holdings.c.at).filter_by(kind="version").order_by(holdings.c.at.desc())
+    with space.store.read() as connection:
+        if not (kept := run_history.latest(connection, project.id, name)):  # a draft has runs before it has a task
+            standing_of(connection, project.id, name)
+        changed, submitted = (
+            connection.execute(rows.filter_by(**own).limit(latest).offset(skip)).all() for rows in (changes, held)
+        )
+        total = connection.scalar(select(func.count()).select_from(events).filter_by(**own)) or 0
+    return History(
+        name,
+        [Event(instant_text(at), *rest) for at, *rest in reversed(changed)],
+        [Candidate(version, instant_text(at)) for version, at in reversed(submitted)],
+        kept,
+        total,
+    )
+
+
+def latest_event(space: Workspace) -> int | None:
+    """A number that grows whenever what is active, paused, shared or excluded changes, in any project."""
+    with space.store.read() as connection:
+        latest: int | None = connection.scalar(select(func.max(events.c.id)))
+    return latest
+
+
+class Inspected(Struct):
+    """`evidence` is by the case's name. For an agent, the withheld cases are only counted."""
+
+    name: str
+    task: str
+    version: str
+    contract: dict[str, Any]
+    evaluation: str
+    sources: dict[str, str]
+    withheld: int
+    cases: list[dict[str, Any]]
+    evidence: dict[str, str]
+    source_warning: str | None  # if it is not proved that the version runs `sources`
+
+
+def inspect(space: Workspace, reference: str) -> Inspected:
+    """The contract, cases and source of a version, or of the active version of a name."""
+    routine, project = find_routine(space, reference), space.project
+    task = space.seen(routine.task)
+    document = task.document()
+    with space.store.read() as connection:
+        labels = records.labels(connection, project.id, task)
+    evidence = {case.name: str(label) for case, label in zip(task.cases, labels, strict=True)}
+    withheld, code = sum(case.withheld for case in routine.task.cases), routine.version.code
+    return Inspected(
+        routine.name,
+        code.task,
+        routine.version.id,
+        document["contract"],
+        task.mode,
+        code.sources,
+        withheld,
+        document["cases"],
+        evidence,
+        source_warning(space, routine.version.id),
+    )

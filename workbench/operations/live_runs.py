@@ -10,17 +10,17 @@ from typing import Any, Self
 from sqlalchemy import Connection
 
 from sandboxes.outcomes import Errored, Outcome
-from workbench.capabilities.live import LiveCalls, Write
+from workbench.base.instants import real_now_ms
+from workbench.base.json_values import short
+from workbench.capabilities.live_calls import LiveCalls, Write
 from workbench.database import DiskFull, put, remove
 from workbench.errors import HostFailure, Refusal, Unfinished, WorkbenchError
-from workbench.instants import real_now_ms
-from workbench.routines import runs
+from workbench.routines import run_history
 from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine
-from workbench.routines.trace_budget import trace_budget
+from workbench.routines.run_history import trace_budget
 from workbench.store import tables
 from workbench.store.disk_space import keep_reserve
-from workbench.values import short
 from workbench.workspace import Workspace
 
 
@@ -109,14 +109,14 @@ class RunInProgress:
     def writes_to_report(self) -> Sequence[Write]:
         return self.calls.writes if self.calls.writes and self.invocation.outcome.status != "completed" else ()
 
-    def record(self) -> runs.Finished:
+    def record(self) -> run_history.Finished:
         """The run as it stands. Until it has ended, it counts as interrupted."""
         if self.invocation.ended:
             outcome = self.invocation.outcome
         else:
             cause = "The host stopped or failed before the run ended. This is no verdict on the routine."
-            outcome = Errored(runs.INTERRUPTED, cause + self.listed_writes())
-        return runs.Finished(self.id, self.invocation.now_ms, outcome, partial(self.invocation.trace, outcome))
+            outcome = Errored(run_history.INTERRUPTED, cause + self.listed_writes())
+        return run_history.Finished(self.id, self.invocation.now_ms, outcome, partial(self.invocation.trace, outcome))
 
     def _on_write(self) -> None:
         if self._all.stopping:
@@ -126,7 +126,7 @@ class RunInProgress:
         with self._lock:
             if self._in_history and not self.invocation.ended:
                 with suppress(HostFailure), self._space.store.write(durable=False) as connection:
-                    runs.amend(connection, self.id, self.record().trace())
+                    run_history.amend(connection, self.id, self.record().trace())
             elif self.calls.writes or (self.invocation.ended and not self._draft) or self._in_history:
                 self.note = keep_runs(self._space, self._routine, [self.record()], self._make_way)
                 self._in_history = True
@@ -149,7 +149,7 @@ def draw() -> tuple[str, int]:
 def keep_runs(
     space: Workspace,
     routine: Routine,
-    finished: Sequence[runs.Finished],
+    finished: Sequence[run_history.Finished],
     before: Callable[[Connection], None] | None = None,
 ) -> str | None:
     """Record runs as far as the store allows, and say what is missing. They have happened, so no failure is raised."""
@@ -159,7 +159,7 @@ def keep_runs(
         with space.store.write(durable=False) as connection:
             if before:
                 before(connection)
-            runs.keep(connection, project.id, routine, finished, budget)
+            run_history.keep(connection, project.id, routine, finished, budget)
 
     try:
         try:

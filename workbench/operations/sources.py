@@ -3,15 +3,15 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from workbench.base.json_values import short
 from workbench.errors import HostFailure, Refusal
 from workbench.routines import records
 from workbench.routines.routine import Routine, load_routine
 from workbench.store.tables import unproved
-from workbench.values import short
 from workbench.workspace import Workspace
 
 if TYPE_CHECKING:
-    from workbench.routines.source_proof import Doubt
+    from workbench.routines.compiler.source_proof import Doubt
 
 
 class _Compiler:
@@ -26,8 +26,8 @@ class _Compiler:
 def check_source(space: Workspace, routine: Routine) -> "Doubt | None":
     """None if the source is proved."""
     # Most commands only read a mark, and need neither of these.
-    from workbench.operations.revising import packages_of
-    from workbench.routines.source_proof import Doubt, doubt_about
+    from workbench.operations.revisions import packages_of
+    from workbench.routines.compiler.source_proof import Doubt, doubt_about
 
     try:
         packages = packages_of(space, routine)

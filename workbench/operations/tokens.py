@@ -6,11 +6,11 @@ from typing import Literal, get_args
 from msgspec import Struct
 from sqlalchemy import bindparam, select
 
+from workbench.base.instants import instant_text, real_now_ms
+from workbench.base.json_values import digest
 from workbench.database import Statement, remove
 from workbench.errors import Refusal
-from workbench.instants import instant_text, real_now_ms
 from workbench.store.tables import tokens
-from workbench.values import digest
 from workbench.workspace import Workspace
 
 Scope = Literal["run", "author", "admin"]

@@ -3,14 +3,13 @@
 from msgspec import Struct
 from sqlalchemy import func, select
 
-from workbench.acceptance import replaying
-from workbench.acceptance.replaying import Replayed
-from workbench.instants import real_now_ms
-from workbench.operations.authoring import held_routine
-from workbench.routines import runs
+from workbench.acceptance.replay import Replayed, replay_runs
+from workbench.base.instants import real_now_ms
+from workbench.operations.versions import held_routine
+from workbench.routines import run_history
+from workbench.routines.activation import standing_of
 from workbench.routines.routine import load_routine
-from workbench.routines.runs import KeptRun
-from workbench.routines.standing import standing_of
+from workbench.routines.run_history import KeptRun
 from workbench.store import tables
 from workbench.store.disk_space import freeing_cheaply, in_steps_that_fit, keep_reserve, release_reserve, shrink
 from workbench.workspace import Workspace
@@ -30,7 +29,7 @@ class Pruned(Struct, omit_defaults=True):
 def trace(space: Workspace, run: str) -> KeptRun:
     project = space.project
     with space.store.read() as connection:
-        return runs.load(connection, project.id, run)
+        return run_history.load(connection, project.id, run)
 
 
 def replay(space: Workspace, run: str, version: str | None = None) -> Replayed:
@@ -38,11 +37,11 @@ def replay(space: Workspace, run: str, version: str | None = None) -> Replayed:
     kept = trace(space, run)
     if version:
         routine = held_routine(space, version)
-        [replayed] = replaying.replay(space.pool, routine, [kept], routine.task.mode)
+        [replayed] = replay_runs(space.pool, routine, [kept], routine.task.mode)
     else:
         with space.store.read() as connection:
             routine = load_routine(connection, kept.version)
-        [replayed] = replaying.replay(space.pool, routine, [kept])
+        [replayed] = replay_runs(space.pool, routine, [kept])
     return replayed
 
 
@@ -61,7 +60,7 @@ def prune(space: Workspace, name: str | None = None, *, older_than_days: float =
     old = select(table.c.id).where(table.c.trace.is_not(None), table.c.at <= real_now_ms() - older_than_days * DAY_MS)
     chosen = old.filter_by(project=project.id) if name is None else old.filter_by(project=project.id, name=name)
     with store.read() as connection:
-        if name is not None and not runs.latest(connection, project.id, name):
+        if name is not None and not run_history.latest(connection, project.id, name):
             standing_of(connection, project.id, name)  # a mistyped name must not look like success
         pruned = Pruned(connection.scalar(select(func.count()).select_from(chosen.subquery())) or 0)
 

@@ -5,14 +5,15 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
+from workbench.base.instants import real_now_ms
+from workbench.base.json_values import short
 from workbench.database import Statement, put, remove
 from workbench.errors import Refusal
-from workbench.instants import real_now_ms
-from workbench.routines import index, records
-from workbench.routines.evaluation import Verdict
+from workbench.routines import activation, records, search_index
 from workbench.routines.routine import Routine, load_routine
-from workbench.store.tables import allowances, events, routines, staged
-from workbench.values import short
+from workbench.routines.task import Contract
+from workbench.routines.version import Verdict
+from workbench.store.tables import allowances, events, exclusions, receptions, routines, shares, staged
 
 Action = Literal[
     "activate", "undo", "pause", "resume", "share", "unshare", "accept", "exclude", "include", "stage", "probe"
@@ -21,6 +22,10 @@ TRUSTED = ("person", "release")  # the actors whose choice of a version counts a
 _STATE = Statement(
     select(routines).where(routines.c.project == bindparam("project"), routines.c.name == bindparam("name"))
 )
+_KEY: dict[str, object] = {"project": bindparam("project"), "name": bindparam("name")}
+_EXCLUDED = Statement(select(exclusions.c.name).filter_by(**_KEY))
+_OWNER = Statement(select(shares.c.owner).filter_by(name=bindparam("name")))
+_RECEPTION = Statement(select(receptions.c.paused, receptions.c.accepted).filter_by(**_KEY, owner=bindparam("owner")))
 
 
 class Active(Struct):
@@ -91,7 +96,7 @@ def swap_in(connection: Connection, state: State, routine: Routine, actor: str, 
     change = {"replaced": state.version, "preceding": state.activation, **target}
     event = record(connection, state, "activate", actor, reason, change)
     _update(connection, state, activation=event, description=routine.contract.description, **target)
-    index.update(connection, state.project, state.name, routine.contract.description)
+    search_index.update(connection, state.project, state.name, routine.contract.description)
     remove(connection, staged, project=state.project, name=state.name, version=routine.version.id)
     _withdraw_allowances(connection, state, actor)
     return Active(state.name, **target)
@@ -108,7 +113,7 @@ def undo(connection: Connection, state: State, expect: str | None, actor: str, r
         records.load_evaluation(connection, version, Verdict)
     record(connection, state, "undo", actor, reason, {"replaced": state.version, "task": task, "version": version})
     _update(connection, state, activation=restored, task=task, version=version, description=description)
-    index.update(connection, state.project, state.name, description if version else None)
+    search_index.update(connection, state.project, state.name, description if version else None)
     _withdraw_allowances(connection, state, actor)
     return Active(state.name, task, version)
 
@@ -187,3 +192,66 @@ def _update(connection: Connection, state: State, **values: Any) -> None:
     if not connection.execute(row, values).rowcount:
         first = {"project": state.project, "name": state.name, "description": "", "paused": False}
         connection.execute(routines.insert(), first | values)
+
+
+class Standing(Struct):
+    project: str
+    state: State  # the owner's
+    excluded: bool
+    paused_here: bool = False
+    accepted: str = ""
+
+    @property
+    def received(self) -> bool:
+        return self.state.project != self.project
+
+    def check_included(self) -> None:
+        if self.excluded:
+            name = self.state.name
+            raise Refusal(
+                "excluded", f"{name} is excluded from this project. `workbench include {name}` brings it back."
+            )
+
+    def unaccepted(self, contract: Contract) -> list[str]:
+        return [name for name in contract.capabilities if name not in self.accepted.split()] if self.received else []
+
+    def change(
+        self, connection: Connection, action: Action, actor: str, reason: str | None = None, **settings: object
+    ) -> None:
+        """Record an event in this project's history, with a receiver's new `settings` if there are any."""
+        name = self.state.name
+        activation.record(connection, State(self.project, name), action, actor, reason, {"version": self.state.version})
+        if settings:
+            current = {"paused": self.paused_here, "accepted": self.accepted}
+            put(connection, receptions, project=self.project, name=name, owner=self.state.project, **current | settings)
+
+
+def standing_of(connection: Connection, project: str, name: str) -> Standing:
+    """A name that has ever been active in the project is its own. Raises Refusal."""
+    key = {"project": project, "name": name if name.isprintable() else ""}
+    excluded = bool(_EXCLUDED.rows(connection, key))
+    own = activation.find_state(connection, project, name)
+    if own is None and (owner := sharer_of(connection, key["name"])):
+        [(paused, accepted)] = _RECEPTION.rows(connection, key | {"owner": owner}) or [(False, "")]
+        return Standing(project, activation.state_of(connection, owner, name), excluded, bool(paused), accepted)
+    return Standing(project, own or activation.state_of(connection, project, name), excluded)
+
+
+def sharer_of(connection: Connection, name: str) -> str | None:
+    return next((owner for (owner,) in _OWNER.rows(connection, {"name": name})), None)
+
+
+def owned_state(connection: Connection, project: str, name: str) -> State:
+    standing = standing_of(connection, project, name)
+    if standing.received:
+        advice = "Ask its owner, or pause or exclude it here."
+        raise Refusal(
+            "not_owner", f"{name} is shared by another project, and only that one can change or inspect it. {advice}"
+        )
+    return standing.state
+
+
+def active_state(connection: Connection, project: str, name: str) -> tuple[State, str]:
+    """The project's own routine, and its active version."""
+    state = owned_state(connection, project, name)
+    return state, state.active_version()

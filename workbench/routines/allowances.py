@@ -1,11 +1,14 @@
-"""What a person has accepted for a routine. A version that no person chose may reach nothing else."""
+"""What a person has allowed agents for a routine: what its versions may reach, and probes of withheld cases."""
 
+from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
 
 from workbench.database import Statement, put
+from workbench.errors import Refusal
+from workbench.routines import activation
 from workbench.routines.activation import TRUSTED, State
 from workbench.routines.routine import Approval
-from workbench.store.tables import allowances, events
+from workbench.store.tables import allowances, events, probes
 
 _CHANGES = (
     select(events.c.action, events.c.actor, events.c.task, events.c.version)
@@ -17,6 +20,7 @@ _LAST_CHANGE = Statement(_CHANGES.order_by(events.c.id.desc()).limit(1))
 _ALLOWED = Statement(
     select(allowances.c.access).filter_by(**{key: bindparam(key) for key in ("project", "name", "owner")})
 )
+ALLOWED = 8  # until a person allows more. An answer gives one bit about each withheld case.
 
 
 def limiting_approval(connection: Connection, state: State) -> Approval | None:
@@ -49,3 +53,34 @@ def allowed(connection: Connection, project: str, name: str, owner: str) -> set[
 
 def allow(connection: Connection, project: str, state: State, access: str) -> None:
     put(connection, allowances, project=project, name=state.name, owner=state.project, access=access)
+
+
+class Probes(Struct):
+    used: int = 0
+    allowed: int = ALLOWED
+
+
+def probes_of(connection: Connection, project: str, name: str) -> Probes:
+    row = connection.execute(select(probes.c.used, probes.c.allowed).filter_by(project=project, name=name)).first()
+    return Probes(*row) if row else Probes()
+
+
+def spend(connection: Connection, project: str, name: str, what: str, version: str | None) -> None:
+    """Count a probe, and put it in the history. Raises Refusal when none is left."""
+    now = probes_of(connection, project, name)
+    if now.used >= now.allowed:
+        raise Refusal(
+            "needs_person",
+            f"Agents have used all {now.allowed} probes of the withheld cases of {name}, and more answers could reveal"
+            f" those cases. Ask a person to look at it, and to run: workbench accept {name} --probes {ALLOWED}",
+        )
+    put(connection, probes, project=project, name=name, used=now.used + 1, allowed=now.allowed)
+    reason = f"{what} (probe {now.used + 1} of {now.allowed})"
+    activation.record(connection, activation.State(project, name), "probe", "agent", reason, {"version": version})
+
+
+def allow_probes(connection: Connection, project: str, name: str, left: int) -> Probes:
+    """From now on, agents have `left` probes."""
+    used = probes_of(connection, project, name).used
+    put(connection, probes, project=project, name=name, used=used, allowed=used + left)
+    return Probes(used, used + left)

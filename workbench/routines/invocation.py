@@ -9,12 +9,12 @@ from sandboxes.live import LiveRun
 from sandboxes.outcomes import Errored, Outcome, Report, Request
 from sandboxes.pool import Pool
 from sandboxes.process import past_limit
-from workbench.documents import MB
+from workbench.base.documents import MB
+from workbench.base.json_values import NotJson, canonical, encode
 from workbench.errors import CapabilityError, Denied, Refusal
 from workbench.fixtures.trace import encode_trace
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text
-from workbench.values import NotJson, canonical, encode
 
 MAX_TRACE_MB = 32
 

@@ -6,20 +6,18 @@ import msgspec
 from sqlalchemy import Connection, LargeBinary, Table, bindparam, cast, select
 
 from sandboxes.program import engine_identity
+from workbench.base.instants import real_now_ms
+from workbench.base.json_values import canonical, decode, digest, encode, id_range, short
 from workbench.database import Statement, put, remove
 from workbench.errors import HostFailure, Refusal
-from workbench.instants import real_now_ms
-from workbench.routines.evaluation import Evaluation, Verdict
-from workbench.routines.task import Task
-from workbench.routines.version import Version
-from workbench.store.tables import evaluations, holdings, tasks, unproved, versions
-from workbench.values import digest, encode, id_range, short
+from workbench.routines.task import Case, Expected, Task
+from workbench.routines.version import Evaluation, Verdict, Version
+from workbench.store.tables import evaluations, holdings, recordings, tasks, unproved, versions
 
 Kind = Literal["task", "version"]
 TABLES: dict[Kind, Table] = {"task": tasks, "version": versions}
 V = TypeVar("V", bound=Verdict)
 NOT_CHECKED = "not checked"  # the reason that migration 0002 gives for the versions that it finds
-
 # The cast keeps a body readable after someone has edited it as text.
 _BODY = {
     kind: Statement(select(cast(table.c.body, LargeBinary)).where(table.c.id == bindparam("id")))
@@ -145,3 +143,31 @@ def forget_damaged_evaluation(connection: Connection, version_id: str) -> None:
         load_evaluation(connection, version_id, Verdict)
     except HostFailure:
         connection.execute(evaluations.delete().filter_by(version=version_id, engine=engine_identity()))
+
+
+def _digests(routine: str, case: Case, expected: Expected) -> tuple[str, str]:
+    """Of what the run was given, and of that with its outcome."""
+    given = digest(canonical(decode(encode([routine, case.input, case.calls, case.now, case.seed]))))
+    return given, digest(canonical([given, decode(encode(expected))]))
+
+
+def attest(connection: Connection, project: str, routine: str, case: Case, observed: Expected | None) -> None:
+    """This store saw a run with the case's input and calls, and the outcome `observed`."""
+    for proof in _digests(routine, case, observed or Expected())[: 2 if observed else 1]:
+        put(connection, recordings, project=project, digest=proof)
+
+
+def labels(connection: Connection, project: str, task: Task) -> list[str]:
+    def proven(proof: str) -> bool:
+        return connection.scalar(select(recordings.c.digest).filter_by(project=project, digest=proof)) is not None
+
+    def label(case: Case) -> str:
+        if case.origin != "recorded":
+            return "interpretation" if case.origin == "interpretation" else "written by a user"
+        given, whole = _digests(task.name, case, case.expected)
+        if proven(given) and not proven(whole):
+            return "authenticated trace, with an expectation from a user"
+        source = "authenticated trace" if proven(given) else "said to be recorded, but not by this store"
+        return f"{source}, with the draft's own expectation" if case.expected_by else source
+
+    return [label(case) for case in task.cases]

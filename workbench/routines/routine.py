@@ -9,14 +9,13 @@ from sqlalchemy import Connection
 
 from sandboxes.outcomes import Completed, Errored, Outcome, Report, Request
 from sandboxes.program import Program
-from workbench.documents import check_size
+from workbench.base.documents import check_size
+from workbench.base.json_values import NotJson, canonical, decode
 from workbench.errors import Refusal
 from workbench.routines import records
-from workbench.routines.schemas import ContractSchema
-from workbench.routines.source_map import SourceMap
-from workbench.routines.task import Task
+from workbench.routines.compiler.source_map import SourceMap
+from workbench.routines.task import ContractSchema, Task
 from workbench.routines.version import Version
-from workbench.values import NotJson, canonical, decode
 
 MAX_INPUT_MB = 32
 

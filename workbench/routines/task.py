@@ -1,5 +1,6 @@
 """A task: the frozen contract and cases that every version of a routine must satisfy."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -7,13 +8,17 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from sandboxes.program import Limits
+from sandboxes.schemas import Schema
+from sandboxes.validation import BadSchema
+from workbench.base.json_values import SAFE_INTEGER, canonical, decode, digest, json_path
 from workbench.fixtures.calls import Call, Mode
-from workbench.values import SAFE_INTEGER, canonical, decode, digest
+from workbench.routines.lost_workers import reporting_lost_workers
 
 FORMAT = 1
 DEFAULT_LIMITS = Limits()
 Origin = Literal["user", "interpretation", "recorded"]
 Status = Literal["completed", "not_applicable", "needs_agent", "failed"]
+Side = Literal["input", "output"]
 
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -103,3 +108,24 @@ class Task:
         if changed := {key: value for key, value in limits.items() if value != getattr(DEFAULT_LIMITS, key)}:
             document["contract"]["limits"] = changed
         return document
+
+
+class ContractSchema:
+    def __init__(self, contract: Contract, side: Side) -> None:
+        self._side = side
+        self._schema = Schema(contract.input_schema if side == "input" else contract.output_schema)
+
+    def fault(self) -> str | None:
+        """What is wrong with the schema itself."""
+        try:
+            with reporting_lost_workers:
+                self._schema.check_itself()
+        except BadSchema as error:
+            path, message = error.args
+            return f"{json_path(f'contract.{self._side}_schema', path)} is not valid JSON Schema 2020-12: {message}"
+        return None
+
+    def problems(self, values: Sequence[Any]) -> Iterator[str | None]:
+        with reporting_lost_workers:
+            for problem in self._schema.problems(values):
+                yield problem and f"{json_path(self._side, problem[0])}: {problem[1]}"

@@ -1,15 +1,20 @@
-"""A version: one immutable attempt at a task."""
+"""A version is one immutable attempt at a task. An evaluation is the verdict on it, on one engine."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
-from workbench.values import canonical, digest
+from sandboxes.outcomes import Errored, Outcome
+from workbench.base.json_values import canonical, digest
+from workbench.fixtures.matching import CallSketch
+from workbench.routines.task import Origin
 
 FORMAT = 1
 ENTRY = "routine.ts"
+LIMITS_THAT_VARY = ("timeout", "memory")  # the same run can exceed them once, and not the next time
 
 
 class Code(Struct, frozen=True):
@@ -41,3 +46,48 @@ class Version(Struct, frozen=True):
     @classmethod
     def decode(cls, body: bytes, checked_id: str | None = None) -> Self:
         return cls(checked_id or digest(body), body, msgspec.json.decode(body, type=Code))
+
+
+class Difference(Struct):
+    """Each side is a short piece of JSON text, or None where the path does not exist."""
+
+    path: str
+    expected: str | None
+    actual: str | None
+
+    def worded(self, before: str = "was", after: str = "now") -> str:
+        return f"{self.path}: {before} {self.expected or 'nothing'}, {after} {self.actual or 'nothing'}"
+
+
+class CaseResult(Struct, omit_defaults=True, gc=False):
+    name: str
+    passed: bool
+    outcome: Outcome
+    origin: Origin = "user"
+    withheld: bool = False
+    # The rest explains a failure.
+    differences: Sequence[Difference] = ()
+    expected_call: CallSketch | None = None
+    made_call: CallSketch | None = None
+    place: str | None = None
+    log: Sequence[str] = ()
+
+
+class Verdict(Struct, omit_defaults=True):
+    """An evaluation without its cases."""
+
+    format: int
+    version: str
+    engine: str
+    passed: bool
+    evaluated_at: str
+    mutation_score: float | None = None  # measured where the contract requires one
+
+
+class Evaluation(Verdict, kw_only=True):
+    cases: list[CaseResult]
+
+    def is_final(self) -> bool:
+        """A failure is not, if every failing case only ran out of CPU time or memory."""
+        failures = (case.outcome for case in self.cases if not case.passed)
+        return self.passed or not all(isinstance(one, Errored) and one.code in LIMITS_THAT_VARY for one in failures)

@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from workbench.base.atomic_files import save
+from workbench.base.documents import MB
 from workbench.database import Database, DiskFull, database_file
-from workbench.documents import MB
 from workbench.errors import Refusal
-from workbench.saving import save
 
 RESERVE_BYTES = MB
 

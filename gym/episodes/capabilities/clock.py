@@ -3,7 +3,7 @@
 from engine.protocol.messages import Wire
 from gym.episodes.capabilities.registry import Span, capability
 from gym.episodes.stage import Stage
-from workbench.instants import instant_text
+from workbench.base.instants import instant_text
 
 
 class Advance(Wire):

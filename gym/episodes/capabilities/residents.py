@@ -19,8 +19,8 @@ from resident.host import undeclared_action
 from resident.minds.specs import RoutineSpec, ScriptSpec
 from resident.verbs import VERBS
 from resident.world_calls import is_effector
+from workbench.base.instants import instant_text
 from workbench.errors import CapabilityError, Denied, Refusal
-from workbench.instants import instant_text
 
 
 class Part(Arrival):

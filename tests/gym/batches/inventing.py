@@ -6,7 +6,7 @@ from pathlib import Path
 from gym.batches.planning import opener, plan
 from gym.batches.results import unplayed
 from gym.batches.running import run_batch
-from workbench.values import encode
+from workbench.base.json_values import encode
 
 
 def invented(bench, outcome, arms, seeds, out="invented", **settings):

@@ -5,7 +5,7 @@ from gym.batches.results import USABLE
 from gym.residents import household
 from tests.building import live
 from tests.gym.staging import COURT, blame, scored, staged
-from workbench.values import encode
+from workbench.base.json_values import encode
 
 STORY = """
 const ivo = await gym.resident("Ivo", { at: "Court", script: [], recast: true });

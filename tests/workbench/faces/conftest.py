@@ -9,8 +9,8 @@ import uvicorn
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from workbench.listening import listen
-from workbench.web.app import create_app
+from workbench.base.servers import listen
+from workbench.interfaces.web.app import create_app
 
 
 @contextmanager

@@ -12,9 +12,9 @@ import pytest
 
 from tests.building import activated, case, live, task
 from workbench import Workbench
-from workbench.remote.requests import REQUESTS
-from workbench.web import sessions
-from workbench.web.pages import ROUTES
+from workbench.interfaces.http import LIFETIME_MS, real_now_ms
+from workbench.interfaces.remote import REQUESTS
+from workbench.interfaces.web.pages import ROUTES
 
 
 def bearer(token):
@@ -196,8 +196,8 @@ def test_the_cookie_is_good_only_for_the_pages_and_only_until_the_session_ends(b
     elif ending == "revoke":
         bench.revoke_token("mine")
     else:
-        later = sessions.real_now_ms() + sessions.LIFETIME_MS
-        monkeypatch.setattr(sessions, "real_now_ms", lambda: later)
+        later = real_now_ms() + LIFETIME_MS
+        monkeypatch.setattr("workbench.interfaces.http.real_now_ms", lambda: later)
     assert page_status(session) == 401
 
 

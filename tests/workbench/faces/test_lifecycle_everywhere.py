@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.building import case, task
-from workbench.cli import main
+from workbench.interfaces.cli import main
 
 TASK = task(case(1, 2, origin="interpretation"), input_schema={"type": "integer"})
 

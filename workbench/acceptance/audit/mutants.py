@@ -1,12 +1,24 @@
 """Small changes to a routine, each of which its cases ought to notice."""
 
+import random
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, NamedTuple
 
+import msgspec
+from msgspec import Struct
 from tree_sitter import Node
 
-from workbench.acceptance.audit.syntax import Edit, Syntax, method_of, text_of
+from sandboxes.batch import Batch
+from sandboxes.outcomes import Errored, Failed, Report
+from sandboxes.pool import CORES, Pool
+from sandboxes.program import Limits, Program
+from workbench.acceptance.audit.syntax import LOOPS, Edit, Syntax, method_of, text_of
+from workbench.acceptance.judge import case_jobs, judge_case, packed_cases
+from workbench.errors import HostFailure
+from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.routines.routine import Routine
 
 OPERATORS = {
     "<": ["<=", ">="],
@@ -35,6 +47,21 @@ DROPPABLE = {
     *("padEnd", "slice", "substring", "filter", "sort", "toSorted", "reverse", "toReversed", "flat", "catch"),
 }
 OPPOSITES = {"min": "max", "floor": "ceil", "some": "every", "startsWith": "endsWith"}
+MAX_MUTANTS = 2000
+FIRST_CASES = 25
+# Each loop counts its turns, so a mutant that never stops costs no worker. No `catch` can undo host.fail.
+FUELLED = """return (__input, __host) => {{
+let __fuel = {fuel};
+const __burn = () => {{ if (--__fuel < 0) __host.fail("{code}", ""); }};
+return (() => {{ {javascript}
+}})()(__input, __host);
+}};"""
+OUT_OF_FUEL = "audit_out_of_fuel"
+MAX_FUEL = 10_000_000
+MAX_MEMORY_MB = 2048
+Result = Literal["passed", "failed", "over_limit", "invalid"]
+
+
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
 # In a pattern: an escape or a class, which is passed over; or an anchor or a repetition, which is dropped.
 PATTERN_PARTS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|([$^+])")
@@ -116,3 +143,137 @@ def _is_value(node: Node) -> bool:
 def _brief(text: str) -> str:
     line = " ".join(text.split())
     return f"`{line[:60]}…`" if len(line) > 60 else f"`{line}`"
+
+
+class Survivor(Struct):
+    file: str
+    line: int
+    change: str
+    source: str
+
+
+class Mutants(Struct):
+    total: int
+    killed: int
+    survivors: list[Survivor]
+
+    @property
+    def score(self) -> float:
+        return self.killed / self.total if self.total else 1.0
+
+
+def hurried(routine: Routine, cpu_seconds: float) -> Program:
+    """The routine's program, allowed only many times the CPU time that its cases took."""
+    limits = routine.contract.limits
+    cpu_ms = min(limits.cpu_ms, 100 + int(10_000 * cpu_seconds))
+    return routine.program.apart(limits=msgspec.structs.replace(limits, cpu_ms=cpu_ms))
+
+
+class _Allowance(NamedTuple):
+    limits: Limits
+    fuel: int | None  # None leaves the loops as they are
+
+
+class _Run(NamedTuple):
+    result: Result
+    case: int  # the one at which it stopped
+    cpu_seconds: float
+
+
+class _Trial:
+    """Runs mutants under tight limits. One that exceeds them runs again, with far more than the routine needs."""
+
+    def __init__(self, pool: Pool, routine: Routine, syntax: Syntax) -> None:
+        self._pool, self._routine, self._syntax = pool, routine, syntax
+        self._cases = packed_cases(routine.task)
+        self._jobs = case_jobs(routine, self._cases)
+        bodies = [node.child_by_field_name("body") for node in syntax.own_nodes(skip_prose=False) if node.type in LOOPS]
+        self._burns = [
+            Edit(at, at, text)
+            for body in filter(None, bodies)
+            for at, text in ((body.start_byte, b"{__burn();"), (body.end_byte, b"}"))
+        ]
+        # A routine may be close to its own limits, and then a mutant must not die of noise in the measurement.
+        own = routine.contract.limits
+        wide = msgspec.structs.replace(own, cpu_ms=3 * own.cpu_ms)
+        fuel, cpu_seconds = self._measure_original(wide)
+        self._tight = _Allowance(hurried(routine, cpu_seconds).limits, fuel and 10 * fuel)
+        cpu_ms = min(wide.cpu_ms, max(Limits().cpu_ms, int(10_000 * cpu_seconds)))
+        generous = msgspec.structs.replace(own, cpu_ms=cpu_ms, memory_mb=min(2 * own.memory_mb, MAX_MEMORY_MB))
+        self._generous = _Allowance(generous, fuel and MAX_FUEL)
+
+    def _measure_original(self, limits: Limits) -> tuple[int | None, float]:
+        """The fuel and the CPU time with which the unchanged routine passes.
+
+        It gets no fuel if it needs very much, since counting would slow it down, or if counting changes what it does.
+        """
+        amounts = [MAX_FUEL // share for share in (10_000, 1000, 100, 10)] if self._burns else []
+        for fuel in [*amounts, None]:
+            run = self._run([], _Allowance(limits, fuel))
+            if run.result == "passed":
+                return fuel, run.cpu_seconds
+        cause = f"{self._routine.name} passed the case {self._cases[run.case].name!r}, and failed it when run again"
+        advice = "If it is close to its limits, raise them. Then try again."
+        raise HostFailure("host_failed", f"{cause}, so its mutants cannot be judged. {advice}")
+
+    def judge(self, edit: Edit) -> Result:
+        run = self._run([edit], self._tight)
+        if run.result == "over_limit":
+            run = self._run([edit], self._generous, start=run.case, size=1)
+        return run.result
+
+    def _run(self, edits: Sequence[Edit], allowance: _Allowance, start: int = 0, size: int = FIRST_CASES) -> _Run:
+        """The cases from `start` on, in growing parts, since most mutants die at once."""
+        if allowance.fuel is None:
+            javascript = self._syntax.edited(edits)
+        else:
+            counting = self._syntax.edited([*self._burns, *edits])
+            javascript = FUELLED.format(fuel=allowance.fuel, code=OUT_OF_FUEL, javascript=counting)
+        program, cpu_seconds = self._routine.program.apart(javascript=javascript, limits=allowance.limits), 0.0
+        while start < len(self._jobs):
+            batch, results = Batch(self._pool, program, self._jobs[start : start + size]), list[Result]()
+            with reporting_lost_workers:
+                for at, report in enumerate(batch, start):
+                    results.append(self._result(at, report))
+                    if _exceeds_limit(report):  # each further case could cost a worker too
+                        break
+            cpu_seconds = max(cpu_seconds, batch.cpu_seconds)
+            for result in "invalid", "failed", "over_limit":
+                if result in results:
+                    return _Run(result, start + results.index(result), cpu_seconds)
+            start, size = start + size, size * 4
+        return _Run("passed", start, cpu_seconds)
+
+    def _result(self, at: int, report: Report) -> Result:
+        outcome = report.outcome
+        if _exceeds_limit(report) or (isinstance(outcome, Failed) and outcome.code == OUT_OF_FUEL):
+            return "over_limit"
+        # An error of code that ran, as from JSON.parse, has a stack.
+        if isinstance(outcome, Errored) and outcome.message.startswith("SyntaxError") and not report.stack:
+            return "invalid"
+        return "passed" if judge_case(self._routine, self._cases[at], report).passed else "failed"
+
+
+def _exceeds_limit(report: Report) -> bool:
+    return isinstance(report.outcome, Errored) and report.outcome.code in ("timeout", "memory")
+
+
+def mutate(pool: Pool, routine: Routine, syntax: Syntax, seed: int = 0) -> Mutants:
+    """`routine` passes its cases. Of a very long one, a seeded sample of the mutants is tried.
+
+    A mutant that is not valid JavaScript says nothing about the cases, and is left out.
+    """
+    trial, every = _Trial(pool, routine, syntax), mutants(syntax)
+    chosen = [every[at] for at in sorted(random.Random(seed).sample(range(len(every)), min(len(every), MAX_MUTANTS)))]
+    threads = ThreadPoolExecutor(CORES)
+    try:
+        results = list(threads.map(lambda mutant: trial.judge(mutant.edit), chosen))
+    finally:
+        threads.shutdown(cancel_futures=True)
+    survivors = []
+    for mutant, result in zip(chosen, results, strict=True):
+        if result == "passed":
+            file, line, source = syntax.locate(mutant.node)
+            survivors.append(Survivor(file, line, mutant.change, source))
+    total = len(results) - results.count("invalid")
+    return Mutants(total, total - len(survivors), sorted(survivors, key=lambda one: (one.file, one.line)))

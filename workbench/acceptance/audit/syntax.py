@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from workbench.routines.source_map import SourceMap
+from workbench.routines.compiler.source_map import SourceMap
 from workbench.routines.version import Code
 
 ENDINGS = {"notApplicable": 0, "needsAgent": 0, "fail": 1}  # and which argument is prose

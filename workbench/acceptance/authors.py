@@ -1,0 +1,205 @@
+"""Who writes source for a revision or an improvement: a model, or the operator's own command."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from os.path import isfile
+from pathlib import Path
+
+from msgspec import Struct
+
+from sandboxes.pool import Pool
+from workbench.acceptance.differences import explanation
+from workbench.acceptance.judge import judge
+from workbench.base.json_values import encode, preview
+from workbench.base.redaction import credentials_in, redacted
+from workbench.errors import HostFailure, Refusal, missing_extra
+from workbench.routines.compiler.build import compile_beside
+from workbench.routines.routine import Routine
+from workbench.routines.task import Task
+from workbench.routines.version import ENTRY, Code
+
+Author = Callable[[str], str]  # from a prompt to a reply
+SECONDS = 600
+MAX_REPLY_BYTES = 8 << 20
+FENCED = re.compile(r"^(`{3,})[\w ]*\r?\n(.*?)^\1`*\s*$", re.MULTILINE | re.DOTALL)
+TEMPLATES = Path(__file__).parents[1] / "templates"
+MAX_TRIES = 20
+MAX_CASE_CHARACTERS = 60_000  # in one prompt
+MAX_FAILURES = 8
+
+
+def choose_author(command: str | None = None, model: str | None = None) -> Author | None:
+    """The one that is named, or else the one that WORKBENCH_AUTHOR or WORKBENCH_MODEL names."""
+    if command and model:
+        raise Refusal("invalid_input", "--author and --model cannot go together. Give one of them.")
+    if not model and (command := command or os.environ.get("WORKBENCH_AUTHOR")):
+        return command_author(command)
+    return model_author(model) if (model := model or os.environ.get("WORKBENCH_MODEL")) else None
+
+
+def source_in(reply: str) -> str:
+    """The last fenced block that has a default export, or else the whole reply. Reasoning is left out."""
+    answer = reply.rpartition("</think>")[2] if reply.lstrip().startswith("<think>") else reply
+    blocks = [block for _, block in FENCED.findall(answer) if "default" in block]
+    return str(blocks[-1]) if blocks else answer
+
+
+def command_author(command: str) -> Author:
+    """Runs in an empty folder, with the prompt on standard input. It prints the source, or writes routine.ts."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise Refusal("invalid_input", f"The author's command cannot be read: {error}. Correct its quotes.") from None
+    if not words:
+        raise Refusal("invalid_input", "The author's command is empty. Name a program.")
+    # It will run elsewhere, so files that it names here need their whole paths.
+    words = [str(Path(word).absolute()) if re.search("[/.]", word) and isfile(word) else word for word in words]  # noqa: PTH113
+    env = {name: value for name, value in os.environ.items() if not re.match("WORKBENCH_|(OLD)?PWD$", name)}
+    credentials = credentials_in(words, env)
+
+    def write(prompt: str) -> str:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            tempfile.TemporaryFile() as said,
+            tempfile.TemporaryFile() as complaints,
+        ):
+            try:
+                process = subprocess.Popen(
+                    words,
+                    cwd=folder,
+                    env=env,
+                    stdin=subprocess.PIPE,
+                    stdout=said,
+                    stderr=complaints,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                cause = f"The author {redacted(words[0], credentials)!r} cannot be started: {error.strerror}."
+                raise Refusal("invalid_input", f"{cause} Check the command.") from None
+            with process:
+                try:
+                    process.communicate(prompt.encode(), SECONDS)
+                except subprocess.TimeoutExpired:
+                    raise HostFailure(
+                        "author_failed", f"The author took more than {SECONDS} s. Use a quicker one."
+                    ) from None
+                finally:
+                    with suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)
+            if process.returncode:
+                complaints.seek(max(complaints.seek(0, os.SEEK_END) - MAX_REPLY_BYTES, 0))
+                # Shortened last, or the cut could leave a part of a credential.
+                cause = redacted(complaints.read().decode(errors="replace"), credentials).strip()[-1000:]
+                raise HostFailure("author_failed", f"The author ended with status {process.returncode}: {cause}")
+            said.seek(0)
+            written = Path(folder, "routine.ts")
+            with written.open("rb") if written.is_file() else said as reply:
+                return reply.read(MAX_REPLY_BYTES).decode("utf-8-sig", "replace")
+
+    return write
+
+
+def model_author(model: str) -> Author:
+    """A model behind OPENAI_BASE_URL, with the key in OPENAI_API_KEY."""
+    try:
+        import openai
+    except ModuleNotFoundError:
+        raise missing_extra("A model author", "openai") from None
+    if not os.environ.get("OPENAI_API_KEY", "").strip() and not os.environ.get("OPENAI_BASE_URL"):
+        raise Refusal("invalid_input", "A model needs an endpoint. Set OPENAI_API_KEY, OPENAI_BASE_URL or both.")
+
+    def write(prompt: str) -> str:
+        # Read when the client reads the endpoint, so that the two belong together.
+        key = os.environ.get("OPENAI_API_KEY", "").strip()
+        try:
+            # A redirect could take the prompt and the custom headers to another provider.
+            http = openai.DefaultHttpxClient(follow_redirects=False)
+            with http, openai.OpenAI(api_key=key or "none", timeout=SECONDS, http_client=http) as client:
+                if not f".{client.base_url.host}".endswith(".openai.com"):
+                    client.organization = client.project = client.admin_api_key = None
+                reply = client.chat.completions.create(model=model, messages=[{"role": "user", "content": prompt}])
+            if not getattr(reply, "choices", None):  # some servers report an error with status 200
+                raise openai.OpenAIError(str(getattr(reply, "error", "the reply has no choices")))
+        except (openai.OpenAIError, ValueError) as error:
+            cause = redacted(str(error), {key, *_endpoint_credentials()})
+            advice = "Check the model's name, OPENAI_BASE_URL and OPENAI_API_KEY."
+            if isinstance(error, openai.APIStatusError) and error.response.is_redirect:
+                cause, advice = "it answered with a redirect.", "Set OPENAI_BASE_URL to the endpoint's final address."
+            raise HostFailure("author_failed", f"The model {model} gave no reply: {cause[:500]} {advice}") from None
+        return reply.choices[0].message.content or ""
+
+    return write
+
+
+def _endpoint_credentials() -> set[str]:
+    settings = [os.environ.get("OPENAI_BASE_URL", ""), *os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+    return credentials_in(settings)
+
+
+class Draft(Struct):
+    """`routine` has the visible task. It is None if the source did not compile."""
+
+    number: int
+    routine: Routine | None
+    problems: list[str]  # a caller may add some, and the next try is told of them
+
+
+def try_source(pool: Pool, visible: Task, source: str, base: Code, packages: Path | None, number: int) -> Draft:
+    try:
+        routine = Routine(visible, compile_beside(visible, source, base, packages))
+    except Refusal as refusal:
+        return Draft(number, None, [refusal.message])
+    cases = {case.name: case for case in visible.cases}
+    failed = [result for result in judge(pool, routine).cases if not result.passed][:MAX_FAILURES]
+    return Draft(
+        number,
+        routine,
+        ["\n  ".join([f"This case fails: {preview(cases[one.name], 4000)}", *explanation(one)]) for one in failed],
+    )
+
+
+def drafts(
+    pool: Pool, author: Author, goal: str, visible: Task, base: Code, packages: Path | None, tries: int
+) -> Iterator[Draft]:
+    """Up to `tries` attempts, each told what was wrong with the one before. `goal` names a template."""
+    if not 1 <= tries <= MAX_TRIES:
+        raise Refusal("invalid_input", f"Give a number of tries from 1 to {MAX_TRIES}.")
+    brief, feedback = _brief(goal, visible, base), ""
+    for number in range(1, tries + 1):
+        source = source_in(author(f"{brief}{feedback}\nReply with the whole of {ENTRY}, in one fenced code block.\n"))
+        draft = try_source(pool, visible, source, base, packages, number)
+        yield draft
+        feedback = (
+            f"\n# Your last attempt\n\n{_fenced(source[:100_000])}\n# What was wrong with it\n\n"
+            + "\n".join(draft.problems)
+            + "\n"
+        )
+
+
+def _brief(goal: str, visible: Task, base: Code) -> str:
+    document, lines, room = visible.document(), list[str](), MAX_CASE_CHARACTERS
+    for case in reversed(document.pop("cases")):  # the newest say most about what is wanted
+        if len(line := encode(case).decode()) <= room:
+            lines.insert(0, line)
+            room -= len(line)
+    files = [
+        f"# {name}{'' if name == ENTRY else ' (you cannot change it)'}\n\n{_fenced(text)}"
+        for name, text in base.sources.items()
+    ]
+    parts = [
+        (TEMPLATES / "authors" / f"{goal}.md").read_text("utf-8"),
+        "# The format\n\n" + (TEMPLATES / "format.md").read_text("utf-8"),
+        f"# The contract\n\n{encode(document).decode()}\n",
+        "# Cases, one a line\n\n" + "\n".join(lines) + "\n",
+    ]
+    return "\n".join([*parts, *files])
+
+
+def _fenced(source: str) -> str:
+    return f"````ts\n{source.rstrip()}\n````\n"

@@ -1,0 +1,1 @@
+"""Plumbing that the packages share. Nothing here knows what a routine is."""

@@ -1,0 +1,140 @@
+"""What both commands share: one JSON document or safe text on standard output, and the exit statuses."""
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated, Any, NoReturn, TextIO
+
+import typer
+
+from sandboxes.children import interrupt
+from workbench.errors import HostFailure, Refusal, WorkbenchError
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
+ProjectFolder = Annotated[str | None, typer.Option("--project", metavar="FOLDER", help="The project to work in.")]
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
+_reserved: list[TextIO] = []
+
+
+def new_app(summary: str) -> typer.Typer:
+    # Plain help, because importing rich would triple the time that --help takes.
+    return typer.Typer(help=summary, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def say(text: str, error: bool = False) -> None:
+    """Print text that may be a user's or a routine's, without letting it drive the terminal."""
+    safe = CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    print(safe, file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def say_lines(*lines: str) -> None:
+    """A break inside someone's speech or name could pass for a line of ours, so it is escaped."""
+    say("\n".join(line.translate(_BREAKS) for line in lines))
+
+
+def answer(as_json: bool, text: str, **document: object) -> int:
+    print_json(document) if as_json else say(text)
+    return 0
+
+
+def nearby(path: str | Path) -> str:
+    """From the working folder, if it lies under that."""
+    return str(Path(path).relative_to(Path.cwd()) if Path(path).is_relative_to(Path.cwd()) else path)
+
+
+@contextmanager
+def only_json() -> Iterator[None]:
+    """Whatever else is printed meanwhile goes to standard error."""
+    _reserved.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _reserved.pop()
+
+
+def print_json(document: Any, **streamed: Iterable[Any]) -> None:
+    """`streamed` adds lists to a document that is an object, without holding them in memory."""
+    from msgspec.json import encode
+
+    out = (_reserved or [sys.stdout])[0].buffer
+    write = out.write
+    try:
+        text = encode(document)
+    except UnicodeEncodeError:  # a path that is not UTF-8. The work is done, so it is too late to refuse it
+        import json
+
+        from msgspec import to_builtins
+
+        text = json.dumps(to_builtins(document)).encode()
+    write(text[: -1 if streamed else None])
+    for name, items in streamed.items():
+        write(b",%b:[" % encode(name))
+        for position, item in enumerate(items):
+            write(b"," * bool(position) + encode(item))
+        write(b"]")
+    write(b"}\n" if streamed else b"\n")
+    out.flush()
+
+
+def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
+    """A command returns its exit status, or raises WorkbenchError."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for ending in signal.SIGTERM, signal.SIGHUP:  # as CI, timeout and systemd stop a command
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, interrupt)
+    try:
+        status = app(arguments, name, standalone_mode=False)
+        sys.stdout.flush()
+    except WorkbenchError as error:
+        status = report(error)
+    except typer.TyperException as error:
+        used = getattr(getattr(error, "ctx", None), "command_path", name)
+        status = report(Refusal("invalid_input", f"{error.format_message()} See `{used} --help`."))
+    except UnicodeEncodeError as error:
+        at = error.object[max(error.start - 40, 0) : error.end + 40]
+        status = report(Refusal("invalid_input", f"A path or an argument is not UTF-8: {at!a}. Rename it."))
+    except (typer.Abort, KeyboardInterrupt):
+        status = 130
+    except (BrokenPipeError, SystemExit):  # typer turns the first into the second, with a misleading status of 1
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    except Exception as error:
+        status = report(_host_failure(error))
+    sys.exit(status)
+
+
+def _host_failure(error: Exception) -> HostFailure:
+    import traceback
+
+    from workbench.base.atomic_files import NO_SPACE
+
+    if isinstance(error, OSError) and error.errno in NO_SPACE:
+        what = error.filename or "A file"
+        return HostFailure("host_failed", f"{what} cannot be written: {error.strerror}. Free some space.")
+    traceback.print_exc()
+    return HostFailure("host_failed", f"{type(error).__name__}: {error}")
+
+
+def _as_option(name: str, value: Any) -> str:
+    import json
+    import shlex
+
+    option = f"--{name.replace('_', '-')}"
+    return (
+        option if value is True else f"{option} {shlex.quote(value if isinstance(value, str) else json.dumps(value))}"
+    )
+
+
+def report(error: WorkbenchError) -> int:
+    message = error.worded(_as_option)
+    if "--json" in sys.argv:
+        print_json(error.document(message))
+    else:
+        say(f"{error.code}: {message}", error=True)
+    return error.exit_status

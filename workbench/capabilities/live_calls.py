@@ -1,0 +1,81 @@
+"""Answering one run's calls from the real world, and noting what they changed."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from sandboxes.outcomes import Request
+from workbench.capabilities.provider import NothingDone, Plan
+from workbench.capabilities.registry import plan_run_call
+from workbench.errors import CapabilityError, Denied
+from workbench.routines.invocation import Invocation
+from workbench.workspace import Workspace
+
+AT_ONCE = 6
+
+
+class Write(Struct):
+    capability: str
+    target: str
+    state: Literal["made", "maybe"]
+
+    def __str__(self) -> str:
+        return f"{'made' if self.state == 'made' else 'may have made'}: {self.capability} {self.target}"
+
+
+class LiveCalls:
+    def __init__(
+        self, space: Workspace, invocation: Invocation, effects: bool = True, on_write: Callable[[], None] | None = None
+    ) -> None:
+        """`on_write` is called whenever `writes` changes, and so before each write is sent."""
+        self._space = space
+        self._invocation = invocation
+        self._effects = effects
+        self._on_write = on_write or (lambda: None)
+        self._ahead: deque[Future[Any]] = deque()
+        self.writes: list[Write] = []
+
+    def perform(self, name: str, call_input: Any) -> Any:
+        if not self._ahead and name == "http.request":
+            self._start_reads(self._invocation.round)
+        if self._ahead:
+            return self._ahead.popleft().result()
+        plan = self._plan(name, call_input)
+        if not plan.writes:
+            return plan.carry_out()
+        if not self._effects:
+            advice = "To let a draft do that, add --allow-effects (`allow_effects` in Python)."
+            raise Denied(f"{name} ({plan.target}) could change something. {advice}")
+        self.writes.append(write := Write(name, plan.target, "maybe"))
+        self._on_write()
+        try:
+            result = plan.carry_out()
+        except NothingDone:
+            self.writes.pop()
+            raise
+        else:
+            write.state = "made"
+        finally:
+            self._on_write()
+        return result
+
+    def _start_reads(self, requests: Sequence[Request]) -> None:
+        """HTTP reads that were made together wait for the network together. Their answers still go back in order."""
+        plans = []
+        for request in islice(requests, AT_ONCE if len(requests) > 1 else 0):
+            try:
+                if request.name != "http.request" or (plan := self._plan(request.name, request.input)).writes:
+                    break
+            except CapabilityError:  # it is raised again when its turn comes
+                break
+            plans.append(plan)
+        threads = ThreadPoolExecutor(AT_ONCE)
+        self._ahead.extend(threads.submit(plan.carry_out) for plan in plans)
+        threads.shutdown(wait=False)
+
+    def _plan(self, name: str, call_input: Any) -> Plan:
+        return plan_run_call(self._space, self._invocation.routine, name, call_input)

@@ -1,0 +1,125 @@
+"""Commands that serve agents and teams."""
+
+import os
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from workbench.base.terminal import new_app, print_json, say
+from workbench.errors import missing_extra
+from workbench.interfaces.cli.app import app, command
+from workbench.interfaces.cli.revisions import AuthorCommand, Model
+
+if TYPE_CHECKING:
+    from workbench import Workbench
+    from workbench.operations.live_runs import LiveRuns
+
+ANSWER_SECONDS = 0.3  # for the answers of the last runs to go out
+
+token = new_app("Tokens for the HTTP API and the web pages.")
+app.add_typer(token, name="token")
+
+
+@command(sandbox=True)
+def mcp(bench: "Workbench") -> object:
+    """Serve an agent over MCP, on standard input and output."""
+    try:
+        import anyio
+
+        from workbench.interfaces.mcp import AgentServer
+    except ModuleNotFoundError:
+        raise missing_extra("The MCP server", "mcp") from None
+    anyio.run(_serve_agent, bench, AgentServer(bench).serve)
+    return 0
+
+
+async def _serve_agent(bench: "Workbench", serve_agent: Callable[[], Awaitable[None]]) -> None:
+    """Until the input ends, or a signal comes. Either way, the runs in progress finish first."""
+    import anyio
+    from anyio.to_thread import run_sync
+
+    from workbench.operations.live_runs import LiveRuns
+
+    live_runs = bench.resource(LiveRuns)
+
+    async def end_at(signals: AsyncIterator[int]) -> None:
+        await anext(signals)
+        await run_sync(_announce_stop, live_runs)
+        while live_runs.in_progress:
+            with anyio.move_on_after(0.05):
+                if await anext(signals) == signal.SIGINT:
+                    os._exit(130)
+        await anyio.sleep(ANSWER_SECONDS)
+        bench.close()
+        os._exit(130)  # an ordinary exit would wait for the thread that reads the input
+
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(end_at, signals)
+            await serve_agent()
+            tasks.cancel_scope.cancel()
+
+
+def _announce_stop(live_runs: "LiveRuns") -> None:
+    for running in live_runs.stop():
+        with suppress(OSError):  # the terminal may have gone
+            say(f"Waiting for {running}. Ctrl-C ends it now.{running.listed_writes()}", error=True)
+
+
+@command(sandbox=True)
+def serve(
+    bench: "Workbench",
+    host: Annotated[str, Option(help="The address to listen on. It speaks plain HTTP.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Another name to answer to. Repeatable.")
+    ] = None,
+    author: AuthorCommand = None,
+    model: Model = None,
+) -> object:
+    """Serve the HTTP API and the web pages."""
+    import sys
+
+    from workbench.acceptance.authors import choose_author
+    from workbench.base.servers import listen, run_server
+    from workbench.interfaces.web.app import create_app
+    from workbench.operations.live_runs import LiveRuns
+
+    live_runs = bench.resource(LiveRuns)
+    served = create_app(bench, choose_author(author, model), [host, *(allow_host or [])])
+    with listen(host, port) as listener:
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if "--json" in sys.argv:
+            print_json({"url": url, "token": served.state.token})
+            sys.stdout.flush()
+        else:
+            say(f"Serving {bench.project.folder}. This link signs you in, until the server stops:")
+            say(f"  {url}/sign-in?token={served.state.token}")
+        run_server(served, listener, on_stop=partial(_announce_stop, live_runs))
+    return 0
+
+
+@command(group=token)
+def create(
+    bench: "Workbench",
+    name: str,
+    scope: Annotated[Literal["run", "author", "admin"], Option(help="What its holder may do.")] = "run",
+) -> object:
+    """Make a token. It is shown only now."""
+    return bench.create_token(name, scope)
+
+
+@command("list", group=token)
+def list_tokens(bench: "Workbench") -> object:
+    """List the project's tokens."""
+    return bench.tokens()
+
+
+@command(group=token)
+def revoke(bench: "Workbench", name: str) -> object:
+    """Void a token at once."""
+    return bench.revoke_token(name)

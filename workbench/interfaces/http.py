@@ -1,0 +1,219 @@
+"""The HTTP API, and the checks that every request passes: its Host, Origin, token and size."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple, TypeVar, get_type_hints
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from starlette.requests import ClientDisconnect
+
+from workbench.api import Workbench
+from workbench.base.documents import check_size, parse_json
+from workbench.base.instants import real_now_ms
+from workbench.base.json_values import digest, encode
+from workbench.errors import Refusal, WorkbenchError
+from workbench.interfaces import remote
+from workbench.interfaces.remote import REQUESTS, error_json, parse_request, summary
+from workbench.operations.tokens import SCOPES, Scope, new_token, scope_of
+
+LIFETIME_MS = 12 * 60 * 60 * 1000
+MAX_BODY_MB = 32
+AT_ONCE = 48
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+STATUSES = {
+    **dict.fromkeys(["invalid_input", "invalid_task", "invalid_source", "too_few_examples"], 422),
+    **dict.fromkeys(["forbidden", "needs_person", "not_owner", "denied", "wrong_origin"], 403),
+    "unauthorized": 401,
+    "not_found": 404,
+    "too_large": 413,
+    "wrong_host": 421,
+    "overloaded": 503,
+}
+T = TypeVar("T")
+Endpoint = Callable[[Request], Awaitable[Response]]
+HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
+
+
+class _Session(NamedTuple):
+    token: str
+    ends_at: int
+
+
+class Sessions:
+    """Kept in memory, so they end with the server too."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, _Session] = {}
+
+    def start(self, token: str) -> str:
+        """Returns the value for the cookie."""
+        cookie, now = secrets.token_urlsafe(32), real_now_ms()
+        self._open = {key: session for key, session in self._open.items() if session.ends_at > now}
+        self._open[_key(cookie)] = _Session(token, now + LIFETIME_MS)
+        return cookie
+
+    def token_of(self, cookie: str) -> str | None:
+        session = self._open.get(_key(cookie))
+        return session.token if session and session.ends_at > real_now_ms() else None
+
+    def end(self, cookie: str) -> None:
+        self._open.pop(_key(cookie), None)
+
+
+def _key(cookie: str) -> str:
+    """A hash, so that the time of a look-up says nothing about the right value."""
+    return digest(cookie.encode(errors="replace"))
+
+
+def status_of(error: WorkbenchError) -> int:
+    """Every other refusal is a conflict with the state of things."""
+    return STATUSES.get(error.code, 409) if isinstance(error, Refusal) else 500
+
+
+class Gate:
+    def __init__(self, bench: Workbench, hosts: Iterable[str] = (), at_once: int = AT_ONCE) -> None:
+        self.own_token = new_token()  # for whoever started the server, until it stops
+        self._person, self._agent = bench.for_remote("person"), bench.for_remote("agent")
+        self._sessions = Sessions()
+        self._hosts = {*LOOPBACK, *(host.lower() for host in hosts)}
+        # Runs have a share of their own, so that runaway ones leave room to pause or undo them.
+        self._free = {"runs": at_once, "others": at_once}
+        self._threads = ThreadPoolExecutor(2 * at_once)
+
+    def check_address(self, request: Request, needs_origin: bool = False) -> None:
+        """Host stops DNS rebinding, and Origin stops another site's page from acting with a visitor's rights."""
+        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+        if name not in self._hosts:
+            raise Refusal("wrong_host", "This server does not answer to that Host. Start it with --allow-host NAME.")
+        if (origin is not None or needs_origin) and (origin or "").lower().partition("://")[2] != host:
+            raise Refusal(
+                "wrong_origin", "Requests from other sites are refused. Use this server's own pages, or its API."
+            )
+
+    def admit(self, token: str, needed: Scope) -> Workbench:
+        """An admin acts as a person. The others act as agents, with an agent's limits."""
+        own = secrets.compare_digest(token.encode(errors="replace"), self.own_token.encode())
+        if (scope := "admin" if own else scope_of(self._person, token)) is None:
+            raise Refusal("unauthorized", "This needs a token of this project. Make one with `workbench token create`.")
+        if SCOPES.index(scope) < SCOPES.index(needed):
+            raise Refusal("forbidden", f"This needs a token with the scope {needed}, and yours has {scope}.")
+        return self._person if scope == "admin" else self._agent
+
+    def sign_in(self, token: str, old_cookie: str) -> str:
+        """Start a session for the pages in place of the browser's old one, and return its cookie."""
+        self.admit(token, "admin")
+        self._sessions.end(old_cookie)
+        return self._sessions.start(token)
+
+    def sign_out(self, cookie: str) -> None:
+        self._sessions.end(cookie)
+
+    def admit_visitor(self, cookie: str) -> Workbench:
+        """The session's token is checked every time, so revoking it ends the session."""
+        if (token := self._sessions.token_of(cookie)) is None:
+            raise Refusal("unauthorized", "You are not signed in, or your session has ended. Sign in again.")
+        return self.admit(token, "admin")
+
+    async def perform(self, work: Callable[[], T], is_run: bool = False) -> T:
+        share = "runs" if is_run else "others"
+        if not self._free[share]:
+            raise Refusal(
+                "overloaded", "The server is doing all that it can at once. Nothing was done: try again shortly."
+            )
+        self._free[share] -= 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        finally:
+            self._free[share] += 1
+
+
+async def body_of(request: Request, limit_mb: int = MAX_BODY_MB) -> str:
+    stated, body = request.headers.get("content-length", ""), bytearray()
+    check_size(int(stated) if stated.isdecimal() else 0, limit_mb, "The request")
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            check_size(len(body), limit_mb, "The request")
+        return body.decode("utf-8-sig")
+    except (UnicodeDecodeError, ClientDisconnect):
+        raise Refusal("invalid_input", "The request's body is not whole UTF-8 text. Send it again.") from None
+
+
+class Problem(msgspec.Struct):
+    code: str
+    message: str
+
+
+class Refused(msgspec.Struct):
+    error: Problem
+
+
+def add_api(app: FastAPI, gate: Gate) -> None:
+    for name, kind in REQUESTS.items():
+        app.add_route(f"/api/{name}", _endpoint(gate, kind.scope, kind), methods=["POST"])
+    app.add_route("/openapi.json", _endpoint(gate, "run", None))
+
+
+def _endpoint(gate: Gate, scope: Scope, kind: type[remote.Request] | None) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        try:
+            gate.check_address(request)
+            scheme, _, token = request.headers.get("authorization", "").partition(" ")
+            bench = gate.admit(token if scheme.lower() == "bearer" else "", scope)
+            if kind is None:
+                return Response(openapi(), media_type="application/json")
+            body = await body_of(request)
+
+            def work() -> bytes:
+                return encode(parse_request(kind, parse_json(body or "{}", "invalid_input", "The request"))(bench))
+
+            return Response(await gate.perform(work, kind is remote.Run), media_type="application/json")
+        except WorkbenchError as error:
+            return refusal(error)
+
+    return endpoint
+
+
+def refusal(error: WorkbenchError, status: int | None = None) -> Response:
+    status = status or status_of(error)
+    return Response(error_json(error), status, HEADERS.get(status), "application/json")
+
+
+@cache
+def openapi() -> bytes:
+    kinds = list(REQUESTS.values())
+    types = [Refused, *kinds, *(get_type_hints(kind.__call__)["return"] for kind in kinds)]
+    (refused, *schemas), components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
+
+    def as_json(schema: Any, description: str) -> dict[str, Any]:
+        return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+    paths = {
+        f"/api/{kind.operation}": {
+            "post": {
+                "operationId": kind.operation,
+                "description": f"{summary(kind)} Scope: {kind.scope}.",
+                "requestBody": as_json(asked, "The arguments"),
+                "responses": {
+                    "200": as_json(answer, "It was carried out"),
+                    "default": as_json(refused, "It was refused, or the host failed"),
+                },
+            }
+        }
+        for kind, asked, answer in zip(kinds, schemas[: len(kinds)], schemas[len(kinds) :], strict=True)
+    }
+    return encode(
+        {
+            "openapi": "3.1.0",
+            "info": {"title": "Routine Workbench", "version": version("routine-workbench")},
+            "paths": paths,
+            "security": [{"token": []}],
+            "components": {"schemas": components, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        }
+    )

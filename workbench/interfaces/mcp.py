@@ -1,0 +1,207 @@
+"""The MCP server, which serves an agent over standard input and output."""
+
+import re
+import secrets
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio.to_thread import run_sync
+from mcp import types
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.types import Tool, ToolAnnotations
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
+
+from workbench.api import Workbench
+from workbench.base.json_values import digest, encode, short
+from workbench.errors import Refusal, WorkbenchError
+from workbench.interfaces.remote import REQUESTS, Run, error_json, parse_request, request_schema, summary
+from workbench.operations.catalog import Listed, latest_event
+from workbench.operations.runs import RunResult
+
+PAGE = 20_000
+KEPT_CHARACTERS = 64 << 20
+MORE = Tool(
+    name="more",
+    description="The next part of a long result. Joined, the parts are one JSON document.",
+    input_schema={"type": "object", "properties": {"cursor": {"type": "string"}}, "required": ["cursor"]},
+    annotations=ToolAnnotations(read_only_hint=True),
+)
+FOR_AGENTS = {name: kind for name, kind in REQUESTS.items() if kind.scope != "admin"}
+MAX_NAME = 48  # many clients allow 64 characters, and put the server's name in front
+OPERATION_TOOLS = [
+    Tool(
+        name=name,
+        description=summary(kind),
+        input_schema=request_schema(kind) | ({"required": ["name", "expected_version"]} if name == "run" else {}),
+        annotations=ToolAnnotations(read_only_hint=kind.reads_only),
+    )
+    for name, kind in FOR_AGENTS.items()
+]
+TEMPLATES = Path(__file__).parents[1] / "templates"
+TOOLS_A_PAGE = 100
+POLL_SECONDS = 0.3
+
+
+class Pages:
+    """Keeps the latest long results, so that reading on repeats no operation."""
+
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
+
+    def first(self, text: str) -> list[str]:
+        if len(text) <= PAGE:
+            return [text]
+        key = secrets.token_hex(4)
+        self._texts[key] = text
+        while len(self._texts) > 1 and sum(map(len, self._texts.values())) > KEPT_CHARACTERS:
+            del self._texts[next(iter(self._texts))]
+        return self.more(f"{key}:0")
+
+    def more(self, cursor: object) -> list[str]:
+        key, _, start = str(cursor).partition(":")
+        if key not in self._texts or not (start.isdecimal() and len(start) < 12):
+            raise Refusal("not_found", "That cursor is unknown, or has expired. Use the one that the last part gave.")
+        text, end = self._texts[key], int(start) + PAGE
+        note = f'{len(text) - end:,} characters are left. For the next part, call `more` with cursor "{key}:{end}".'
+        return [text[int(start) : end], *([note] if end < len(text) else [])]
+
+
+def tool_name(routine: str) -> str:
+    name = f"run_{routine}"
+    if re.fullmatch(rf"[\w-]{{1,{MAX_NAME}}}", name):
+        return name
+    return f"{name.replace('.', '_')[: MAX_NAME - 7]}_{digest(routine.encode())[:6]}"
+
+
+def runnable(bench: Workbench) -> dict[str, Listed]:
+    """By tool name."""
+    return {tool_name(one.name): one for one in bench.list().routines if one.version and not one.paused}
+
+
+def routine_tool(bench: Workbench, routine: Listed) -> Tool:
+    if not (hint := bench.show(routine.name).hint):
+        raise Refusal("not_active", f"{routine.name} was undone meanwhile. List the tools again.")
+    contract, schema = hint.contract, hint.contract.input_schema
+    properties = {
+        "input": _rerooted(schema) if isinstance(schema, dict) else {},
+        "expected_version": {"type": "string", "description": f"Give {short(hint.expected_version)}."},
+    }
+    calls = f" It calls {', '.join(contract.capabilities)}." if contract.capabilities else ""
+    return Tool(
+        name=tool_name(routine.name),
+        description=f"{contract.description}{calls}",
+        input_schema={
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        },
+    )
+
+
+def _rerooted(schema: Any) -> Any:
+    """The schema now lies under `input`, and its references must follow it."""
+    if isinstance(schema, list):
+        return list(map(_rerooted, schema))
+    if not isinstance(schema, dict) or isinstance(schema.get("$id"), str):
+        return schema
+    return {
+        key: re.sub("^#(?=/|$)", "#/properties/input", value)
+        if key == "$ref" and isinstance(value, str)
+        else _rerooted(value)
+        for key, value in schema.items()
+    }
+
+
+class AgentServer:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench.for_remote("agent")
+        self._pages, self._bus = Pages(), InMemorySubscriptionBus()
+        self._seen = latest_event(bench)
+        self._routines = runnable(self._bench)
+        self._names = {tool: routine.name for tool, routine in self._routines.items()}  # and those that have gone
+        self._older_client: Any = None
+        self._server: Server[Any] = Server(
+            "routine-workbench",
+            version=version("routine-workbench"),
+            instructions="".join((TEMPLATES / name).read_text("utf-8") for name in ("mcp.md", "format.md")),
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_subscriptions_listen=ListenHandler(self._bus),
+        )
+
+    async def serve(self) -> None:
+        async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+            tasks.start_soon(self._watch)
+            await self._server.run(
+                reading, writing, self._server.create_initialization_options(NotificationOptions(tools_changed=True))
+            )
+            tasks.cancel_scope.cancel()
+
+    async def _watch(self) -> None:
+        """Another process may change the store, so it is polled."""
+        while True:
+            await anyio.sleep(POLL_SECONDS)
+            with suppress(WorkbenchError):  # a call will report it
+                await self._refresh()
+
+    async def _refresh(self) -> None:
+        if (latest := await run_sync(latest_event, self._bench)) == self._seen:
+            return
+        routines = await run_sync(runnable, self._bench)
+        changed, self._routines, self._seen = routines != self._routines, routines, latest
+        self._names |= {tool: routine.name for tool, routine in routines.items()}
+        if changed:
+            await self._bus.publish(ToolsListChanged())
+            if self._older_client:
+                await self._older_client.send_tool_list_changed()
+
+    async def _list_tools(
+        self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        await self._refresh()
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:  # it does not subscribe, and is told anyway
+            self._older_client = context.session
+        after = (params and params.cursor) or ""
+        names = sorted(name for name in self._routines if name > after)
+        tools = [] if after else [*OPERATION_TOOLS, MORE]
+        for routine in [self._routines[name] for name in names[:TOOLS_A_PAGE]]:
+            with suppress(WorkbenchError):  # one that has just gone, or is damaged, must not hide the others
+                tools.append(await run_sync(routine_tool, self._bench, routine))
+        return types.ListToolsResult(
+            tools=tools, next_cursor=names[TOOLS_A_PAGE - 1] if len(names) > TOOLS_A_PAGE else None
+        )
+
+    async def _call_tool(
+        self, _: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        arguments, failed = params.arguments or {}, False
+        try:
+            if params.name == MORE.name:
+                texts = self._pages.more(arguments.get("cursor"))
+            else:
+                result = await self._perform(params.name, arguments)
+                failed = isinstance(result, RunResult) and result.outcome.status in ("error", "failed")
+                texts = self._pages.first(encode(result).decode())
+        except WorkbenchError as error:
+            texts, failed = self._pages.first(error_json(error).decode()), True
+        return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=failed)
+
+    async def _perform(self, tool: str, arguments: dict[str, Any]) -> object:
+        if tool not in FOR_AGENTS and tool not in self._names:
+            await self._refresh()
+        if tool in self._names:
+            arguments = arguments | {"name": self._names[tool]}
+        elif tool not in FOR_AGENTS:
+            raise Refusal("not_found", f"There is no tool named {tool!r}. Use `search`, or list the tools again.")
+        request = parse_request(FOR_AGENTS.get(tool, Run), arguments)
+        if isinstance(request, Run) and request.expected_version is None:
+            raise Refusal(
+                "invalid_input", "A run needs the `expected_version` from the routine's hint. `show` gives it."
+            )
+        return await run_sync(request, self._bench)

@@ -1,1 +1,0 @@
-"""The workbench as an MCP server, for agents."""

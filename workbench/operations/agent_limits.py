@@ -1,0 +1,112 @@
+"""What an agent may not do or see. Nothing that it does widens what a routine can reach."""
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, select
+
+from sandboxes.outcomes import Errored
+from workbench.acceptance.task_changes import demand, weakenings
+from workbench.base.json_values import encode, short
+from workbench.errors import Refusal
+from workbench.fixtures.calls import READS
+from workbench.routines import activation, allowances, records
+from workbench.routines.activation import State
+from workbench.routines.routine import Routine
+from workbench.routines.task import Contract, Requirements, Task
+from workbench.routines.version import CaseResult, Evaluation
+from workbench.store.tables import events
+from workbench.workspace import Workspace
+
+
+def as_interpretation(case: object) -> object:
+    return {**case, "origin": "interpretation", "withheld": False} if isinstance(case, dict) else case
+
+
+def as_interpretations(space: Workspace, asked: Requirements) -> None:
+    """A case that the active task shows keeps its origin."""
+    project = space.ensure_project()
+    with space.store.read() as connection:
+        state = activation.find_state(connection, project.id, asked.contract.name)
+        active = records.load_task(connection, state.task).cases if state and state.task else []
+    origins = {demand(case): case.origin for case in active if not case.withheld}
+    for case in asked.cases:
+        case.origin = origins.get(demand(case), "interpretation") if origins else "interpretation"
+        case.withheld = False
+
+
+def redacted(evaluation: Evaluation) -> Evaluation:
+    """Of a withheld case, only whether it passed."""
+    hidden = Errored("withheld", "This case is withheld. Implement the general rule that the others show.")
+    evaluation.cases = [
+        CaseResult("(withheld)", case.passed, hidden, withheld=True) if case.withheld else case
+        for case in evaluation.cases
+    ]
+    return evaluation
+
+
+def probe(space: Workspace, name: str, what: str, version: str | None = None) -> None:
+    """Call this before the withheld cases are used, since even the time that an answer takes can tell of them."""
+    project = space.project
+    with space.store.write() as connection:
+        allowances.spend(connection, project.id, name, what, version)
+
+
+def probe_contract(space: Workspace, old: Contract, new: Contract) -> None:
+    """Whether the withheld cases fit a new contract is a probe, unless every case that fits the old one must."""
+    harmless = replace(old, description=new.description, capabilities=sorted({*old.capabilities, *new.capabilities}))
+    if encode(new) != encode(harmless):  # as JSON, since in Python true equals 1
+        probe(space, old.name, "a changed contract was checked")
+
+
+def _asks_less(old: Task, new: Task) -> bool:
+    """A withheld case must stay withheld. If a visible copy counted, an agent could test its guesses for free."""
+    hidden = {demand(case) for case in new.cases if case.withheld}
+    dropped = any(case.withheld and demand(case) not in hidden for case in old.cases)
+    return dropped or bool(weakenings(old.visible(), new.visible()))
+
+
+def _needs_person(cause: str, command: str) -> Refusal:
+    return Refusal("needs_person", f"{cause} Ask a person to look at it, and to run: {command}")
+
+
+def check_activation(connection: Connection, state: State, routine: Routine) -> None:
+    expect = f" --expect {short(state.version)}" if state.version else ""
+    command = f"workbench activate {short(routine.version.id)}{expect}"
+    if routine.task.id != state.task and activation.awaits_review(connection, state, routine.task.id):
+        waiting = activation.staged_version(connection, state) == routine.version.id
+        cause = "That version's task was staged as a revision, and never applied."
+        raise _needs_person(cause, f"workbench apply {state.name}{expect}" if waiting else command)
+    if activation.undone_by(connection, state, routine.version.id) not in (None, "agent"):
+        raise _needs_person("That version was undone.", command)
+    active = records.load_task(connection, state.task) if state.task else None
+    if active and _asks_less(active, routine.task):
+        listed = "; ".join(weakenings(active.visible(), routine.task.visible())[:20]) or "a withheld case was dropped"
+        advice = "Repair the source instead, or prepare with `extend`, which keeps every case."
+        raise Refusal("cases_changed", f"The new task asks less of {state.name}: {listed}. {advice}")
+    _check_gains(active, routine.task, command)
+
+
+def check_undo(connection: Connection, state: State) -> None:
+    if not state.task:
+        return
+    command = f"workbench undo {state.name} --expect {short(state.version)}"
+    active = records.load_task(connection, state.task)
+    before = activation.preceding(connection, state)
+    restored = records.load_task(connection, before[1]) if before else None
+    if activation.activated_by(connection, state) != "agent" and (not restored or _asks_less(active, restored)):
+        raise _needs_person("Undoing that version would drop cases that a person made active.", command)
+    if restored:
+        _check_gains(active, restored, command)
+
+
+def _check_gains(active: Task | None, new: Task, command: str) -> None:
+    if gained := set(new.contract.capabilities) - {*READS, *(active.contract.capabilities if active else [])}:
+        raise _needs_person(f"That version would newly call {', '.join(sorted(gained))}.", command)
+
+
+def check_resume(connection: Connection, project: str, name: str) -> None:
+    changes = select(events.c.action, events.c.actor).filter_by(project=project, name=name).order_by(events.c.id.desc())
+    for action, actor in connection.execute(changes.where(events.c.action.in_(["pause", "resume"]))).all():
+        if action == "resume":
+            return
+        if actor != "agent":
+            raise _needs_person(f"A person paused {name}.", f"workbench resume {name}")

@@ -1,0 +1,94 @@
+"""Telling the user how weak a routine's cases are."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from workbench.acceptance.audit.fuzzer import Fuzz, Fuzzer
+from workbench.acceptance.audit.literals import CopiedLiteral, copied_literals, looks_hard_coded
+from workbench.acceptance.audit.mutants import Mutants, mutate
+from workbench.acceptance.audit.syntax import Syntax
+from workbench.acceptance.judge import judge
+from workbench.errors import Refusal
+from workbench.operations.diffs import find_routine, names_folder
+from workbench.operations.status import known_folder
+from workbench.routines.folder import add_cases, task_file
+from workbench.routines.routine import Routine
+from workbench.workspace import Workspace
+
+MAX_INPUTS = 100_000
+ENOUGH_TO_SUSPECT = 20
+
+
+class Audit(Struct):
+    """It `passed` unless a fresh input broke the routine, or the score is below what the contract requires."""
+
+    name: str
+    version: str
+    seed: int
+    passed: bool
+    score: float
+    mutants: Mutants
+    fuzz: Fuzz
+    copied_literals: list[CopiedLiteral]
+    looks_hard_coded: bool
+
+
+class Adopted(Struct):
+    file: str
+    case: str
+
+
+def audit(space: Workspace, routine: str | Path, *, seed: int = 0, inputs: int = 2000) -> Audit:
+    """Audit a folder, a version, or the active version of a name. Withheld cases take no part."""
+    whole, subject = _subject(space, routine, inputs)
+    syntax = Syntax(subject.version.code)
+    mutants, fuzz = mutate(space.pool, subject, syntax, seed), Fuzzer(space.pool, subject, seed).run(inputs)
+    copied = copied_literals(subject.task, syntax)
+    suspect = looks_hard_coded(copied, fuzz.runs - fuzz.not_judged >= ENOUGH_TO_SUSPECT and fuzz.new_outputs <= 2)
+    passed = not fuzz.failures and mutants.score >= whole.contract.min_mutation_score
+    return Audit(whole.name, whole.version.id, seed, passed, mutants.score, mutants, fuzz, copied, suspect)
+
+
+def adopt(
+    space: Workspace,
+    routine: str | Path,
+    failure: str,
+    expected: Mapping[str, Any],
+    *,
+    seed: int = 0,
+    inputs: int = 2000,
+) -> Adopted:
+    """Add an audit's failure to the routine's task file, as a case that expects what it should have done."""
+    _, subject = _subject(space, routine, inputs)
+    folder = Path(routine) if names_folder(space, routine) else known_folder(space, subject.name)
+    found = next((one for one in Fuzzer(space.pool, subject, seed).run(inputs).failures if one.id == failure), None)
+    if found is None:
+        raise Refusal("not_found", f"The audit finds no failure {failure!r}. Audit again, with the same seed.")
+    file, name = task_file(folder), f"audit {failure}"
+    add_cases(
+        file,
+        {
+            "name": name,
+            **{key: value for key, value in found.case.items() if value or key == "input"},
+            "expected": dict(expected),
+        },
+    )
+    return Adopted(str(file), name)
+
+
+def _subject(space: Workspace, reference: str | Path, inputs: int) -> tuple[Routine, Routine]:
+    if not 0 <= inputs <= MAX_INPUTS:
+        raise Refusal("invalid_input", f"Ask for from 0 to {MAX_INPUTS:,} fresh inputs.")
+    whole = find_routine(space, reference)
+    subject = Routine(whole.task.visible(), whole.version)
+    if not subject.task.cases:
+        raise Refusal("not_passing", f"Every case of {whole.name} is withheld, so there is none to audit. Show one.")
+    if failing := [case.name for case in judge(space.pool, subject).cases if not case.passed]:
+        what = f"The folder {reference}" if os.path.isdir(reference) else f"That version of {whole.name}"  # noqa: PTH112
+        advice = "An audit needs every visible case to pass, so repair it first."
+        raise Refusal("not_passing", f"{what} fails the case {failing[0]!r}. {advice}")
+    return whole, subject

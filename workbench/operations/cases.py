@@ -1,0 +1,241 @@
+"""Making cases from real runs and calls, and adding them to a task."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from sandboxes.outcomes import Errored, Outcome
+from workbench.acceptance.task_changes import extended
+from workbench.base.documents import MB
+from workbench.base.json_values import NotJson, canonical, encode, short
+from workbench.capabilities.credentials import Masked, mask_credentials
+from workbench.capabilities.live_calls import Write
+from workbench.capabilities.provider import Plan
+from workbench.capabilities.registry import check_accepted, is_open_to_agents, plan_call
+from workbench.errors import CapabilityError, Denied, Refusal
+from workbench.fixtures.calls import READS, Call, CallError, describe
+from workbench.fixtures.matching import CallSketch
+from workbench.fixtures.trace import Trace
+from workbench.operations import agent_limits
+from workbench.operations.live_runs import RunInProgress
+from workbench.operations.status import known_folder
+from workbench.operations.traces import trace
+from workbench.operations.versions import Prepared, active_routine, keep_task
+from workbench.routines import activation, allowances, records
+from workbench.routines.folder import add_cases, read_folder, task_file
+from workbench.routines.invocation import MAX_TRACE_MB
+from workbench.routines.routine import Routine
+from workbench.routines.task import Case, Expected, Task
+from workbench.routines.task_checks import freeze_task, read_task
+from workbench.workspace import Workspace
+
+MAX_CALLS = 100
+MAX_RECORDED_MB = 32
+
+
+class Copied(Struct):
+    what: str
+    bytes: int
+
+
+class Frozen(Struct):
+    file: str
+    case: str
+    evidence: str
+    expected: Expected
+    copied: list[Copied]
+    effects: list[str]  # the capabilities that it calls, other than to read files
+    replaced: list[str]  # the fields whose credentials were replaced with made-up values
+
+
+class Recorded(Struct):
+    """`frozen` is None when the draft ended in an error and no expectation was given."""
+
+    outcome: Outcome
+    log: Sequence[str]
+    writes: Sequence[Write]
+    frozen: Frozen | None
+    run: str | None  # its ID in the history, if it wrote
+    note: str | None
+
+
+def freeze(
+    space: Workspace,
+    run: str,
+    into: str | Path | None = None,
+    *,
+    name: str | None = None,
+    expected: Mapping[str, Any] | None = None,
+) -> Frozen:
+    """Add a run to a task file as a case. It expects the run's outcome, unless `expected` corrects that."""
+    kept = trace(space, run)
+    file = task_file(Path(into) if into else known_folder(space, kept.name))
+    task = read_task(file, draft=True)
+    if task.name != kept.name:
+        raise Refusal(
+            "invalid_input", f"That run is of {kept.name}, but {file} is the task of {task.name}. Name the right one."
+        )
+    made = mask_credentials(kept.trace, expected)
+    return _add(space, file, task, made, case_from(made.trace, task, name or f"run {short(kept.run)}", made.expected))
+
+
+def record(
+    space: Workspace,
+    folder: str | Path,
+    input: Any = None,
+    *,
+    name: str | None = None,
+    expected: Mapping[str, Any] | None = None,
+    allow_effects: bool = False,
+) -> Recorded:
+    """Run a folder's draft live, under the project's grants, and add the run to its task file."""
+    routine = read_folder(Path(folder), space.source_root(), draft=True)
+    names = {case.name for case in routine.task.cases}
+    if name in names:
+        raise Refusal("invalid_input", f"A case is already named {name!r}. Give another name.")
+    name = name or next(f"recorded {n}" for n in range(1, len(names) + 2) if f"recorded {n}" not in names)
+    if expected is not None:  # before anything is done that cannot be undone
+        trial = {"name": name, "input": input, "expected": dict(expected)}
+        freeze_task(routine.task.document() | {"cases": [trial]}, "The new case")
+    space.ensure_project()
+    with RunInProgress(space, routine, input, effects=allow_effects, draft=True) as running:
+        outcome = running.drive()
+        run = running.id if running.calls.writes else None
+        recorded = Recorded(outcome, running.invocation.log, running.writes_to_report(), None, run, running.note)
+        if isinstance(outcome, Errored) and (expected is None or outcome.code == "denied"):
+            return recorded
+        if (text := running.invocation.trace()) is None:
+            raise Refusal("too_large", f"The run's input and calls exceed {MAX_TRACE_MB} MB. Record a smaller one.")
+        made = mask_credentials(msgspec.json.decode(text, type=Trace), expected)
+        case = case_from(made.trace, routine.task, name, made.expected)
+        if expected is None:
+            case["expected_by"] = "draft"
+        recorded.frozen = _add(space, task_file(Path(folder)), routine.task, made, case)
+    return recorded
+
+
+def case_from(made: Trace, task: Task, name: str, expected: Mapping[str, Any] | None) -> dict[str, Any]:
+    if expected is None and isinstance(made.outcome, Errored):
+        cause = f"The run ended in the error {made.outcome.code}, which no case can expect."
+        refusal = Refusal("invalid_input", f"{cause} Say what should have happened.")
+        raise refusal.suggesting("For example, add {}.", expected={"output": 2})
+    calls = made.calls if task.mode == "exact_calls" else list({encode(call): call for call in made.calls}.values())
+    case = {"name": name, "origin": "recorded", "now": made.now, "seed": made.seed, "input": made.input}
+    outcome = dict(expected) if expected is not None else _observed(made)
+    return dict(msgspec.to_builtins(case | ({"calls": calls} if calls else {}))) | {"expected": outcome}
+
+
+def _observed(made: Trace) -> Any:
+    return msgspec.to_builtins(msgspec.convert(msgspec.to_builtins(made.outcome), Expected))
+
+
+def attest(space: Workspace, routine: str, case: Case, made: Trace) -> None:
+    observed = None if isinstance(made.outcome, Errored) else msgspec.convert(_observed(made), Expected)
+    project = space.project
+    with space.store.write() as connection:
+        records.attest(connection, project.id, routine, case, observed)
+
+
+def _add(space: Workspace, file: Path, old: Task, made: Masked, document: dict[str, Any]) -> Frozen:
+    task = add_cases(file, document)
+    case = task.cases[-1]
+    attest(space, old.name, case, made.trace)
+    with space.store.read() as connection:
+        evidence = records.labels(connection, space.project.id, task)[-1]
+    copied = [Copied(describe(call.name, call.input), len(encode(call))) for call in case.calls]
+    ends = [
+        Copied(what, len(encode(value)))
+        for what, value in (("the input", case.input), ("the expectation", case.expected))
+    ]
+    effects = sorted({call.name for call in case.calls} - set(READS))
+    return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]], effects, made.fields)
+
+
+def extend(
+    space: Workspace, name: str, cases: Sequence[Any] = (), contract: Mapping[str, Any] | None = None
+) -> Prepared:
+    """Prepare the active task with more cases, or parts of its contract replaced. Withheld cases carry over."""
+    return keep_task(space, _extended(space, active_routine(space, name).task, cases, contract or {}))
+
+
+def _extended(space: Workspace, task: Task, cases: Sequence[Any], contract: Mapping[str, Any]) -> Task:
+    if space.actor != "agent":
+        return extended(task, cases, contract)
+    # Extended without the withheld cases, so that no refusal quotes one.
+    visible = extended(task.visible(), list(map(agent_limits.as_interpretation, cases)), contract)
+    document = visible.document()
+    if task.visible().id != task.id:
+        agent_limits.probe_contract(space, task.contract, visible.contract)
+    names = {case["name"] for case in document["cases"]}
+    for case in task.document()["cases"]:
+        if case.get("withheld"):
+            while case["name"] in names:
+                case["name"] += "'"
+            names.add(case["name"])
+            document["cases"].append(case)
+    try:
+        return freeze_task(document)
+    except Refusal:
+        raise Refusal("invalid_task", "The new contract rejects a withheld case. Keep it as wide as it was.") from None
+
+
+def task_with_run(space: Workspace, run: str, name: str | None, expected: Mapping[str, Any] | None) -> Task:
+    kept = trace(space, run)
+    old = active_routine(space, kept.name).task
+    made = mask_credentials(kept.trace, expected)
+    task = _extended(space, old, [case_from(made.trace, old, name or f"run {short(kept.run)}", made.expected)], {})
+    if len(task.cases) == len(old.cases):
+        raise Refusal("invalid_input", f"{kept.name} already has that run as a case.")
+    if space.actor != "agent":
+        attest(space, kept.name, task.cases[-1], made.trace)
+    return task
+
+
+def extend_with_run(
+    space: Workspace, run: str, name: str | None = None, expected: Mapping[str, Any] | None = None
+) -> Prepared:
+    """Prepare the active task with a run as one more case. `expected` corrects the run's outcome."""
+    return keep_task(space, task_with_run(space, run, name, expected))
+
+
+class Fixtures(Struct):
+    calls: list[Call]
+
+
+def record_calls(space: Workspace, calls: Sequence[CallSketch], routine: str | None = None) -> Fixtures:
+    """Make calls that only read, and give them as fixtures. A grant for named routines needs a `routine`."""
+    if len(calls) > MAX_CALLS:
+        raise Refusal("too_large", f"Record at most {MAX_CALLS} calls at once.")
+    named = active_routine(space, routine) if routine else None
+    fixtures, room = Fixtures([]), MAX_RECORDED_MB * MB
+    for call in calls:
+        try:
+            canonical([call.name, call.input])
+            fixtures.calls.append(Call(call.name, call.input, _plan_read(space, named, call).carry_out()))
+            room -= len(canonical(fixtures.calls[-1].result))
+        except NotJson as error:
+            raise Refusal("invalid_input", f"{error.describe('call')}.") from None
+        except Denied as denial:
+            raise Refusal("denied", denial.message) from None
+        except CapabilityError as error:
+            fixtures.calls.append(Call(call.name, call.input, error=CallError(error.code, error.message)))
+        if room < 0:
+            raise Refusal("too_large", f"Those calls give more than {MAX_RECORDED_MB} MB. Record smaller ones.")
+    return fixtures
+
+
+def _plan_read(space: Workspace, routine: Routine | None, call: CallSketch) -> Plan:
+    """A grant for named routines is open to an agent only as far as a person has accepted it for `routine`."""
+    if routine and call.name not in routine.contract.capabilities:
+        routine = None
+    plan = plan_call(space, routine.name if routine else "", call.name, call.input)
+    if plan.writes:
+        raise Denied(f"{call.name} could change something, so it cannot be recorded here. Write its fixture by hand.")
+    if routine and space.actor == "agent" and not is_open_to_agents(space, call.name, call.input):
+        with space.store.read() as connection:
+            approval = allowances.last_approval(connection, activation.State(space.project.id, routine.name))
+        check_accepted(space, routine, approval, call.name, call.input)
+    return plan

@@ -1,0 +1,100 @@
+"""Moving routines between stores."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.base.atomic_files import free_path, save
+from workbench.base.documents import check_size, parse_json, read_text
+from workbench.base.json_values import short
+from workbench.errors import Refusal
+from workbench.operations.activation import activate_in
+from workbench.operations.catalog import list_routines
+from workbench.operations.sources import check_source, source_warning
+from workbench.operations.versions import active_routine, evaluation_of, keep_routine
+from workbench.routines import activation
+from workbench.routines.export import Damaged, pack, unpack
+from workbench.routines.routine import Routine
+from workbench.workspace import Workspace
+
+MAX_EXPORT_MB = 1024
+
+
+class Exported(Struct):
+    file: str
+    routines: list[str]
+
+
+class Arrival(Struct):
+    name: str
+    task: str
+    version: str
+    state: Literal["active", "failing", "stored"]
+    reason: str | None = None  # why a passing version was only stored
+    source_warning: str | None = None
+
+
+class Imported(Struct):
+    passed: bool  # every routine is active
+    routines: list[Arrival]
+
+
+def export(space: Workspace, file: str | Path, *names: str, force: bool = False) -> Exported:
+    """Write the active versions of `names`, or of all the project's own routines, without grants or history."""
+    target = free_path(file, force, space.store.file)
+    listed = {routine.name: routine for routine in list_routines(space, excluded=True).routines}
+    chosen = list(dict.fromkeys(names)) or [
+        name for name, routine in listed.items() if routine.version and not routine.received
+    ]
+    if not chosen:
+        raise Refusal("not_found", "This project has no active routine to export. Push one first.")
+    data = pack((active_routine(space, name), listed[name].paused) for name in chosen)
+    check_size(len(data), MAX_EXPORT_MB, "The export")
+    save(target, data, 0o600)
+    return Exported(str(file), chosen)
+
+
+def import_routines(space: Workspace, file: str | Path) -> Imported:
+    """Check the hashes and sources, evaluate each routine here, and activate those that pass and have free names."""
+    document = parse_json(read_text(Path(file), "invalid_input", MAX_EXPORT_MB), "invalid_input", str(file))
+    try:
+        routines = unpack(document, str(file))
+    except Damaged as damage:  # in a file that the user named, it is no failure of the host
+        raise Refusal("invalid_input", f"{damage.message} Nothing was imported. Export it again.") from None
+    doubts = [_doubt(space, routine, str(file)) for routine, _ in routines]
+    arrivals = [
+        _receive(space, routine, paused, doubt) for (routine, paused), doubt in zip(routines, doubts, strict=True)
+    ]
+    return Imported(all(arrival.state == "active" for arrival in arrivals), arrivals)
+
+
+def _doubt(space: Workspace, routine: Routine, file: str) -> str | None:
+    """Why the routine's source is not proved. Raises Refusal if it is proved wrong."""
+    doubt = check_source(space, routine)
+    if doubt and doubt.mismatch:
+        cause = f"In {file}, version {short(routine.version.id)} of {routine.name} shows a source, but {doubt.reason}."
+        raise Refusal("invalid_input", f"{cause} Nothing was imported. Ask for the routine's folder, and push that.")
+    return doubt.reason if doubt else None
+
+
+def _receive(space: Workspace, routine: Routine, paused: bool, doubt: str | None) -> Arrival:
+    keep_routine(space, routine, doubt)
+    arrival, project = Arrival(routine.name, routine.task.id, routine.version.id, "active"), space.project
+    arrival.source_warning = source_warning(space, routine.version.id)
+    if not evaluation_of(space, routine).passed:
+        arrival.state = "failing"
+        return arrival
+    try:
+        with space.store.write() as connection:
+            state = activation.state_of(connection, project.id, routine.name)
+            if state.version != routine.version.id:
+                activation.check_not_undone(connection, state, routine.version.id)
+                activate_in(space, connection, routine, None, reason="imported")
+                if paused:
+                    activation.set_paused(
+                        connection, activation.state_of(connection, project.id, routine.name), True, space.actor
+                    )
+    except Refusal as refusal:
+        arrival.state, arrival.reason = "stored", refusal.worded()
+    return arrival

@@ -1,0 +1,124 @@
+"""Offering a routine to the store's other projects, and each project's say in what a routine may do there."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from workbench.capabilities import provider
+from workbench.database import put, remove
+from workbench.errors import Refusal
+from workbench.routines import activation, allowances, records, search_index
+from workbench.routines.activation import Standing, active_state, owned_state, sharer_of, standing_of
+from workbench.routines.allowances import Probes, allow_probes
+from workbench.store.tables import exclusions, shares, words
+from workbench.workspace import Workspace
+
+MAX_PROBES = 1_000_000
+
+
+class Shared(Struct):
+    name: str
+    shared: bool
+
+
+class Accepted(Struct):
+    name: str
+    capabilities: list[str] = []
+    allowed: list[str] = []
+    probes: Probes | None = None
+
+
+class Excluded(Struct):
+    name: str
+    excluded: bool
+
+
+def share(space: Workspace, name: str) -> Shared:
+    """Let every project of the store run the active version, under its own grants."""
+    project = space.project
+    with space.store.write() as connection:
+        state, _ = active_state(connection, project.id, name)
+        if sharer_of(connection, name) not in (None, project.id):
+            raise Refusal("name_taken", f"Another project already shares a routine named {name}. Rename yours.")
+        put(connection, shares, name=name, owner=project.id)
+        search_index.update(connection, project.id, name, state.description)
+        standing_of(connection, project.id, name).change(connection, "share", space.actor)
+    return Shared(name, True)
+
+
+def unshare(space: Workspace, name: str) -> Shared:
+    project = space.project
+    with space.store.write() as connection:
+        owned_state(connection, project.id, name)
+        if remove(connection, shares, name=name, owner=project.id):
+            remove(connection, words, audience=search_index.EVERYONE, name=name)
+            standing_of(connection, project.id, name).change(connection, "unshare", space.actor)
+    return Shared(name, False)
+
+
+def accept(
+    space: Workspace, name: str, expect: str | None = None, *, allow: Sequence[str] = (), probes: int | None = None
+) -> Accepted:
+    """Accept the capabilities that a shared routine asks for, in the version `expect`.
+
+    Or, for any routine, `allow` an agent's versions what a denial named, or give agents that many `probes` from now on.
+    """
+    if space.actor == "agent":
+        raise Refusal("needs_person", "Only a person can accept. Give a person the command that you were shown.")
+    if probes is not None and not 0 <= probes <= MAX_PROBES:
+        raise Refusal("invalid_input", f"Give a number of probes from 0 to {MAX_PROBES:,}.")
+    project, accepted = space.project, Accepted(name)
+    with space.store.write() as connection:
+        standing = standing_of(connection, project.id, name)
+        if expect is not None:
+            activation.check_expected(connection, standing.state, expect)
+        if not allow and probes is None:
+            accepted.capabilities = _accept_shared(connection, standing, space.actor)
+        for access in allow:
+            _check_access(connection, standing, access)
+            allowances.allow(connection, project.id, standing.state, access)
+            standing.change(connection, "accept", space.actor, f"allowed {access}")
+            accepted.allowed.append(access)
+        if probes is not None:
+            accepted.probes = allow_probes(connection, project.id, name, probes)
+            standing.change(connection, "accept", space.actor, f"probes left: {probes}")
+    return accepted
+
+
+def _accept_shared(connection: Connection, standing: Standing, actor: str) -> list[str]:
+    state = standing.state
+    if not standing.received or state.task is None:
+        advice = "For a routine of this project, give --allow or --probes."
+        raise Refusal("not_found", f"No other project shares an active {state.name} with this one. {advice}")
+    asked = records.load_task(connection, state.task).contract.capabilities
+    accepted = sorted({*standing.accepted.split(), *asked})
+    standing.change(connection, "accept", actor, accepted=" ".join(accepted))
+    return accepted
+
+
+def _check_access(connection: Connection, standing: Standing, access: str) -> None:
+    standing.state.active_version()
+    declared = records.load_task(connection, str(standing.state.task)).contract.capabilities
+    granted = {f"{grant.kind()}:{grant.name}" for grant in provider.listed(connection, standing.project)}
+    grant, _, right = access.rpartition(":")
+    if access not in declared and not (grant in granted and right.isalnum()):
+        advice = "Copy it from the denial. It looks like files:data:write or http:tracker:POST."
+        raise Refusal("invalid_input", f"{access!r} names no grant of this project, and no declared tool. {advice}")
+
+
+def exclude(space: Workspace, name: str) -> Excluded:
+    """Hide a routine in this project, and refuse to run it here."""
+    project = space.project
+    with space.store.write() as connection:
+        standing_of(connection, project.id, name).change(connection, "exclude", space.actor)
+        put(connection, exclusions, project=project.id, name=name)
+    return Excluded(name, True)
+
+
+def include(space: Workspace, name: str) -> Excluded:
+    project = space.project
+    with space.store.write() as connection:
+        standing_of(connection, project.id, name).change(connection, "include", space.actor)
+        remove(connection, exclusions, project=project.id, name=name)
+    return Excluded(name, False)

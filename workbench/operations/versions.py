@@ -1,0 +1,127 @@
+"""From a task file and a source to an evaluated version."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from workbench.acceptance.judge import judge, judge_and_score
+from workbench.operations import agent_limits
+from workbench.operations.status import folder_of, remember_folder
+from workbench.routines import activation, records
+from workbench.routines.activation import active_state
+from workbench.routines.compiler.build import compile_file, compile_text
+from workbench.routines.folder import has_task_file, task_file
+from workbench.routines.routine import Routine, load_routine
+from workbench.routines.task import Task
+from workbench.routines.task_checks import freeze_task, read_task
+from workbench.routines.version import ENTRY, Evaluation
+from workbench.workspace import Workspace
+
+
+class Prepared(Struct):
+    name: str
+    task: str
+    cases: int
+
+
+class Submitted(Struct):
+    name: str
+    task: str
+    version: str
+
+
+def prepare(space: Workspace, task: str | Path | Mapping[str, Any]) -> Prepared:
+    """Freeze a task, given as a file, a routine's folder or a mapping."""
+    amend = partial(agent_limits.as_interpretations, space) if space.actor == "agent" else None
+    if isinstance(task, Mapping):
+        return keep_task(space, freeze_task(dict(task), amend=amend))
+    return keep_task(space, read_task(task_file(Path(task)), amend=amend))
+
+
+def keep_task(space: Workspace, frozen: Task) -> Prepared:
+    project = space.ensure_project()
+    with space.store.write() as connection:
+        records.keep(connection, project.id, frozen.name, frozen)
+    return Prepared(frozen.name, frozen.id, frozen.case_count)
+
+
+def submit(space: Workspace, task: str, file: str | Path | None = None, *, source: str | None = None) -> Submitted:
+    """Compile a file, or `source` as text, into a version of a prepared task. The code is not run."""
+    if (file is None) == (source is None):
+        raise TypeError("submit takes either a file or source=")
+    project = space.project
+    with space.store.read() as connection:
+        frozen = records.load_task(connection, records.resolve(connection, project.id, "task", task))
+    version = (
+        compile_text(frozen, source or "") if file is None else compile_file(frozen, Path(file), Path(project.folder))
+    )
+    with space.store.write() as connection:
+        records.keep(connection, project.id, frozen.name, version)
+    # A trial from a scratch folder must not become the place that freeze and pull write to.
+    if (
+        file is not None
+        and Path(file).name == ENTRY
+        and has_task_file(Path(file).parent)
+        and not folder_of(space, frozen.name)
+    ):
+        remember_folder(space, Path(file).parent, frozen.name)
+    return Submitted(frozen.name, frozen.id, version.id)
+
+
+def evaluate(space: Workspace, version: str) -> Evaluation:
+    """Run a version's frozen cases. The first final evaluation on an engine is kept, and returned from then on."""
+    routine = held_routine(space, version)
+    return _evaluation_for_agent(space, routine) if space.actor == "agent" else evaluation_of(space, routine)
+
+
+def _evaluation_for_agent(space: Workspace, routine: Routine) -> Evaluation:
+    """The withheld cases run only once the visible ones pass, and that costs a probe."""
+    visible = routine.task.visible()
+    if visible.id == routine.task.id:
+        return evaluation_of(space, routine)
+    with space.store.read() as connection:
+        if kept := records.final_evaluation(connection, routine.version.id):
+            return agent_limits.redacted(kept)
+    evaluation = judge(space.pool, Routine(visible, routine.version))
+    if not evaluation.passed:
+        return evaluation
+    agent_limits.probe(space, routine.name, "a version was evaluated", routine.version.id)
+    return agent_limits.redacted(evaluation_of(space, routine))
+
+
+def held_routine(space: Workspace, version: str) -> Routine:
+    """One of the project's versions, by its ID or a prefix."""
+    project = space.project
+    with space.store.read() as connection:
+        return load_routine(connection, records.resolve(connection, project.id, "version", version))
+
+
+def active_routine(space: Workspace, name: str, expect: str | None = None) -> Routine:
+    """The active version of one of the project's own routines, paused or not."""
+    project = space.project
+    with space.store.read() as connection:
+        state, version = active_state(connection, project.id, name)
+        if expect is not None:
+            activation.check_expected(connection, state, expect)
+        return load_routine(connection, version)
+
+
+def keep_routine(space: Workspace, routine: Routine, doubt: str | None = None) -> None:
+    """Store a routine, which mends any damage to its records. It was compiled here, unless there is a `doubt`."""
+    project = space.ensure_project()
+    with space.store.write() as connection:
+        records.keep(connection, project.id, routine.name, routine.task)
+        records.keep(connection, project.id, routine.name, routine.version, doubt)
+        records.forget_damaged_evaluation(connection, routine.version.id)
+
+
+def evaluation_of(space: Workspace, routine: Routine) -> Evaluation:
+    with space.store.read() as connection:
+        if kept := records.final_evaluation(connection, routine.version.id):
+            return kept
+    evaluation = judge_and_score(space.pool, routine)
+    with space.store.write() as connection:
+        return records.keep_evaluation(connection, evaluation)

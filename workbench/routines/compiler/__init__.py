@@ -1,0 +1,1 @@
+"""From TypeScript to the JavaScript of a version."""

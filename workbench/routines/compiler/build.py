@@ -1,0 +1,171 @@
+"""Turning TypeScript into a version. Nothing here runs the source."""
+
+import codecs
+import json
+import os
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from workbench.base.documents import check_size, read_text, unix_lines
+from workbench.errors import Refusal
+from workbench.routines.compiler import esbuild
+from workbench.routines.compiler.esbuild import web_globals_for
+from workbench.routines.compiler.imports import Reach
+from workbench.routines.compiler.source_map import without_byte_order_marks
+from workbench.routines.task import Task
+from workbench.routines.version import ENTRY, FORMAT, Code, Version
+
+MAX_SOURCE_MB = 4
+MAX_BUNDLE_MB = 16
+OPTIONS = [
+    "--format=esm",
+    "--supported:top-level-await=false",
+    "--define:global=globalThis",
+    "--define:import.meta=__importMeta",  # the sandbox supplies it
+    "--define:process.env.NODE_ENV=undefined",  # as in Node when it is not set. esbuild would say "development"
+]
+# A version's `engine` is part of its ID. It changes only for the sources that a new compiler treats differently, so the
+# others keep their IDs over an upgrade. Equal sources, imports and `engine` always give equal JavaScript.
+FIRST_ENGINE = "mini-racer 0.14.1, prelude a7c3f9365319"
+SECOND_ENGINE = "compiler 2"
+CHANGED_BY_SECOND_ENGINE = re.compile(r"\bNODE_ENV\b|\bimport\s*\.\s*meta\b")
+EXPORTS = re.compile(r"^export \{\n([^{}]*)\};\n(?:/\*.*\*/\n)?\Z", re.MULTILINE)
+DEFAULT = re.compile(r"^  (\S+) as default,?$", re.MULTILINE)
+# esbuild names each input in a comment, and as the key of a lazily evaluated module's wrapper.
+INPUT_NAME = re.compile(r'^(?P<before>// |  (?:async )?")(?P<name>.+?)(?P<after>|"\(.*\) \{)$', re.MULTILINE)
+READS_NAME = re.compile(r"\.name\b")
+DEFINITION = re.compile(r"\b(?:class|function\*?) ([\w$]+)| ([\w$]+) = (?=async |function\b|class\b|\(.*\) =>)")
+UNDERSCORED_CLASS = re.compile(r" = class _([\w$]+)")
+DECORATION = re.compile(r"^\(disabled\):| with \{ type: 'json' \}$")
+
+
+def compile_file(task: Task, file: Path, root: Path) -> Version:
+    """Compile `file` as the routine's entry, whatever its name. It may import from under `root`."""
+    source = read_text(file, "invalid_source", MAX_SOURCE_MB)
+    return _compile(task, source, Reach(file.parent.resolve(), root))
+
+
+def compile_text(task: Task, source: str) -> Version:
+    with tempfile.TemporaryDirectory() as empty:
+        return _compile(task, _checked(source), Reach(Path(empty).resolve(), None))
+
+
+def compile_beside(task: Task, source: str, base: Code, packages: Path | None) -> Version:
+    """Compile a new entry among the stored files of `base`. Of the disk, it can reach only `packages`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch).resolve()
+        folder = root.joinpath(*["up"] * max(Path(name).parts.count("..") for name in base.sources), "routine")
+        folder.mkdir(parents=True)
+        for name, text in base.sources.items():
+            if name != ENTRY and (file := (folder / name).resolve()).is_relative_to(root):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(text.encode())
+        if packages:
+            (root / "node_modules").symlink_to(packages.resolve())
+        return _compile(task, _checked(source), Reach(folder, root))
+
+
+def _checked(source: str) -> str:
+    try:
+        check_size(len(source.encode()), MAX_SOURCE_MB, "The source")
+    except UnicodeEncodeError:
+        raise Refusal("invalid_source", "The source holds half a surrogate pair. Escape it.") from None
+    return unix_lines(source.removeprefix("\ufeff"))
+
+
+def _compile(task: Task, source: str, reach: Reach, keep_names: bool = False) -> Version:
+    aliases = [f"--alias:{name}={file}" for name, file in reach.modules.items()]
+    options = [*OPTIONS, *aliases, f"--keep-names={str(keep_names).lower()}"]
+    try:
+        bundle = esbuild.bundle(source, reach.folder, reach.readable(), options)
+    except esbuild.BundleFailed as failure:
+        raise _explained(failure.problems, reach) from None
+    check_size(len(bundle.javascript), MAX_BUNDLE_MB, "The routine with its packages")
+    sources, names = {ENTRY: source}, {ENTRY: ENTRY}
+    for given in bundle.left_out + [given for given in bundle.inputs if given != ENTRY]:
+        path = _path_of(given, reach)
+        if own := path.is_file() and reach.own_name(path):
+            sources[own] = read_text(path, "invalid_source", MAX_SOURCE_MB)
+        name = own or reach.foreign_name(path) or (given.startswith("(disabled):") and f"(disabled):{path.name}")
+        if not name or given in bundle.left_out:
+            raise Refusal("invalid_source", f"The routine imports {given}, which is not allowed. {reach.rule}")
+        names[given] = name
+    check_size(sum(map(len, sources.values())), MAX_SOURCE_MB, "The routine's source")
+    own_text = "\n".join(sources.values())
+    if not keep_names and _may_read_changed_name(own_text, bundle):
+        return _compile(task, source, reach, keep_names=True)
+    javascript = _as_function_body(_renamed(bundle.javascript, names))
+    source_map = _source_map(bundle, reach, names, sources.keys() - {ENTRY})
+    engine = SECOND_ENGINE if keep_names or CHANGED_BY_SECOND_ENGINE.search(own_text) else FIRST_ENGINE
+    return Version.of(Code(FORMAT, task.id, sources, javascript, source_map, web_globals_for(javascript), engine))
+
+
+def _may_read_changed_name(own_text: str, bundle: esbuild.Bundle) -> bool:
+    """esbuild turns some functions and classes called `A` into `_A` or `A2`, and that shows in their `name`.
+
+    It can restore the names, but then each function costs more to make. So we ask only if the routine could notice.
+    """
+    if not READS_NAME.search(own_text):
+        return False
+    defined = {declared or assigned for declared, assigned in DEFINITION.findall(bundle.javascript)}
+    renamed = bundle.source_map["names"]  # the first names of everything that was given a number
+    changed = {name for name in renamed if any(f"{name}{number}" in defined for number in range(2, 100))}
+    changed.update(UNDERSCORED_CLASS.findall(bundle.javascript))
+    if "constructor.name" in own_text:  # this may be the class of a package's object
+        return bool(changed)
+    return not changed.isdisjoint(re.findall(r"[\w$]+", own_text))
+
+
+def _source_map(bundle: esbuild.Bundle, reach: Reach, names: dict[str, str], imported: set[str]) -> dict[str, Any]:
+    by_path = {str(_path_of(given, reach)): name for given, name in names.items()}
+    marked = {
+        index
+        for index, path in enumerate(bundle.source_map["sources"])
+        if by_path.get(path) in imported and Path(path).read_bytes().startswith(codecs.BOM_UTF8)
+    }
+    return {
+        "version": 3,
+        "sources": [by_path.get(path) or reach.foreign_name(Path(path)) or "" for path in bundle.source_map["sources"]],
+        "names": [],
+        "mappings": without_byte_order_marks(bundle.source_map["mappings"], marked),
+    }
+
+
+def _path_of(given: str, reach: Reach) -> Path:
+    return Path(os.path.normpath(reach.folder / DECORATION.sub("", given)))
+
+
+def _renamed(javascript: str, names: dict[str, str]) -> str:
+    quoted = {json.dumps(given)[1:-1]: json.dumps(name)[1:-1] for given, name in names.items()}
+
+    def rename(found: re.Match[str]) -> str:
+        table = quoted if found["after"] else names
+        return found["before"] + table.get(found["name"], found["name"]) + found["after"]
+
+    return INPUT_NAME.sub(rename, javascript)
+
+
+def _as_function_body(javascript: str) -> str:
+    exports = EXPORTS.search(javascript)
+    default = exports and DEFAULT.search(exports[1])
+    if not exports or not default:
+        example = "export default async function (input, host) { ... }"
+        raise Refusal("invalid_source", f"{ENTRY} has no default export. Write: {example}")
+    body = javascript[: exports.start()]
+    # A hashbang is legal only at the start of a file.
+    return f"{'//' + body[2:] if body.startswith('#!') else body}return {default[1]};\n"
+
+
+def _explained(problems: list[esbuild.Problem], reach: Reach) -> Refusal:
+    lines = []
+    for text, file, line, column in problems:
+        path = _path_of(file or ENTRY, reach)
+        name = ENTRY if file in (None, ENTRY) else reach.own_name(path) or reach.foreign_name(path)
+        # What esbuild says of a file that is out of reach could quote it.
+        lines.append(f"{name}:{line}:{column}: {text[:300]}" if name else f"{file} cannot be imported")
+    about_imports = re.search("Could not resolve|Cannot read|No loader|cannot be imported", "\n".join(lines))
+    return Refusal(
+        "invalid_source", "\n".join([*lines, reach.rule if about_imports else "Correct it and submit again."])
+    )
