@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from figures import Figure
 
-from gym.playing import play_pinned
-from gym.residents.casting import Casting
+from gym.participants.casting import Casting
+from gym.runner import play_pinned
 from resident.minds.specs import RoutineSpec
 from workbench import Workbench
 

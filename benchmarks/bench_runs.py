@@ -13,7 +13,7 @@ from peers import SOURCES
 
 from gym import Ledger, Say, fork, new_episode, play, record_episode, replay, resume, run_batch, stop
 from gym.episodes.events import CATALOG
-from gym.reports.page import write_report
+from gym.reports.pages import write_report
 from workbench import Workbench
 from workbench.database import Database
 

@@ -3,30 +3,26 @@
 from engine.protocol.events import Operational, Story
 from engine.protocol.messages import TownRefusal
 from engine.protocol.plan import Plan
-from gym.agents.runtimes import Connection, InProcess, Outside, Process
 from gym.authoring.catalog import episodes as list_episodes
-from gym.authoring.drafts import try_episode
-from gym.authoring.recording import record_episode
-from gym.authoring.starting import new_episode
+from gym.authoring.drafts import new_episode, try_episode
+from gym.authoring.recorder import record_episode
 from gym.batches.aggregate import Aggregate
-from gym.batches.planning import bundle_batch
-from gym.batches.running import Progress, run_batch
+from gym.batches.dispatch import Progress, bundle_batch, run_batch
 from gym.batches.statistics import paired_difference
 from gym.batches.trial import Trial, run_trial
+from gym.checkpoints.fork import fork
+from gym.checkpoints.resume import replay, resume, stop
 from gym.episodes.changes import Impair, Recast, Say, Swap
-from gym.kernel.catalog import Catalog
-from gym.kernel.errors import DefinitionError, Restless
+from gym.faults.link_policies import DELIVER, HOLD, Crossing, delay, drop
+from gym.kernel.events import Catalog, DefinitionError, Restless
 from gym.kernel.ledger import Ledger, Record
-from gym.links.policies import DELIVER, HOLD, Crossing, delay, drop
-from gym.playing import play, play_async
-from gym.repeating.forking import fork
-from gym.repeating.replaying import replay
-from gym.repeating.resuming import resume, stop
+from gym.participants.actor import Endpoint, NetworkError, Socket
+from gym.participants.agent import Connection, InProcess, Outside, Process
+from gym.runner import play, play_async
 from gym.runs.events import CORE_EVENTS
-from gym.runs.execution import ClusterLost, ProgramFinished, Receipt, execute, execute_async
+from gym.runs.execute import ClusterLost, ProgramFinished, Receipt, execute, execute_async
 from gym.runs.society import Society
 from gym.runs.spec import Cluster, RunSpec
-from gym.towns.endpoint import Endpoint, NetworkError, Socket
 
 __all__ = [
     "CORE_EVENTS",

@@ -79,7 +79,7 @@ def host(
     import secrets
 
     from resident.budget import Budget
-    from resident.hosting import Hosting
+    from resident.host import Hosting
     from resident.live import Stay, live
     from resident.minds.specs import mind_spec
     from workbench import Workbench
@@ -114,7 +114,7 @@ def show(hearth: Folder, as_json: Json = False) -> int:
 @app.command()
 def gift(hearth: Folder, file: Annotated[Path, Argument(help="A text file.")], as_json: Json = False) -> int:
     """Leave a gift at the hearth. The resident finds it when it is at home."""
-    from resident.hearth.gifts import leave_gift
+    from resident.hearth.folder import leave_gift
     from workbench.base.documents import read_text
 
     leave_gift(hearth, file.name, read_text(file, "invalid_input", 1))

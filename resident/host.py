@@ -1,23 +1,28 @@
 """The host of one resident. An activation is `observe`, `deliberate` and `commit`; only the last changes anything."""
 
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
 
+import httpx2
 from msgspec import Struct
 
 from engine.protocol.letters import AcknowledgeLetters
+from engine.protocol.messages import TownRefusal, Wire
 from engine.protocol.presence import Enter, Look
 from engine.protocol.speech import Acknowledge
 from engine.protocol.town import Describe
 from resident import events
 from resident.client import TownClient
 from resident.decisions import Act, Continue, Decision, Mind, NoDecision, Read, Reading
-from resident.freshness import staleness
+from resident.effectors import WorldCalls
 from resident.hearth.folder import Hearth
 from resident.hearth.state import Appointment, Arrived, CarriedOut, Journey, Lapsed, Resolved
-from resident.observing import Situation, observe
-from resident.repertoire import Repertoire, derive_seed, public_misfit, public_reason
+from resident.minds.replies import Replies
+from resident.minds.specs import MindSpec, build_mind
+from resident.observation import Situation, observe, staleness
+from resident.pinned_routines import Repertoire, derive_seed, public_misfit, public_reason
 from resident.sources import read_source, sources_for, town_map
-from resident.world_calls import WorldCalls
 from sandboxes.outcomes import Completed
 from workbench.base.instants import instant_text
 from workbench.base.json_values import preview
@@ -55,7 +60,7 @@ class Resident:
         actions: Collection[str] | None = None,
         strict: bool = False,
     ) -> None:
-        """resident.hosting.Hosting describes `actions` and `strict`."""
+        """resident.host.Hosting describes `actions` and `strict`."""
         self.name = hearth.state.name
         self._hearth, self._state = hearth, hearth.state
         self._client = client
@@ -228,3 +233,32 @@ class Resident:
 
     def _seed_for(self, role: str) -> int:
         return derive_seed(self._seed, self.name, str(self._state.activations), role)
+
+
+class Hosting(Wire):
+    """All that a host needs but for its routines and its way to the town."""
+
+    hearth: Path
+    mind: MindSpec
+    host_key: Path | None = None
+    seed: int = 0
+    durable: bool = True
+    join: bool = False  # register, if the town does not know the resident
+    replies: Replies | None = None
+    actions: list[str] | None = None  # the effectors that the mind may choose; by default, all that are pinned
+    strict: bool = False  # choosing another raises Denied: the mind is part of an episode, so the episode is wrong
+
+
+@asynccontextmanager
+async def hosted(hosting: Hosting, http: httpx2.AsyncClient, repertoire: Repertoire) -> AsyncIterator[Resident]:
+    """Holds the hearth's lease. Call `resume` first."""
+    with closing(Hearth(hosting.hearth, hosting.durable)) as hearth:
+        identity, mind = hearth.identity(hosting.host_key), build_mind(hosting.mind, repertoire, hosting.replies)
+        try:
+            client = await TownClient.signed(http, identity, address=hearth.state.town)
+        except TownRefusal as refusal:
+            if not (hosting.join and refusal.code == "unauthorized"):
+                raise
+            client = await TownClient.signed(http, identity, register_as=hearth.state.name, address=hearth.state.town)
+        label = hosting.mind.label
+        yield Resident(hearth, client, mind, label, repertoire, hosting.seed, hosting.actions, hosting.strict)

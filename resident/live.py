@@ -9,14 +9,14 @@ import httpx2
 
 from engine.protocol.events import Event
 from engine.protocol.messages import TownRefusal
+from engine.protocol.speech import Speak
 from resident.budget import Budget
-from resident.events import Decided, MindFailed
+from resident.events import Decided, MindFailed, Woke
 from resident.hearth.folder import read_state
-from resident.hosting import Hosting, hosted
+from resident.host import Hosting, hosted
 from resident.minds.secrets import masked_text
 from resident.minds.specs import RoutineSpec
-from resident.narrator import Narrator
-from resident.repertoire import Repertoire
+from resident.pinned_routines import Repertoire
 from workbench import Workbench
 from workbench.errors import Denied, HostFailure, Refusal
 from workbench.operations.versions import held_routine
@@ -95,3 +95,26 @@ async def live(
         raise Refusal(refusal.code, refusal.message) from None
     except httpx2.InvalidURL:
         raise Refusal("invalid_input", f"{masked_text(stay.url)!r} is not an address. Give the town's URL.") from None
+
+
+class Narrator:
+    def __init__(self, name: str, tell: Callable[[str], object]) -> None:
+        self._name = name
+        self._tell = tell
+        self._told = 0  # of the pending speech, which every waking shows again until there is a decision
+
+    def note(self, event: Event) -> None:
+        if isinstance(event, Woke):
+            for speech in event.heard[self._told :]:
+                self._tell(f"{self._name} hears {speech.speaker} say “{speech.text}” at {speech.place}.")
+            self._told = len(event.heard)
+        elif isinstance(event, Decided):
+            self._told = 0
+        if sentence := event.sentence():
+            self._tell(sentence)
+
+    async def overhear(self, response: httpx2.Response) -> None:
+        """A decision's input is private, and an effector may change it. Words are public once the town has them."""
+        request = response.request
+        if response.is_success and request.method == Speak.method and request.url.path.endswith(Speak.path):
+            self._tell(f"{self._name} says “{Speak.model_validate_json(request.content).text}”")

@@ -1,5 +1,8 @@
 """What a mind may choose to read before it decides. Which sources it has follows from what the town publishes."""
 
+import ast
+import math
+import operator
 from collections import deque
 from collections.abc import Awaitable, Callable, Collection
 from typing import Any, NamedTuple
@@ -13,10 +16,8 @@ from engine.protocol.places import ListPlaces, Place
 from engine.protocol.presence import Look
 from engine.protocol.stoops import ViewStoops
 from engine.protocol.travel import ListDestinations
-from resident.arithmetic import calculate
 from resident.client import TownClient
-from resident.hearth.folder import Hearth
-from resident.hearth.gifts import gift_names, gift_text
+from resident.hearth.folder import Hearth, gift_names, gift_text
 from resident.hearth.state import Resolved
 from workbench.base.instants import instant_text
 from workbench.base.json_values import encode
@@ -24,6 +25,17 @@ from workbench.base.json_values import encode
 MAX_MEMORIES = 10
 MAX_PLACES = 10_000
 Reader = Callable[[TownClient, Hearth, str], Awaitable[Any]]
+_OPERATORS: dict[type, Callable[..., float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: math.pow,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+}
 
 
 class Source(NamedTuple):
@@ -125,3 +137,23 @@ async def read_source(client: TownClient, hearth: Hearth, source: str, query: st
         return await SOURCES[source].read(client, hearth, query)
     except TownRefusal as refusal:
         return {"error": refusal.message}
+
+
+def calculate(text: str) -> float | None:
+    """None unless the text is a sum with a finite value."""
+    try:
+        value = _value(ast.parse(text.strip(), mode="eval").body)
+    except (SyntaxError, ValueError, ArithmeticError, KeyError, RecursionError, MemoryError):
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _value(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=int(number) | float(number)):
+            return float(number)
+        case ast.UnaryOp():
+            return _OPERATORS[type(node.op)](_value(node.operand))
+        case ast.BinOp():
+            return _OPERATORS[type(node.op)](_value(node.left), _value(node.right))
+    raise ValueError

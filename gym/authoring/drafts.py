@@ -1,29 +1,54 @@
-"""Playing a folder that has not passed the gate, in a scratch copy of the store."""
+"""Starting an episode's folder, and playing it in a scratch copy of the store before it passes the gate."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import fill
 from typing import Unpack
 
 from gym.authoring.cases import REAL, case_of
+from gym.episodes.calls.registry import CAPABILITIES
 from gym.episodes.result import Result
 from gym.kernel.run import Watcher
-from gym.playing import Options, casting_of, play_pinned
-from gym.residents.casting import Casting
-from gym.runs.execution import check_seed, complete
+from gym.participants.casting import Casting
+from gym.runner import Options, casting_of, play_pinned
+from gym.runs.execute import check_seed, complete
 from gym.runs.folders import RUNS
 from workbench import Workbench
-from workbench.base.documents import read_document
+from workbench.base.atomic_files import save
+from workbench.base.documents import parse_document, read_document
+from workbench.base.json_values import encode
 from workbench.errors import Refusal
+from workbench.operations.folders import PACKAGE, Written
 from workbench.operations.pins import Pinned
 from workbench.operations.versions import keep_routine
+from workbench.routines.bundled import product_modules
 from workbench.routines.compiler.build import compile_file
 from workbench.routines.folder import task_file
 from workbench.routines.routine import Routine
 from workbench.routines.task_checks import MAX_TASK_MB, freeze_task
 from workbench.routines.version import ENTRY
 from workbench.store.backup import copy_store
+
+TEMPLATE = Path(__file__).with_name("template")
+
+
+def new_episode(name: str | Path) -> Written:
+    """The episode is named after the folder. It declares every verb, so that writing it needs no edit of its task."""
+    folder = Path(name)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refusal("invalid_input", f"{folder} already exists. Choose another name.")
+    files = {file.stem: file.read_text("utf-8") for file in TEMPLATE.glob("*.txt")}
+    verbs = fill(", ".join(sorted(CAPABILITIES)), 116, subsequent_indent="    ", break_on_hyphens=False)
+    text = files["task.yaml"].replace("CAPABILITIES", verbs).replace("NAME", encode(folder.resolve().name).decode())
+    task = freeze_task(parse_document(text, folder / "task.yaml", "invalid_task", 1), str(folder), draft=True)
+    # Copies for the editor alone: a submit always bundles the installed modules.
+    types = [PACKAGE / "host.d.ts", *product_modules().values()]
+    files |= {"task.yaml": text} | {f".types/{file.name}": file.read_text("utf-8") for file in types}
+    for file, content in files.items():
+        save(folder / file, content.encode())
+    return Written(task.name, str(folder), sorted(files))
 
 
 def read_draft(bench: Workbench, file: Path) -> Routine:

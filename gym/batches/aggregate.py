@@ -11,9 +11,9 @@ from msgspec import Struct
 from gym.batches.bundle import Bundle
 from gym.batches.experiment import Arm, Experiment
 from gym.batches.folder import BatchFolder
-from gym.batches.results import MemberResult
+from gym.batches.scores import MemberResult
 from gym.batches.statistics import Conclusion, Difference, Pair, Rate, holm_levels, paired_difference, rate, special
-from gym.episodes.judging import RULES
+from gym.episodes.verdict import RULES
 from workbench.base.json_values import encode
 from workbench.errors import missing_extra
 

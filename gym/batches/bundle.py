@@ -1,24 +1,25 @@
 """All that a batch plays, as one hash-checked file that needs no store. It holds prompts and code, and never a key."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
-from gym.batches import mind_files
 from gym.batches.experiment import Experiment, experiment_of
-from gym.episodes.judging import RULES
+from gym.episodes.verdict import RULES
 from resident.minds.secrets import masked
-from resident.minds.specs import AnySpec, Labels, ModelSpec, ProcessSpec, PythonSpec, RoutineSpec, mind_spec
-from resident.repertoire import with_uses
+from resident.minds.specs import SCRIPTS, AnySpec, Labels, ModelSpec, ProcessSpec, PythonSpec, RoutineSpec, mind_spec
+from resident.pinned_routines import with_uses
 from workbench import Workbench
 from workbench.base.atomic_files import save
-from workbench.base.documents import read_text
+from workbench.base.documents import check_size, read_text
 from workbench.base.json_values import canonical, decode, digest, encode
 from workbench.errors import HostFailure, Refusal
 from workbench.operations.pins import Pinned
@@ -26,6 +27,9 @@ from workbench.routines.export import pack, unpack
 
 FORMAT = 2  # 1 had neither `rules` nor the setting min_usable
 MAX_BUNDLE_MB = 256
+# Any other argument may be a log that the mind writes, or a secret.
+
+MAX_FILES_MB = 64
 
 
 class _Contents(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -51,7 +55,7 @@ class Bundle:
             arm.name: {who: labels.add(_spec(mind, root)) for who, mind in arm.minds.items()} for arm in experiment.arms
         }
         specs = [spec for cast in casts.values() for spec in cast.values()]
-        files = mind_files.gather(specs, experiment.files, root)
+        files = gather(specs, experiment.files, root)
         document = experiment.model_dump(mode="json")
         for arm in document["arms"]:
             arm["minds"] = {who: spec.model_dump(mode="json") for who, spec in casts[arm["name"]].items()}
@@ -63,7 +67,7 @@ class Bundle:
         }
         routines = decode(pack((routine, False) for routine in pinned.routines.values()))
         versions = {name: routine.version.id for name, routine in pinned.routines.items()}
-        modules = mind_files.module_digests(specs)
+        modules = module_digests(specs)
         return cls(_Contents(document, routines, versions, pins, pinned.replaced, files, modules, RULES))
 
     @classmethod
@@ -167,3 +171,79 @@ def _spec(mind: str | dict[str, Any], root: Path) -> AnySpec:
         advice = "Name it as python:FILE.py:FUNCTION."
         raise Refusal("invalid_input", f"A function cannot be sent to a member's own process. {advice}")
     return spec
+
+
+def gather(specs: Iterable[AnySpec], listed: Iterable[str], root: Path) -> dict[str, bytes]:
+    """By each path as it is spelt. Raises Refusal."""
+    files, size = {}, 0
+    for name in sorted({*listed, *(name for spec in specs for name in _named(spec, root))}):
+        try:
+            size += (root / name).stat().st_size
+            check_size(size, MAX_FILES_MB, "The total of the minds' files")
+            files[name] = (root / name).read_bytes()
+        except OSError as error:
+            raise Refusal("not_found", f"{root / name}: {error.strerror}. Name a file that can be read.") from None
+    return files
+
+
+def module_digests(specs: Iterable[AnySpec]) -> dict[str, str]:
+    """An installed module does not travel, but one that has changed is noticed."""
+    modules = {_source(spec) for spec in specs if isinstance(spec, PythonSpec)}
+    return _digests(sorted(name for name in modules if not name.endswith(".py")))
+
+
+def changed_modules(digests: Mapping[str, str]) -> list[str]:
+    found = _digests(digests)
+    return [name for name, held in digests.items() if found.get(name) != held]
+
+
+def _digests(modules: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for name in modules:
+        with suppress(ImportError, ValueError, OSError):  # building the mind says what is wrong
+            if (module := find_spec(name)) and module.origin:
+                found[name] = digest(Path(module.origin).read_bytes())
+    return found
+
+
+def changed(files: Mapping[str, bytes], root: Path) -> list[str]:
+    return [name for name, body in files.items() if not (root / name).is_file() or (root / name).read_bytes() != body]
+
+
+def lay_out(files: Mapping[str, bytes], folder: Path) -> dict[str, str]:
+    """Write copies, all inside `folder`, and return the path of each."""
+    places = {}
+    for name, body in files.items():
+        copy = folder.joinpath(*("_" if part in ("/", "//", "..") else part for part in PurePosixPath(name).parts))
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(body)
+        copy.chmod(0o700)
+        places[name] = str(copy)
+    return places
+
+
+def relocated(spec: AnySpec, places: Mapping[str, str]) -> AnySpec:
+    if isinstance(spec, ProcessSpec):
+        return spec.model_copy(update={"command": [places.get(word, word) for word in spec.command]})
+    if isinstance(spec, PythonSpec) and (source := _source(spec)) in places:
+        return spec.model_copy(update={"target": places[source] + str(spec.target).removeprefix(source)})
+    return spec
+
+
+def _source(spec: PythonSpec) -> str:
+    return str(spec.target).rpartition(":")[0]
+
+
+def _named(spec: AnySpec, root: Path) -> list[str]:
+    if isinstance(spec, PythonSpec):
+        return [_source(spec)] if _source(spec).endswith(".py") else []
+    if not isinstance(spec, ProcessSpec):
+        return []
+    program, *arguments = spec.command
+    names = []
+    for word in arguments:
+        with suppress(OSError):  # too long for a path
+            names += [word] * (Path(word).suffix in SCRIPTS and (root / word).is_file())
+    with suppress(OSError), (root / program).open("rb") as file:
+        names += [program] * ("/" in program and file.read(2) == b"#!")
+    return names

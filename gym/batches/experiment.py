@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import Field, ValidationError, model_validator
 
 from engine.protocol.messages import Wire, describe
-from gym.residents.casting import TransportMode
+from gym.participants.casting import TransportMode
 from resident.defaults import DEFAULT_MIN_USABLE
 from resident.minds.specs import SCRIPTS
 from workbench.base.documents import read_document

@@ -1,20 +1,26 @@
 """The aggregate as JSON, CSV, JUnit and a page. Members are streamed into each, and nothing private is."""
 
 import csv
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import IO, Any
 
-from gym.batches import wording
+from gym.batches import phrases
 from gym.batches.aggregate import PAGE, SUMS, TOKENS, Aggregate, Cell
 from gym.batches.experiment import Experiment
 from gym.batches.folder import BatchFolder
-from gym.batches.page import write_page
-from gym.batches.results import MemberResult
+from gym.batches.scores import MemberResult
+from gym.reports.pages import TEMPLATES, scripted
 from workbench.base.atomic_files import replacing
 from workbench.base.json_values import encode
 from workbench.base.junit import Check, Suite, write_junit
 
 OWN = ["id", "episode", "arm", "seed", "verdict", "scored", "fault", "cause", "exception", "return_code", "minds"]
+SCRIPT = Path(__file__).with_name("templates") / "members.js"
+EXAMPLES = 8
+
+
 OWN += ["locations", "retirements", "duration_s", "infrastructure", "transport", "digest", "prefix", "report"]
 COUNTED = [*SUMS, *TOKENS, "served_by", "choices", "attachments"]
 
@@ -60,13 +66,49 @@ def _suite(cell: Cell, results: Iterator[MemberResult]) -> Suite:
     failed, tolerated = cell.scored - cell.passes.passed, cell.meets_bar
 
     def checks() -> Iterator[Check]:
-        told = f"{cell.passes.passed} of {cell.scored} scored members passed: {wording.standing(cell)}"
+        told = f"{cell.passes.passed} of {cell.scored} scored members passed: {phrases.standing(cell)}"
         yield Check("the arm meets its bar", "passed" if tolerated else "failure", told)
         for result in results:
             fields = {name: getattr(result, name) for name in OWN} | {n: getattr(result.fidelity, n) for n in COUNTED}
             properties = {name: v if isinstance(v, str) else encode(v).decode() for name, v in fields.items()}
             kind: Any = "skipped" if tolerated else "failure" if result.scored else "error"
-            yield Check(f"seed {result.seed}", kind if result.fault else "passed", wording.failure(result), properties)
+            yield Check(f"seed {result.seed}", kind if result.fault else "passed", phrases.failure(result), properties)
 
     counts = (0, 0, failed + cell.excluded) if tolerated else (failed + 1, cell.excluded, 0)
     return Suite(f"{cell.episode}: {cell.arm}", cell.attempted + 1, *counts, checks())
+
+
+def write_page(
+    batch: Aggregate, experiment: Experiment, results: Callable[[], Iterator[MemberResult]], file: Path
+) -> None:
+    cells = {(cell.episode, cell.arm): number for number, cell in enumerate(batch.arms)}
+    checks = {name: n for n, name in enumerate(dict.fromkeys(name for cell in batch.arms for name in cell.checks))}
+    examples: dict[tuple[str, str], list[MemberResult]] = defaultdict(list)
+    for result in results():
+        if result.fault and result.report and len(examples[result.episode, result.arm]) < EXAMPLES:
+            examples[result.episode, result.arm].append(result)
+
+    def rows() -> Iterator[list[object]]:
+        for one in results():
+            failing = [checks[name] for name, passed in one.checks.items() if not passed and name in checks]
+            state = "excluded" if not one.scored else "failed" if one.fault else "passed"
+            yield [cells[one.episode, one.arm], one.seed, state, one.fault, one.cause, failing, one.report]
+
+    TEMPLATES.get_template("aggregate.html").stream(
+        scripted(SCRIPT.read_text("utf-8")),
+        batch=batch,
+        experiment=experiment,
+        phrases=phrases,
+        cells=cells,
+        checks=checks,
+        examples=examples,
+        sorted_checks=_sorted_checks,
+        rows=rows(),
+    ).dump(str(file), "utf-8")
+
+
+def _sorted_checks(arms: list[Cell]) -> tuple[list[str], list[str]]:
+    """Those that failed, the worst first, and the rest."""
+    failures = {name: sum(arm.checks[name].of - arm.checks[name].passed for arm in arms) for name in arms[0].checks}
+    names = sorted(failures, key=lambda name: -failures[name])
+    return [name for name in names if failures[name]], [name for name in names if not failures[name]]

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gym.batches import wording
+from gym.batches import phrases
 from gym.batches.aggregate import Aggregate
-from gym.batches.running import Progress, Watch
+from gym.batches.dispatch import Progress, Watch
 from workbench.base.json_values import short
 from workbench.base.terminal import nearby, say
 
@@ -54,7 +54,7 @@ def progress_bar(shown_as: Path | None = None) -> Iterator[Watch]:
 
 def batch_lines(batch: Aggregate) -> Iterator[str]:
     yield batch.name
-    yield wording.headline(batch)
+    yield phrases.headline(batch)
     width = max(3, *(len(cell.arm) for cell in batch.arms))
     for episode in dict.fromkeys(cell.episode for cell in batch.arms):
         cells = [cell for cell in batch.arms if cell.episode == episode]
@@ -63,16 +63,16 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
         yield f"  {'arm':{width}}  attempted  scored  excluded  passed  rate  95% interval"
         for cell in cells:
             counts = f"{cell.attempted:9,}  {cell.scored:6,}  {cell.excluded:8,}  {cell.passes.passed:6,}"
-            rates = f"{wording.percent(cell.passes.rate):>4}  {wording.interval(cell.passes):12}"
-            yield f"  {cell.arm:{width}}  {counts}  {rates}  {wording.standing(cell)}"
+            rates = f"{phrases.percent(cell.passes.rate):>4}  {phrases.interval(cell.passes):12}"
+            yield f"  {cell.arm:{width}}  {counts}  {rates}  {phrases.standing(cell)}"
         for cell in cells:
-            yield from [f"  Failures of {cell.arm}: {wording.faults(cell)}"] * bool(cell.faults)
+            yield from [f"  Failures of {cell.arm}: {phrases.faults(cell)}"] * bool(cell.faults)
             if unusable := cell.totals["unusable_turns"]:
                 yield f"  {cell.arm} gave no usable decision in {unusable:,} of {cell.totals['turns']:,} turns."
             failing = sorted(((c.of - c.passed, name) for name, c in cell.checks.items()), key=lambda one: -one[0])
             yield from (f"    {count:,} x {name}" for count, name in failing[:LISTED] if count)
-        yield from (f"  {wording.sameness(cell)}" for cell in cells if cell.seeds_changed_nothing)
-        yield from (f"  {wording.finding(one)}" for one in batch.comparisons if one.episode == episode)
+        yield from (f"  {phrases.sameness(cell)}" for cell in cells if cell.seeds_changed_nothing)
+        yield from (f"  {phrases.finding(one)}" for one in batch.comparisons if one.episode == episode)
     yield ""
     yield from batch.notes
     if batch.excluded:
@@ -83,7 +83,7 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
 
 def trial_lines(trial: "Trial") -> Iterator[str]:
     state = "regresses" if trial.regressions else "shows no regression" if trial.passed else "could not be judged"
-    runs = f"{wording.counted(trial.pairs, 'matched run')} of {', '.join(trial.episodes)}"
+    runs = f"{phrases.counted(trial.pairs, 'matched run')} of {', '.join(trial.episodes)}"
     yield f"{trial.name} {short(trial.candidate)} {state} against the active {short(trial.active)}, over {runs}."
     yield f"Regressed: {trial.regressions:,}. Differ: {trial.differing:,}. Not judged: {trial.unjudged:,}."
     for change in trial.changes[:LISTED]:

@@ -12,11 +12,10 @@ from msgspec import Struct, field
 
 from gym.authoring.catalog import episodes as list_episodes
 from gym.authoring.drafts import scratch_copy
+from gym.batches.dispatch import Watch, opener, plan, play_planned
 from gym.batches.experiment import Member
 from gym.batches.folder import BatchFolder
-from gym.batches.planning import opener, plan
-from gym.batches.results import MemberResult
-from gym.batches.running import Watch, play_planned
+from gym.batches.scores import MemberResult
 from gym.episodes.events import CATALOG
 from gym.episodes.stories import Difference, first_difference, story_of
 from gym.kernel.ledger import Ledger

@@ -1,1 +1,1 @@
-"""A run's private files: the playbill from which it can be repeated, and its checkpoint."""
+"""Stopping, resuming, replaying and forking a run. None of them needs the store that it was played from."""

@@ -3,7 +3,11 @@
 import sys
 from typing import NoReturn
 
-from gym.cli import authoring, batching, checkpoints, ledger  # noqa: F401
+from gym.cli import (
+    batches,  # noqa: F401
+    episodes,  # noqa: F401
+    runs,  # noqa: F401
+)
 from gym.cli.app import app
 from workbench.base.terminal import run_app
 

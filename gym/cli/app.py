@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
-from gym.cli.containers import BaseImage, Container
 from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
 from workbench.base.garbage_collector import uncollected
 from workbench.base.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say
@@ -19,7 +18,7 @@ from workbench.errors import Refusal
 if TYPE_CHECKING:
     from gym.episodes.result import Result, Stop
     from gym.kernel.run import Watcher
-    from gym.playing import Options
+    from gym.runner import Options
     from workbench import Workbench
 
 Seed = Annotated[int, Option(metavar="N", help="Every random choice in the run follows from it.")]
@@ -51,8 +50,12 @@ StopAt = Annotated[
 KeepReplies = Annotated[
     bool, Option("--keep-replies", help="Keep models' prompts and replies in a private file, for `gym replay`.")
 ]
-
 app = new_app("Play an episode in a real town, on a controlled clock, with the project's active routines.")
+Container = Annotated[bool, Option("--container", help="Play in a disposable container, with Podman or Docker.")]
+BaseImage = Annotated[
+    str | None,
+    Option(metavar="IMAGE", envvar="GYM_BASE_IMAGE", help="For --container. It needs Python 3.11 or newer, with venv."),
+]
 
 
 @contextmanager
@@ -64,7 +67,7 @@ def opened(project: str | None) -> Iterator["Workbench"]:
         pool.warm()
         pool.warm()
         with uncollected():
-            import gym.playing  # noqa: F401
+            import gym.runner  # noqa: F401
             from workbench import Workbench
 
             gc.freeze()
@@ -97,8 +100,8 @@ def step_of(given: str) -> int | str:
 def show(result: "Result | Stop", as_json: bool, no_stream: bool) -> int:
     """Returns the exit status."""
     from gym.episodes.result import Stop
+    from gym.reports.phrases import changed_rules
     from gym.reports.text import print_summary, print_timeline
-    from gym.reports.wording import changed_rules
 
     if isinstance(result, Stop):
         stopped = f"\n{result.episode} is stopped after step {result.step}, at {result.now}."
@@ -144,18 +147,18 @@ def play(
     options = options_of(transport_mode, model, minds, token_budget)
     options["keep_replies"], options["min_usable"] = keep_replies, min_usable
     with opened(project) as bench:
-        from gym import playing
+        from gym import runner
 
         if stop_at is not None:
-            from gym.repeating.resuming import stop
+            from gym.checkpoints.resume import stop
 
             stopped = stop(bench, episode, step_of(stop_at), seed, watch=watcher(as_json, no_stream), **options)
             return show(stopped, as_json, no_stream)
         if container:
-            from gym.containers.episodes import play_contained
+            from gym.containers.jobs import contained_episode
 
-            casting = playing.casting_of(options)
-            result = play_contained(bench, episode, casting, seed, base_image, watcher(as_json, no_stream))
+            casting = runner.casting_of(options)
+            result = contained_episode(bench, episode, casting, seed, base_image, watcher(as_json, no_stream))
         else:
-            result = playing.play(bench, episode, seed, watch=watcher(as_json, no_stream), **options)
+            result = runner.play(bench, episode, seed, watch=watcher(as_json, no_stream), **options)
     return show(result, as_json, no_stream)

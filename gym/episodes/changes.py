@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import Struct
 
 from engine.protocol.speech import Speak
-from gym.episodes.capabilities.links import Fault
-from gym.episodes.stage import Stage
+from gym.episodes.calls.faults import LinkFault
+from gym.episodes.state import Stage
 from resident.minds.specs import mind_spec
 from workbench.base.json_values import short
 
@@ -63,7 +63,7 @@ class Impair(_Change, frozen=True):
         kind, _, amount = self.fault.partition("=")
         given = {"from": self.sender, "to": self.recipient, kind: amount or "true"}
         stage.town.links.impose(
-            [(self.sender, self.recipient)], Fault.model_validate_strings(given).policies()[0], LEASE
+            [(self.sender, self.recipient)], LinkFault.model_validate_strings(given).policies()[0], LEASE
         )
         return f"the link from {self.sender} to {self.recipient} gets the fault {self.fault}"
 

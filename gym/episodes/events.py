@@ -2,10 +2,10 @@
 
 from typing import Any, Self
 
-import gym.residents.events
+import gym.participants.events
 from engine.protocol.events import Event, Operational, Story
 from engine.protocol.plan import Control, Plan, PoolPlan, StoopPlan
-from gym.kernel.catalog import Catalog
+from gym.kernel.events import Catalog
 from gym.runs.events import CORE_EVENTS
 from resident.events import doing
 from workbench.base.json_values import encode
@@ -116,7 +116,7 @@ class BranchClosed(Story):
         return f"The branch {self.branch} ends, and all is as it was before it."
 
 
-EVENTS = gym.residents.events.EVENTS | Catalog(
+EVENTS = gym.participants.events.RESIDENT_EVENTS | Catalog(
     Planned,
     ActorRefused,
     Checked,

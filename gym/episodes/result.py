@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from gym.episodes.fidelity import Fidelity
-from gym.episodes.judging import Check, Problem, Verdict
+from gym.episodes.summary import Fidelity
+from gym.episodes.verdict import Check, Problem, Verdict
 from resident.defaults import DEFAULT_MIN_USABLE
 
 

@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from gym.kernel.errors import Misuse
+from gym.kernel.events import Misuse
 
 UNIT_MS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
 MAX_DAYS = 36_500

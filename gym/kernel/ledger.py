@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from engine.protocol.events import Event, Story
-from gym.kernel.catalog import Catalog
+from gym.kernel.events import Catalog
 from workbench.base.atomic_files import replacing
 from workbench.base.instants import instant_text
 from workbench.base.json_values import canonical, digest, encode

@@ -1,16 +1,18 @@
-"""A run's clock, schedule and ledger. The clock moves only between handlers, so only when every participant is idle."""
+"""A run's clock, schedule and ledger. The clock moves only when every participant is idle."""
 
 import asyncio
+import heapq
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from typing import Any
+
+from msgspec import Struct
 
 from engine.clock import ControlledClock
 from engine.protocol.events import Event
 from gym.kernel.durations import MAX_DAYS, UNIT_MS, Duration, duration_ms
-from gym.kernel.errors import Misuse, Restless
-from gym.kernel.events import ClockAdvanced, HandlerFailed
+from gym.kernel.events import ClockAdvanced, HandlerFailed, Misuse, Restless
 from gym.kernel.ledger import LedgerWriter, Record
-from gym.kernel.schedule import Schedule, Scheduled
 from workbench.base.instants import instant_ms, instant_text
 from workbench.errors import HostFailure
 
@@ -18,6 +20,54 @@ START_MS = instant_ms("2026-01-05T09:00:00Z")
 END_MS = START_MS + MAX_DAYS * UNIT_MS["d"]
 FIRST_RETRY_MS = 1000
 Watcher = Callable[[Record], None]
+
+
+class Scheduled(Struct, frozen=True, order=True, gc=False):
+    deadline_ms: int
+    position: int
+    id: str
+    kind: str  # names its handler
+    subject: Any = None
+    attempts: int = 0
+
+
+class Schedule:
+    def __init__(self) -> None:
+        self.pending: dict[str, Scheduled] = {}
+        self.added = 0
+        self._heap: list[Scheduled] = []
+
+    def add(
+        self, deadline_ms: int, kind: str, subject: Any = None, id: str | None = None, attempts: int = 0
+    ) -> Scheduled:
+        """An event with the `id` of a pending one takes its place."""
+        self.added += 1
+        event = Scheduled(deadline_ms, self.added, id or f"{kind}#{self.added}", kind, subject, attempts)
+        self.pending[event.id] = event
+        if len(self._heap) > 2 * len(self.pending) + 100:  # mostly cancelled ones
+            self._heap = sorted(self.pending.values())
+        else:
+            heapq.heappush(self._heap, event)
+        return event
+
+    def restore(self, pending: list[Scheduled], added: int) -> None:
+        self.pending, self.added, self._heap = {event.id: event for event in pending}, added, sorted(pending)
+
+    def cancel(self, id: str) -> bool:
+        return self.pending.pop(id, None) is not None
+
+    def due(self, until_ms: int) -> Scheduled | None:
+        """The first event whose deadline is no later. Looking does not consume it."""
+        while self._heap and self.pending.get(self._heap[0].id) is not self._heap[0]:
+            heapq.heappop(self._heap)
+        return self._heap[0] if self._heap and self._heap[0].deadline_ms <= until_ms else None
+
+    def acknowledge(self, event: Scheduled) -> None:
+        """One that has since taken its place stays."""
+        if self.pending.get(event.id) is event:
+            del self.pending[event.id]
+
+
 Handler = Callable[[Scheduled], Awaitable[None]]
 
 

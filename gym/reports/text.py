@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
 from gym.kernel.ledger import Ledger, Record
-from gym.reports.wording import changed_rules, evidence, headline, moment, players, replacements
+from gym.reports.phrases import changed_rules, evidence, headline, moment, players, replacements
 from workbench.base.json_values import short
 from workbench.base.terminal import nearby, say_lines
 

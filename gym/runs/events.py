@@ -1,8 +1,10 @@
 """What any run's ledger may hold. Whoever only reads ledgers need not import a town to know it."""
 
-import gym.agents.events
+import gym.faults.events
 import gym.kernel.events
-import gym.links.events
+import gym.participants.events
 import gym.towns.events
 
-CORE_EVENTS = gym.kernel.events.EVENTS | gym.towns.events.EVENTS | gym.links.events.EVENTS | gym.agents.events.EVENTS
+CORE_EVENTS = (
+    gym.kernel.events.EVENTS | gym.towns.events.EVENTS | gym.faults.events.EVENTS | gym.participants.events.AGENT_EVENTS
+)

@@ -5,14 +5,14 @@ from typing import Any
 
 from engine.protocol.events import Event
 from engine.protocol.plan import Plan
-from gym.agents.roster import Agent, Roster
-from gym.agents.runtimes import Runtime
-from gym.kernel.catalog import Catalog
+from gym.faults.links import Links
 from gym.kernel.durations import Duration, duration_ms
+from gym.kernel.events import Catalog
 from gym.kernel.ledger import Ledger, Record
 from gym.kernel.run import END_MS, Handler, Run
-from gym.links.control import Links
-from gym.towns.endpoint import Endpoint
+from gym.participants.actor import Endpoint
+from gym.participants.agent import Runtime
+from gym.participants.roster import Agent, Roster
 from gym.towns.town import Town, Transport
 
 # How long a program's `receive` waits by default, where timers keep the run busy and no message comes.

@@ -12,9 +12,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from engine.protocol.messages import Name
 from engine.protocol.plan import Plan
-from gym.agents.runtimes import Runtime
-from gym.kernel.catalog import TAG, Catalog
-from gym.kernel.errors import DefinitionError
+from gym.kernel.events import TAG, Catalog, DefinitionError
+from gym.participants.agent import Runtime
 from gym.runs.events import CORE_EVENTS
 from gym.runs.folders import RUNS
 from gym.runs.society import Society

@@ -2,7 +2,7 @@
 
 from engine.protocol.events import Operational, Story
 from engine.rules import EVENTS as TOWN_EVENTS
-from gym.kernel.catalog import Catalog
+from gym.kernel.events import Catalog
 
 
 class RouterStarted(Operational):

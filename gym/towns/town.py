@@ -17,12 +17,12 @@ from engine.protocol.plan import Plan
 from engine.protocol.presence import Enter
 from engine.rules import actors, layout, presence
 from engine.world import World
+from gym.faults.crashes import interrupt_if_asked
+from gym.faults.links import Links, Traffic
 from gym.kernel.run import Run
-from gym.links.control import Links
-from gym.links.traffic import Traffic
-from gym.towns import books
+from gym.towns import counts
 from gym.towns.events import RouterStarted, RouterStartFailed, RouterStopFailed
-from gym.towns.transports import in_process, interrupt_if_asked, over_loopback, witnessed
+from gym.towns.ports import in_process, over_loopback, witnessed
 from resident.client import TownClient
 from resident.credentials import Bearer
 from workbench.database import Database
@@ -83,7 +83,7 @@ class Town:
         try:
             async with self._scope:
                 with self.world.view() as view:
-                    closed = books.closed(self.run, view, tables.stamps(view.connection))
+                    closed = counts.closed(self.run, view, tables.stamps(view.connection))
         except (OSError, HostFailure) as error:
             self.run.emit(RouterStopFailed(cause=type(error).__name__))
             raise HostFailure("town_failed", f"The town could not be closed: {error}") from error

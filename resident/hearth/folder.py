@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,12 +16,14 @@ from msgspec import Struct
 
 from resident.hearth.state import Entry, Settled, State
 from resident.identity import Identity
-from workbench.base.atomic_files import replacing
+from workbench.base.atomic_files import replacing, save
 from workbench.base.json_values import encode
 from workbench.errors import HostFailure, Refusal
 
 LEDGER, CHECKPOINT, IDENTITY, GIFTS = "ledger.jsonl", "checkpoint.json", "identity.json", "gifts"
 _ENTRY = msgspec.json.Decoder(Entry)
+MAX_GIFT = 16_000
+_NAME = re.compile(r"\w[\w .-]{0,59}")
 
 
 class _Checkpoint(Struct):
@@ -141,3 +144,22 @@ class Hearth:
     def close(self) -> None:
         with suppress(OSError), self._file:
             self.checkpoint()
+
+
+def leave_gift(hearth: Path, name: str, text: str) -> None:
+    check_is_hearth(hearth)
+    if not _NAME.fullmatch(name):
+        raise Refusal("invalid_input", "A gift's name is up to 60 letters, digits, spaces, dots and dashes. Rename it.")
+    if len(text) > MAX_GIFT:
+        raise Refusal("too_large", f"A gift holds up to {MAX_GIFT:,} characters. Shorten it.")
+    if (hearth / GIFTS / name).exists():
+        raise Refusal("would_overwrite", "The resident already has a gift of that name. Choose another.")
+    save(hearth / GIFTS / name, text.encode(), 0o600)
+
+
+def gift_names(hearth: Path) -> list[str]:
+    return sorted(file.name for file in (hearth / GIFTS).glob("*") if _NAME.fullmatch(file.name) and file.is_file())
+
+
+def gift_text(hearth: Path, name: str) -> str:
+    return (hearth / GIFTS / name).read_bytes().decode(errors="replace")[:MAX_GIFT]

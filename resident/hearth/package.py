@@ -7,8 +7,17 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from resident.hearth.folder import IDENTITY, LEDGER, Hearth, replayed, settle, staging
-from resident.hearth.gifts import gift_names, gift_text, leave_gift
+from resident.hearth.folder import (
+    IDENTITY,
+    LEDGER,
+    Hearth,
+    gift_names,
+    gift_text,
+    leave_gift,
+    replayed,
+    settle,
+    staging,
+)
 from resident.hearth.state import State
 from resident.identity import Identity, host_key_in
 from workbench.base.atomic_files import save

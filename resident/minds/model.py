@@ -1,9 +1,13 @@
 """A mind that is a model behind an OpenAI-compatible endpoint. Its prompts and replies are kept only on request."""
 
+import json
 import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +16,8 @@ import msgspec
 from msgspec import Struct
 
 from engine.protocol.events import Event
-from resident.decisions import Fault, NoDecision, Observation, Reply
+from resident.decisions import MAX_DECISION_KB, Fault, NoDecision, Observation, Reply, reply_from
 from resident.events import InferenceEnded, InferenceStarted
-from resident.minds.completions import reply_in
 from resident.minds.replies import Kept, Replies, user_message
 from workbench.base.garbage_collector import uncollected
 from workbench.errors import Refusal, missing_extra
@@ -27,6 +30,12 @@ INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text("utf-8")
 _PLAIN_HEADERS = {"accept", "accept-encoding", "authorization", "content-length", "content-type", "host", "user-agent"}
 _CLIENT_HEADERS = "x-stainless-"  # the client's own, one of which it reads back
 _tls = cache(httpx2.create_ssl_context)
+MAX_OBJECTS = 100
+_TAGS = "think|thinking|thought|reasoning"
+_REASONING_ENDS = re.compile(rf"</(?:{_TAGS})>", re.IGNORECASE)
+_REASONING_BEGINS = re.compile(rf"\s*<(?:{_TAGS})>", re.IGNORECASE)
+_OBJECT_BEGINS = re.compile(r'\{\s*"')
+_DECODER = json.JSONDecoder(strict=False)  # models put line breaks in strings
 
 
 class _Part(Struct):
@@ -158,3 +167,29 @@ class ModelMind:
             raise NoDecision("timeout", "provider") from None
         except (openai.OpenAIError, httpx2.InvalidURL):
             raise NoDecision("unreachable", "provider") from None
+
+
+def reply_in(content: str) -> Reply:
+    """The one decision outside the reasoning, bare, fenced or amid prose. Raises NoDecision."""
+    with suppress(ValueError, RecursionError):
+        return reply_from(_DECODER.decode(content), "ignore")
+    # Some chat templates open the tag themselves, so the end alone counts.
+    answer = _REASONING_ENDS.split(content)[-1][: MAX_DECISION_KB * 1024]
+    if not answer.strip() or _REASONING_BEGINS.match(answer):
+        raise NoDecision("no_content")
+    replies: list[Reply] = []
+    end, failure = 0, NoDecision("invalid_json")
+    for found in islice(_OBJECT_BEGINS.finditer(answer), MAX_OBJECTS):
+        if found.start() >= end:
+            try:
+                value, end = _DECODER.raw_decode(answer, found.start())
+                replies.append(reply_from(value, "ignore"))
+            except NoDecision as error:
+                failure = error
+            except (ValueError, RecursionError):
+                pass
+    if not replies:
+        raise failure
+    if any(reply != replies[0] for reply in replies):
+        raise NoDecision("several_decisions")
+    return replies[0]

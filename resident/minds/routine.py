@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from resident.decisions import NoDecision, Observation, Reply, Wait, reply_from
-from resident.repertoire import Repertoire, public_reason
+from resident.pinned_routines import Repertoire, public_reason
 from sandboxes.outcomes import Completed
 from workbench.base.instants import instant_ms
 from workbench.errors import Denied, Refusal

@@ -15,7 +15,7 @@ from resident.minds.function import FunctionMind
 from resident.minds.process import ProcessMind
 from resident.minds.replies import RecalledMind, Replies
 from resident.minds.routine import RoutineMind, ScriptMind
-from resident.repertoire import Repertoire
+from resident.pinned_routines import Repertoire
 from workbench.base.documents import read_document
 from workbench.errors import Refusal
 

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from gym.batches.experiment import Member
-from gym.batches.results import finished
-from gym.episodes.capabilities.registry import CAPABILITIES
+from gym.batches.scores import finished
+from gym.episodes.calls.registry import CAPABILITIES
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import Ledger
 from tests.building import activated, task

@@ -12,8 +12,8 @@ import pytest
 from gym import play
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import Ledger
+from gym.participants import resident
 from gym.reports.text import print_moment, print_summary
-from gym.residents import child
 from resident.events import Decided, Woke
 from tests.building import refused
 from tests.gym.staging import COURT, events, failing, public_text, staged
@@ -147,7 +147,7 @@ ASK = '{"type":"request","version":1,"id":1,"method":"GET","target":"/town","hea
 )
 def test_a_child_that_breaks_the_protocol_fails_the_run_and_is_reaped(bench, monkeypatch, lines):
     program = f"import time; input(); [print(line, flush=True) for line in {lines}]; time.sleep({60 * bool(lines)})"
-    monkeypatch.setattr(child, "COMMAND", [sys.executable, "-S", "-c", program])
+    monkeypatch.setattr("gym.participants.resident.COMMAND", [sys.executable, "-S", "-c", program])
     with refused("transport_failed"):
         play(bench, staged(bench, COURT + IVO), transport_mode="stdio")
     assert not list(Path(".runs").rglob("report.html"))
@@ -155,8 +155,10 @@ def test_a_child_that_breaks_the_protocol_fails_the_run_and_is_reaped(bench, mon
 
 
 def test_a_malformed_response_fails_the_run_and_the_child_is_reaped(bench, monkeypatch):
-    line = child.stdio.line
-    monkeypatch.setattr(child.stdio, "line", lambda message: line(message).replace(b'"status":200', b'"status":"ok"'))
+    line = resident.child.line
+    monkeypatch.setattr(
+        resident.child, "line", lambda message: line(message).replace(b'"status":200', b'"status":"ok"')
+    )
     with refused("transport_failed", "no valid response"):
         play(bench, staged(bench, COURT + IVO), transport_mode="stdio")
     assert not list(Path(".runs").rglob("report.html"))

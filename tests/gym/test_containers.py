@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gym.containers.context import _is_code, write_context
+from gym.containers.outside import _is_code, write_context
 from tests.resident.answering import answering
 
 BASE = os.environ.get("GYM_TEST_BASE_IMAGE", "")

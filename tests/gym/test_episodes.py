@@ -6,9 +6,8 @@ import pytest
 from jinja2.environment import TemplateStream
 
 from gym import Say, fork, play, resume, stop
-from gym.episodes.fidelity import Fidelity
-from gym.episodes.moments import Moment
-from gym.residents import household
+from gym.episodes.summary import Fidelity
+from gym.episodes.verdict import Moment
 from tests.building import live
 from tests.gym.staging import COURT, failing, staged
 
@@ -71,7 +70,7 @@ def test_a_resident_wakes_once_for_all_it_heard_and_reads_the_controlled_clock(b
 
 
 def test_residents_who_never_stop_talking_end_the_episode(bench, monkeypatch):
-    monkeypatch.setattr(household, "MAX_ACTIVATIONS", 10)
+    monkeypatch.setattr("gym.participants.scheduler.MAX_ACTIVATIONS", 10)
     live(bench, SAY % 1)
     tam = 'await gym.resident("Tam", { at: "Court", mind: "routine:probe" });'
     story = f'{COURT} {IVO} {tam} await mara.speak("Hi"); await gym.advance("7d");'
@@ -81,7 +80,7 @@ def test_residents_who_never_stop_talking_end_the_episode(bench, monkeypatch):
 
 
 def test_catching_restless_loses_no_return(bench, monkeypatch):
-    monkeypatch.setattr(household, "MAX_ACTIVATIONS", 3)
+    monkeypatch.setattr("gym.participants.scheduler.MAX_ACTIVATIONS", 3)
     live(bench, "return {choice: 'continue', activity: 'pacing', return_in_s: 60}")
     story = f"""{COURT} {IVO} await gym.wake([ivo]);
     const code = await gym.advance("1h").catch((error) => error.code);

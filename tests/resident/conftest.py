@@ -5,10 +5,10 @@ import httpx2
 import pytest
 
 from resident.hearth import folder
-from resident.hosting import Hosting, hosted
+from resident.host import Hosting, hosted
 from resident.live import bundled_effectors
 from resident.minds.specs import mind_spec
-from resident.repertoire import Repertoire
+from resident.pinned_routines import Repertoire
 from tests.engine.towns import SmallTown
 from workbench import Workbench
 

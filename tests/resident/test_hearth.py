@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from resident.hearth import folder, package
-from resident.hearth.folder import CHECKPOINT, IDENTITY, LEDGER, Hearth, read_state
-from resident.hearth.gifts import gift_text, leave_gift
+from resident.hearth.folder import CHECKPOINT, IDENTITY, LEDGER, Hearth, gift_text, leave_gift, read_state
 from tests.building import refused
 from tests.resident.conftest import HOME, KEY
 

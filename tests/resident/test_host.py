@@ -2,7 +2,7 @@ import httpx2
 import pytest
 
 from resident.events import ActionFailed, AppointmentChanged, Decided, Discarded, MindFailed, RoutineRan
-from resident.hearth.gifts import leave_gift
+from resident.hearth.folder import leave_gift
 from tests.building import live, refused
 from tests.gym.staging import push_shy_speak
 from tests.resident.answering import WAIT, act

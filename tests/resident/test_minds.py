@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from resident.decisions import NoDecision, reply_from
 from resident.events import Decided, InferenceEnded, InputRefused, MindFailed
-from resident.minds.completions import reply_in
+from resident.minds.model import reply_in
 from resident.minds.specs import mind_spec
 from tests.building import refused
 from tests.resident.answering import WAIT, act, answering, completion

@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-from gym.batches.planning import opener, plan
-from gym.batches.results import unplayed
-from gym.batches.running import run_batch
+from gym.batches.dispatch import opener, plan, run_batch
+from gym.batches.scores import unplayed
 from workbench.base.json_values import encode
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import distributed
 
 from gym import play
-from gym.batches.running import run_batch
+from gym.batches.dispatch import run_batch
 
 # It tells the test that a member is in flight, and holds it there until the worker has been killed.
 MIND = """

@@ -1,8 +1,7 @@
 import pytest
 
 from gym import play
-from gym.batches.results import USABLE
-from gym.residents import household
+from gym.batches.scores import USABLE
 from tests.building import live
 from tests.gym.staging import COURT, blame, scored, staged
 from workbench.base.json_values import encode
@@ -18,7 +17,7 @@ def test_an_episodes_error_is_the_harnesss_unless_the_mind_would_not_rest(bench,
     def result_of(decision):
         return scored(play(bench, "story", minds={"Ivo": lambda seen: decision}))
 
-    monkeypatch.setattr(household, "MAX_ACTIVATIONS", 3)
+    monkeypatch.setattr("gym.participants.scheduler.MAX_ACTIVATIONS", 3)
     staged(bench, COURT + STORY)
     thrown = result_of({"choice": "wait"})
     assert (thrown.verdict, thrown.fault, thrown.cause, thrown.scored) == ("error", "harness", "exception", False)
@@ -40,7 +39,7 @@ def test_an_episode_cannot_end_with_one_of_the_gyms_codes(bench, code):
 
 
 def test_a_mind_that_would_not_rest_in_a_branch_is_scored(bench, monkeypatch):
-    monkeypatch.setattr(household, "MAX_ACTIVATIONS", 3)
+    monkeypatch.setattr("gym.participants.scheduler.MAX_ACTIVATIONS", 3)
     staged(bench, f'{COURT} await gym.branch("aside", async () => {{ {STORY} }});')
     pacing = {"choice": "continue", "activity": "pacing", "return_in_s": 1}
     assert blame(play(bench, "story", minds={"Ivo": lambda seen: pacing})) == ("resident", "restless")

@@ -8,8 +8,7 @@ import psutil
 import pytest
 
 from gym import play, replay
-from gym.batches.planning import bundle_batch
-from gym.batches.running import run_batch
+from gym.batches.dispatch import bundle_batch, run_batch
 from tests.building import refused
 from tests.gym.batches.inventing import invented, members
 from tests.gym.staging import push_shy_speak
@@ -50,7 +49,7 @@ def test_a_crash_and_a_time_out_lose_one_member_each_and_only_the_excluded_is_re
         assert psutil.Process(int(Path("child").read_text())).status() == psutil.STATUS_ZOMBIE
     assert (members(batch)[0]["return_code"], batch.completed, batch.errored, batch.passed) == (7, 1, 2, False)
     assert [cell.passes.rate for cell in batch.arms] == [None, 1, 0]
-    assert not [child for child in psutil.Process().children() if "gym.batches.player" in child.cmdline()]
+    assert not [child for child in psutil.Process().children() if "gym.batches.worker_main" in child.cmdline()]
     assert members(run_batch(lab, resume="b")) == members(batch)
     Path("mended").touch()
     again = run_batch(lab, resume="b", retry_errors=True)

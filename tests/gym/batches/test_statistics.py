@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from gym.batches import aggregate, statistics, wording
+from gym.batches import aggregate, phrases, statistics
 from gym.batches.statistics import holm_levels, paired_difference, rate
 from tests.gym.batches.inventing import invented
 
@@ -67,7 +67,7 @@ def test_a_comparison_says_what_the_sample_can_bear(lab, worse, lost, same_story
     batch = invented(lab, outcome, "ab", 20, same_story=same_story)
     [comparison], a = batch.comparisons, batch.arms[0]
     assert (comparison.conclusion, comparison.passes.pairs) == (conclusion, 20 - lost)
-    assert words in wording.finding(comparison)
+    assert words in phrases.finding(comparison)
     assert (a.attempted, a.scored, a.excluded, a.passes.rate) == (20, 20 - lost, lost, 1 if lost < 20 else None)
 
 

@@ -13,10 +13,10 @@ from engine.protocol.speech import Spoke
 from engine.protocol.travel import Landed
 from gym import play
 from gym.episodes.events import CATALOG, Planned
-from gym.kernel.catalog import Catalog
+from gym.kernel.events import Catalog
 from gym.kernel.ledger import Ledger, LedgerWriter, Manifest, story_tags
 from gym.kernel.run import START_MS
-from gym.reports.page import write_report
+from gym.reports.pages import write_report
 from tests.browsing import browser, opened
 from tests.gym.staging import COURT, staged
 

@@ -1,1 +1,0 @@
-"""Agents that run by themselves: in this process, in a child, or anywhere that can reach the town."""

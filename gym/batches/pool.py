@@ -1,0 +1,134 @@
+"""Members on this machine. Each has a player to itself; one that crashes or overruns is replaced."""
+
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from gym.batches.experiment import Member
+from gym.batches.launcher import BUNDLE, LOG, RUNS, Launched
+from gym.batches.scores import REPORT, MemberResult, awaited, counted, decode_result
+from gym.episodes.events import CATALOG
+from gym.episodes.plan import PRIVATE
+from gym.kernel.ledger import RECORDS, Ledger, Record
+from workbench.base.json_values import decode, encode
+from workbench.errors import HostFailure, Refusal, WorkbenchError
+
+START_SECONDS = 300
+
+
+def records_left(runs: Path) -> Iterator[Record]:
+    for folder in runs.iterdir():
+        with suppress(WorkbenchError):
+            yield from Ledger(folder, CATALOG)
+
+
+class Player:
+    def __init__(self, process: Launched, bundle: bytes, root: Path | None) -> None:
+        self.process, self._runs, self._ready = process, process.scratch / RUNS, False
+        (process.scratch / BUNDLE).write_bytes(bundle)
+        process.order(encode(root and str(root)))
+
+    def await_ready(self) -> None:
+        """Raises what kept it from loading the bundle."""
+        if self._ready:
+            return
+        if not (line := self.process.reply(START_SECONDS)):
+            said = self.process.take_log().decode(errors="replace").strip()[-600:]
+            raise HostFailure("player_failed", f"A process for the members did not start. It said: {said or 'nothing'}")
+        if problem := decode(line):
+            refused, code, message = problem
+            raise (Refusal if refused else HostFailure)(code, message)
+        self._ready = True
+
+    def play(self, member: Member, token_budget: int, timeout_s: float, into: Path) -> MemberResult:
+        """Its ledger, report and log are left in the folder `into`."""
+        self.await_ready()
+        began = time.monotonic()
+        self.process.order(encode([member, token_budget]))
+        line = self.process.reply(timeout_s)
+        took = time.monotonic() - began
+        result = decode_result(line) if line else self._lost(member, line is None, timeout_s)
+        (into / PRIVATE).mkdir(0o700, parents=True, exist_ok=True)  # a move from another disk sets the modes last
+        for folder in self._runs.iterdir():
+            for file in list(filter(Path.is_file, folder.rglob("*"))):
+                shutil.move(file, into / file.relative_to(folder))
+            shutil.rmtree(folder)
+        if said := self.process.take_log():
+            (into / LOG).touch(0o600)
+            (into / LOG).write_bytes(said)
+        result.duration_s = round(took, 3)
+        result.report = REPORT if line and (into / REPORT).exists() else None
+        return result
+
+    def _lost(self, member: Member, overran: bool, timeout_s: float) -> MemberResult:
+        # Only one who has held the run up for most of its time is to blame for the time-out.
+        written = [file.stat().st_mtime for file in self._runs.glob(f"*/{RECORDS}")]
+        stood_still = overran and time.time() - max(written, default=time.time()) > timeout_s / 2
+        fault = awaited(records_left(self._runs)) if stood_still else "harness"
+        return_code = self.process.stop(interrupt=overran)
+        result = counted(member, "timeout" if overran else "crashed", records_left(self._runs))
+        result.fault, result.return_code = fault, return_code
+        return result
+
+
+class Processes:
+    """Players for as many threads as call `play`. `root` is where the minds' files lie, unless copies are to run."""
+
+    def __init__(self, bundle: bytes, root: Path | None, slots: int, launched: list[Launched] | None = None) -> None:
+        self.slots, self._launched = slots, launched or []
+        self._bundle, self._root = bundle, root
+        self._idle: list[Player] = []
+        self._busy: set[Player] = set()
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def start(self) -> None:
+        """Raises Refusal for what cannot be played."""
+        for _ in range(self.slots - len(self._idle)):
+            with self._lock:
+                early = self._launched and self._launched[-1].usable
+                self._idle.append(Player(self._launched.pop() if early else Launched(), self._bundle, self._root))
+        player = self._take()
+        try:
+            player.await_ready()
+        finally:
+            self._give_back(player)
+
+    def play(self, member: Member, token_budget: int, timeout_s: float, into: Path) -> MemberResult:
+        player = self._take()
+        try:
+            return player.play(member, token_budget, timeout_s, into)
+        finally:
+            self._give_back(player)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed, idle, busy, self._idle = True, self._idle, list(self._busy), []
+        stopping = [threading.Thread(target=player.process.stop) for player in busy]
+        for thread in stopping:
+            thread.start()
+        for player in idle:
+            player.process.close()
+        for thread in stopping:
+            thread.join()
+
+    def _take(self) -> Player:
+        with self._lock:
+            if self._closed:
+                raise HostFailure("interrupted", "The batch has stopped.")
+            while self._idle and not self._idle[-1].process.usable:
+                self._idle.pop().process.close()
+            player = self._idle.pop() if self._idle else Player(Launched(), self._bundle, self._root)
+            self._busy.add(player)
+            return player
+
+    def _give_back(self, player: Player) -> None:
+        with self._lock:
+            self._busy.remove(player)
+            if self._closed:
+                player.process.close()
+            else:
+                self._idle.append(player)

@@ -1,0 +1,172 @@
+"""The commands that read, resume, replay and fork a run."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from gym.cli.app import NoStream, StopAt, app, opened, show, step_of, watcher
+from workbench.base.json_values import preview, short
+from workbench.base.terminal import Json, ProjectFolder, nearby, print_json, say, say_lines
+from workbench.errors import Refusal
+
+if TYPE_CHECKING:
+    from gym.episodes.stories import Difference
+
+Checkpoint = Annotated[Path, Argument(metavar="CHECKPOINT", help="A stopped run's folder, or its checkpoint.json.")]
+Transport = Annotated[str | None, Option(metavar="inprocess|stdio|loopback", help="By default, the run's own.")]
+Trust = Annotated[bool, Option("--trust", help="Run the commands, Python files and endpoints that the run names.")]
+
+
+def run_folder(run: Path) -> Path:
+    """A run is named by its folder, a file in it, or its name under .runs/gym."""
+    from gym.runs.folders import RUNS
+
+    if run.exists():
+        return run if run.is_dir() else run.parent
+    return under if (under := RUNS / run).is_dir() else run
+
+
+@app.command()
+def ledger(
+    run: Annotated[Path, Argument(help="The run's folder.")],
+    tag: Annotated[list[str] | None, Option(help="Only the records whose tag starts with this. Repeatable.")] = None,
+    as_json: Json = False,
+) -> int:
+    """Check a run's ledger, and print it. One that was never sealed exits 1."""
+    from msgspec import structs
+
+    from gym.kernel.events import Catalog
+    from gym.kernel.ledger import Ledger
+
+    found, wanted = Ledger(run_folder(run), Catalog()), tuple(tag or [""])
+    count = sum(1 for _ in found.lines())  # nothing is printed from a damaged one
+    lines = (structs.replace(line, check=None) for line in found.lines() if line.tag.startswith(wanted))
+    if as_json:
+        print_json(
+            {"complete": bool(found.completion), "manifest": found.manifest, "completion": found.completion},
+            records=lines,
+        )
+    else:
+        for line in lines:
+            say(f"{line.number:>6}  {line.at}  {line.tag}  {bytes(line.event).decode()}")
+        state = (
+            f"sealed, with the digest {found.completion.digest}"
+            if found.completion
+            else "not sealed: the run crashed or goes on"
+        )
+        say(f"{found.manifest.spec}, seed {found.manifest.seed}: {count:,} records are intact. The ledger is {state}.")
+    return 0 if found.completion else 1
+
+
+def _located(checkpoint: Path) -> Path:
+    return checkpoint if checkpoint.exists() else run_folder(checkpoint)
+
+
+def _sides(difference: "Difference", *names: str) -> list[str]:
+    lines = [f"The first difference is record {difference.position} of the story:"]
+    for name, told in zip(names, (difference.before, difference.after), strict=True):
+        lines += [
+            f"  {name:9} {told or 'its story has ended'}",
+            *([f"{'':12}{preview(told.event, 400)}"] if told else []),
+        ]
+    return lines
+
+
+@app.command()
+def resume(
+    checkpoint: Checkpoint,
+    into: Annotated[Path | None, Option(metavar="FOLDER", help="The new run's folder. It must be empty.")] = None,
+    stop_at: StopAt = None,
+    transport_mode: Transport = None,
+    trust: Trust = False,
+    no_stream: NoStream = False,
+    as_json: Json = False,
+) -> int:
+    """Go on from a checkpoint, in a new run. The checkpoint stays as it is."""
+    with opened(None) as bench:
+        import gym
+
+        step, watch = None if stop_at is None else step_of(stop_at), watcher(as_json, no_stream)
+        result = gym.resume(
+            bench,
+            _located(checkpoint),
+            watch=watch,
+            into=into,
+            stop_at=step,
+            transport_mode=transport_mode,
+            trust=trust,
+        )
+    return show(result, as_json, no_stream)
+
+
+@app.command()
+def replay(
+    run: Annotated[Path, Argument(metavar="RUN", help="The run's folder.")],
+    transport_mode: Transport = None,
+    trust: Trust = False,
+    as_json: Json = False,
+) -> int:
+    """Repeat a run on its pinned versions. It exits 0 for the same story, and 1 at the first record that differs."""
+    with opened(None) as bench:
+        import gym
+        from gym.reports.phrases import changed_rules
+
+        done = gym.replay(bench, run_folder(run), transport_mode=transport_mode, trust=trust)
+    if as_json:
+        print_json(done.document())
+    else:
+        same = "has the same digest" if done.original == done.digest else "agrees as far as the run went"
+        told = [f"The replay {same}: {short(done.digest)}, over {done.compared:,} records of the story."]
+        told = ["The replay differs.", *_sides(done.difference, "original", "replay")] if done.difference else told
+        say_lines(*told, *changed_rules(done.rules_changed), f"Replay:   {nearby(done.result.ledger)}")
+    return 0 if done.same else 1
+
+
+@app.command()
+def fork(
+    checkpoint: Checkpoint,
+    say_: Annotated[tuple[str, str] | None, Option("--say", metavar="ACTOR TEXT", help="Add an utterance.")] = None,
+    mind: Annotated[str | None, Option(metavar="NAME=KIND:...", help="Give a resident another mind.")] = None,
+    routine: Annotated[str | None, Option(metavar="NAME", help="Use the version that is active now.")] = None,
+    link: Annotated[
+        tuple[str, str, str] | None,
+        Option(metavar="FROM TO FAULT", help="Add disable, hold, delay=SPAN, jitter=SPAN or loss=RATE to a link."),
+    ] = None,
+    at: Annotated[str | None, Option(metavar="STEP|MARK", help="Fork any run, by replaying it this far.")] = None,
+    transport_mode: Transport = None,
+    trust: Trust = False,
+    as_json: Json = False,
+    project: ProjectFolder = None,
+) -> int:
+    """Restore a checkpoint twice, change one thing in one copy, and compare. It exits 1 only for an error."""
+    if sum(one is not None for one in (say_, mind, routine, link)) != 1:
+        raise Refusal("invalid_input", "A fork changes one thing. Give one of --say, --mind, --routine and --link.")
+    with opened(project) as bench:
+        import gym
+        from gym.episodes.changes import Change, Impair, Recast, Say, Swap
+        from gym.reports.phrases import changed_rules, headline
+
+        change: Change
+        if mind is None:
+            change = Say(*say_) if say_ else Impair(*link) if link else Swap(routine or "")
+        else:
+            change = Recast(*mind.partition("=")[::2])
+        path, step = (_located(checkpoint), None) if at is None else (run_folder(checkpoint), step_of(at))
+        done = gym.fork(bench, path, change, at=step, transport_mode=transport_mode, trust=trust)
+    if as_json:
+        print_json(done.document())
+    else:
+        lines = [f"After step {done.step}, {done.change}."]
+        for name, result in ("control", done.control), ("changed", done.changed):
+            lines += [f"  {name:9} {headline(result)}", *([f"{'':12}{result.problem}"] if result.problem else [])]
+            lines += [f"{'':12}FAIL  {check.name}" for check in result.checks if not check.passed]
+        lines.append(f"They share {done.shared:,} records of the story, {done.restored:,} of them from the checkpoint.")
+        lines += (
+            _sides(done.difference, "control", "changed") if done.difference else ["The change made no difference."]
+        )
+        lines += [*changed_rules(done.control.rules_changed), *done.control.notes, *done.changed.notes]
+        if done.report:
+            lines.append(f"Report:   {nearby(done.report)}")
+        say_lines(*lines)
+    return int("error" in (done.control.verdict, done.changed.verdict))

@@ -1,0 +1,105 @@
+"""Actors, whom the episode drives: the town's verbs, conversations and letters."""
+
+from functools import partial
+from typing import Any
+
+from pydantic import ConfigDict
+
+from engine.protocol.conversations import Message, OpenConversation, SendMessage
+from engine.protocol.letters import AcknowledgeLetters, Letter, ReadLetters
+from engine.protocol.messages import Name, Position, Wire
+from engine.protocol.speech import Speech
+from gym.episodes.calls.registry import CAPABILITIES, Span, capability
+from gym.episodes.calls.towns import Who
+from gym.episodes.state import Stage
+from gym.participants.actor import Endpoint, NetworkError
+from resident.effectors import VERBS
+from workbench.errors import CapabilityError
+
+
+class Arrival(Wire):
+    name: Name
+    at: Name
+
+
+class Doing(Who):
+    """The other keys are the verb's input."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+@capability("gym.actor")
+async def actor(stage: Stage, given: Arrival) -> object:
+    stage.actors[given.name] = Endpoint(
+        stage.town, given.name, await stage.town.admit(given.name, given.at), stage.society.wait
+    )
+    return {}
+
+
+@capability("gym.hear")
+async def hear(stage: Stage, given: Who) -> list[Speech]:
+    return await stage.actor(given.who).hear()
+
+
+async def _do(verb: str, stage: Stage, given: Any) -> object:
+    return await stage.perform(given.who, verb, given.model_extra)
+
+
+for _verb in VERBS:
+    CAPABILITIES.setdefault(f"gym.{_verb}", (Doing, partial(_do, _verb)))
+
+
+class Opening(Who, OpenConversation):
+    pass
+
+
+class Sending(Who, SendMessage):
+    pass
+
+
+class Reading(Who):
+    conversation: Position
+
+
+class Awaiting(Reading):
+    within: Span | None = None
+
+
+class Collecting(Who, AcknowledgeLetters):
+    pass
+
+
+@capability("gym.open")
+async def open_conversation(stage: Stage, given: Opening) -> object:
+    return await stage.act(given.who, OpenConversation(participants=given.participants))
+
+
+@capability("gym.send")
+async def send(stage: Stage, given: Sending) -> object:
+    with stage.noting_refusal(given.who, "send"):
+        return {"message": await stage.actor(given.who).send(given.conversation, *given.model_dump()["parts"])}
+
+
+@capability("gym.arrived")
+async def arrived(stage: Stage, given: Reading) -> list[Message]:
+    return await (await stage.actor(given.who).socket(given.conversation)).arrived()
+
+
+@capability("gym.receive")
+async def receive(stage: Stage, given: Awaiting) -> Message:
+    socket = await stage.actor(given.who).socket(given.conversation)
+    try:
+        stage.residents.allow_activations()
+        return await socket.receive(given.within)
+    except NetworkError as error:
+        raise CapabilityError("no_message", str(error)) from None
+
+
+@capability("gym.letters")
+async def letters(stage: Stage, given: Who) -> list[Letter]:
+    return (await stage.actor(given.who).ask(ReadLetters())).items
+
+
+@capability("gym.acknowledge")
+async def acknowledge(stage: Stage, given: Collecting) -> object:
+    return await stage.act(given.who, AcknowledgeLetters(letters=given.letters))

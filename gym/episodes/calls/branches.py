@@ -1,0 +1,78 @@
+"""Marks to stop at, and branches: copies of the town and its hearths, which the episode drives and then leaves."""
+
+from contextlib import AsyncExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from engine.protocol.events import Story
+from engine.protocol.messages import Name, Wire
+from gym.episodes.calls.registry import capability
+from gym.episodes.calls.towns import Nothing
+from gym.episodes.events import EVENTS, BranchClosed, BranchOperation, BranchStory
+from gym.episodes.snapshot import records_of, restore, take
+from gym.episodes.state import Branch, Stage
+from gym.kernel.ledger import LedgerWriter, Record
+from gym.kernel.run import Run
+from gym.runs.society import Society
+from workbench.errors import CapabilityError, Refusal
+
+MAX_BRANCHES = 16
+
+
+class Named(Wire):
+    name: Name
+
+
+@capability("gym.mark")
+async def mark(stage: Stage, given: Named) -> object:
+    stage.marks.append(given.name)
+    return {}
+
+
+@capability("gym.branch", on_trunk=True)
+async def branch(trunk: Stage, given: Named) -> object:
+    name = given.name
+    if trunk.branch or name in trunk.branches or len(trunk.branches) >= MAX_BRANCHES:
+        message = f"An episode has up to {MAX_BRANCHES} branches, one at a time, each with its own name."
+        raise CapabilityError("invalid_input", message)
+    try:
+        snapshot, hearths = take(trunk)
+    except Refusal as refusal:
+        raise CapabilityError(refusal.code, refusal.message) from None
+    scope, kept = await trunk.run.scope.enter_async_context(AsyncExitStack()), trunk.run.ledger
+    folder = Path(scope.enter_context(TemporaryDirectory(prefix="gym-branch-")))
+    ledger = scope.enter_context(closing(LedgerWriter(folder, kept.manifest, kept.catalog)))
+    run = Run(trunk.run.seed, ledger, trunk.run.max_steps)
+    await scope.enter_async_context(run.scope)
+    society, repertoire = Society(run, EVENTS, trunk.society.transport), replace(trunk.repertoire, emit=run.emit)
+    replies = trunk.replies and trunk.replies.model_copy(update={"branch": name})
+    stage = Stage(society, repertoire, trunk.uses, trunk.casting, replies)
+
+    def report(record: Record) -> None:
+        kind, event = BranchStory if isinstance(record.event, Story) else BranchOperation, record.event
+        trunk.run.emit(kind(branch=name, at=record.at, kind=event.tag, body=event.model_dump(mode="json")))
+
+    run.watchers.append(report)
+    await restore(stage, snapshot, hearths, records_of(snapshot, branches=False))
+    stage.residents.budget.spent, prefix = trunk.residents.budget.spent, ledger.story_digest()
+    for who, member in trunk.residents.items():  # a fork may have changed a mind
+        copy = stage.residents[who]
+        copy.hosting = copy.hosting.model_copy(update={"mind": member.hosting.mind, "strict": member.hosting.strict})
+
+    async def close() -> BranchClosed:
+        await scope.aclose()
+        return BranchClosed(branch=name, prefix=prefix, digest=ledger.story_digest())
+
+    trunk.branch = Branch(stage, close)
+    trunk.branches.append(name)
+    return {}
+
+
+@capability("gym.rejoin", on_trunk=True)
+async def rejoin(trunk: Stage, given: Nothing) -> object:
+    if not trunk.branch:
+        raise CapabilityError("invalid_input", "No branch is open. Call gym.branch first.")
+    closed, trunk.branch = await trunk.branch.close(), None
+    trunk.run.emit(closed)
+    return {"prefix": closed.prefix, "digest": closed.digest}

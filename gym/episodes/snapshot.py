@@ -1,0 +1,180 @@
+"""A stage between two calls, as plain data. It holds no credential: a restored stage has keys and tokens of its own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from engine.delivery import Delivery
+from engine.protocol.conversations import Message
+from engine.protocol.plan import Plan
+from gym.episodes.events import CATALOG, BranchClosed, InBranch, Restored
+from gym.episodes.state import Stage
+from gym.faults.crashes import CrashPoint
+from gym.faults.link_policies import Custom, Delay, Disable, Hold, Jitter, Loss
+from gym.faults.links import Link, Pair
+from gym.kernel.ledger import Record
+from gym.kernel.run import Scheduled
+from gym.participants.actor import Endpoint
+from gym.participants.scheduler import Role
+from gym.towns.town import Town
+from resident.client import TownClient
+from resident.credentials import Bearer
+from resident.hearth import package
+from workbench.base.instants import instant_ms
+from workbench.base.json_values import digest
+from workbench.errors import Refusal
+
+
+class SavedLink(Struct):
+    pair: Pair
+    policies: list[tuple[int, Disable | Hold | Delay | Jitter | Loss]]
+    flying: list[tuple[int, Delivery]]
+    held: list[tuple[int, Delivery]]
+
+
+class SavedTown(Struct):
+    plan: str
+    database: bytes
+    messages_arrived: dict[str, int]
+    links: list[SavedLink]
+    leases: list[tuple[int, list[Pair]]]
+    leased: int
+    ever_held: int
+
+
+class SavedActor(Struct):
+    name: str
+    requests: int
+    fetched: int
+    position: int
+    unreceived: list[str]
+
+
+class HearthReference(Struct):
+    digest: str
+    format: int
+    size: int
+
+    @classmethod
+    def of(cls, packed: bytes) -> "HearthReference":
+        return cls(digest(packed), 1, len(packed))
+
+
+class SavedResident(Struct):
+    name: str
+    public_key: str
+    hearth: HearthReference
+    role: Role
+    faults: list[CrashPoint]
+    heard: int  # these two count what the episode has not yet asked for
+    activations: int
+
+
+class Snapshot(Struct):
+    now_ms: int
+    instants: list[int]
+    queue: list[Scheduled]
+    queued_ever: int
+    records: list[tuple[str, str, str]]  # instant, tag and event; all but the first, which each run writes for itself
+    town: SavedTown | None
+    actors: list[SavedActor]
+    residents: list[SavedResident]
+    interludes: dict[str, list[tuple[str, str, Any]]]
+    branches: list[str]
+
+
+Hearths = Mapping[str, bytes]  # packages, by digest
+
+
+def take(stage: Stage) -> tuple[Snapshot, Hearths]:
+    """Raises Refusal for a stage that cannot be held."""
+    if stage.federation:
+        raise Refusal("no_checkpoint", "A checkpoint cannot hold a federation's processes. Use `gym replay` instead.")
+    run, journal, hearths, residents = stage.run, stage.journal, {}, []
+    for name, member in stage.residents.items():
+        packed = package.pack_idle(member.hosting.hearth)
+        reference, key = HearthReference.of(packed), package.unpack(packed).state().public_key
+        hearths[reference.digest], role = packed, stage.residents.roles[name]
+        unasked = len(journal.heard[name]), len(journal.activations[name])
+        residents.append(SavedResident(name, key, reference, role, list(member.tripwire.armed), *unasked))
+    snapshot = Snapshot(
+        now_ms=run.clock(),
+        instants=sorted(run.instants),
+        queue=sorted(run.schedule.pending.values()),
+        queued_ever=run.schedule.added,
+        records=[(line.at, line.tag, bytes(line.event).decode()) for line in stage.society.ledger.lines()][1:],
+        town=_saved_town(stage.town) if stage.society.towns else None,
+        actors=[_saved_actor(actor) for actor in stage.actors.values()],
+        residents=residents,
+        interludes={name: list(planned) for name, planned in stage.interludes.items()},
+        branches=list(stage.branches),
+    )
+    return snapshot, hearths
+
+
+def _saved_actor(actor: Endpoint) -> SavedActor:
+    unreceived = [message.model_dump_json() for message in actor.unreceived.values()]
+    return SavedActor(actor.name, actor.requests, actor.fetched, actor.position, unreceived)
+
+
+def _saved_town(town: Town) -> SavedTown:
+    def bare(deliveries: Any) -> list[tuple[int, Delivery]]:  # only a policy that is code reads the content
+        return [(number, delivery._replace(kind=str(delivery.kind), content=None)) for number, delivery in deliveries]
+
+    traffic, links = town.traffic, []
+    for pair, link in traffic.links.items():
+        policies = [(lease, policy) for lease, policy in link.policies.items() if not isinstance(policy, Custom)]
+        if len(policies) < len(link.policies):
+            raise Refusal("no_checkpoint", "A checkpoint cannot hold a link policy that is code. Lift it first.")
+        links.append(SavedLink(pair, policies, bare(link.flying), bare(link.held)))
+    arrived, leases = dict(town.messages_arrived), list(traffic.leases.items())
+    plan = town.plan.model_dump_json()
+    return SavedTown(plan, town.image(), arrived, links, leases, traffic.leased, traffic.ever_held)
+
+
+def records_of(snapshot: Snapshot, branches: bool = True) -> list[Record]:
+    records = (
+        Record(number, at, CATALOG[tag].model_validate_json(body))
+        for number, (at, tag, body) in enumerate(snapshot.records, 1)
+    )
+    return [record for record in records if branches or not isinstance(record.event, InBranch | BranchClosed)]
+
+
+async def restore(stage: Stage, snapshot: Snapshot, hearths: Hearths, records: list[Record]) -> None:
+    """Into a stage on which nothing has happened. No request is made, since even a query can add to the story."""
+    run = stage.run
+    for record in records:
+        stage.recall(run.ledger.append(instant_ms(record.at), record.event))
+    run.clock.advance_to(snapshot.now_ms)
+    run.instants.update(snapshot.instants)
+    run.schedule.restore(snapshot.queue, snapshot.queued_ever)
+    run.emit(Restored())
+    stage.branches = list(snapshot.branches)
+    stage.interludes |= {name: list(planned) for name, planned in snapshot.interludes.items()}
+    if not snapshot.town:
+        return
+    await stage.lay_out(Plan.model_validate_json(snapshot.town.plan), snapshot.town.database)
+    town = stage.town
+    _restore_links(town, snapshot.town)
+    for saved in snapshot.actors:
+        client = TownClient(town.http, Bearer(town.rekey(saved.name)))
+        actor = stage.actors[saved.name] = Endpoint(town, saved.name, client, stage.society.wait)
+        for message in saved.unreceived:
+            actor.keep(Message.model_validate_json(message))
+        actor.requests, actor.fetched, actor.position = saved.requests, saved.fetched, saved.position
+    for one in snapshot.residents:
+        hearth = package.unpack(hearths[one.hearth.digest])
+        town.rekey(one.name, stage.residents.reinstate(town, one.name, one.role, hearth))
+        stage.residents[one.name].tripwire.armed += one.faults
+        heard, activations = stage.journal.heard[one.name], stage.journal.activations[one.name]
+        del heard[: len(heard) - one.heard], activations[: len(activations) - one.activations]
+
+
+def _restore_links(town: Town, saved: SavedTown) -> None:
+    traffic = town.traffic
+    town.messages_arrived.update(saved.messages_arrived)
+    traffic.leases, traffic.leased, traffic.ever_held = dict(saved.leases), saved.leased, saved.ever_held
+    for one in saved.links:
+        link = traffic.links[one.pair] = Link(dict(one.policies), held=list(one.held))
+        link.flying += one.flying

@@ -1,0 +1,136 @@
+"""What one episode has set up: the actors that it drives, and the residents that drive themselves."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from engine.protocol.events import Story
+from engine.protocol.messages import Answer, Command, Query, TownRefusal
+from engine.protocol.plan import Plan
+from gym.episodes.events import ActorRefused, BranchClosed, Forked, InBranch, Planned
+from gym.episodes.verdict import Moment
+from gym.kernel.ledger import Record
+from gym.participants.activations import Journal
+from gym.participants.actor import Endpoint
+from gym.participants.casting import Casting
+from gym.participants.resident import Ground, Member
+from gym.participants.scheduler import Household
+from gym.runs.society import Society
+from gym.towns.counts import Auditor
+from gym.towns.town import Town
+from resident.effectors import VERBS
+from resident.minds.replies import Replies
+from resident.pinned_routines import Repertoire
+from workbench.base.instants import instant_text
+from workbench.errors import CapabilityError
+
+if TYPE_CHECKING:
+    from gym.towns.federation import Federation
+
+
+class Branch(NamedTuple):
+    stage: "Stage"
+    close: Callable[[], Awaitable[BranchClosed]]
+
+
+class Stage:
+    def __init__(
+        self, society: Society, repertoire: Repertoire, uses: Sequence[str], casting: Casting, replies: Replies | None
+    ) -> None:
+        """`uses` names the episode's routines. The repertoire also has those that were pinned for a cast mind."""
+        self.society = society
+        self.run = society.run
+        self.repertoire, self.uses, self.casting, self.replies = repertoire, uses, casting, replies
+        self.branch: Branch | None = None  # while one is open, the episode's calls go to it
+        self.federation: Federation | None = None
+        self.branches: list[str] = []
+        self.marks: list[str] = []  # those passed since the start or a checkpoint
+        self.actors: dict[str, Endpoint] = {}
+        self.residents = Household(self.run, repertoire, uses, casting, replies, self._play_interludes)
+        # What actors will do while a resident next decides, as who, verb and input.
+        self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
+        self.journal, self.auditor = Journal(), Auditor()
+        self._position = 0
+        self.run.watchers.append(self._note)
+
+    @property
+    def current(self) -> "Stage":
+        return self.branch.stage if self.branch else self
+
+    def moment(self, step: int) -> Moment:
+        branch = self.branches[-1] if self.branch else None
+        return Moment(step, self._position, instant_text(self.current.run.clock()), branch)
+
+    def check_is_empty(self) -> None:
+        if self.society.towns or self.federation:
+            raise CapabilityError("laid_out", "The episode already has a town. Call gym.town or gym.federation once.")
+
+    async def lay_out(self, plan: Plan, image: bytes | None = None) -> None:
+        self.check_is_empty()
+        if not image:  # a restored town's plan is among the restored records
+            self.run.emit(Planned.of(plan))
+        town = await self.society.lay_out(plan, image)
+        town.arrival_watchers.append(lambda delivery: self.residents.wake(delivery.recipient.name))
+
+    @property
+    def town(self) -> Town:
+        if self.federation:
+            raise CapabilityError("no_town", "A federation has residents only. For its books, call gym.travels.")
+        if not self.society.towns:
+            raise CapabilityError("no_town", "There is no town yet. Call gym.town first.")
+        return self.society.town
+
+    @property
+    def ground(self) -> Ground:
+        return self.federation or self.town
+
+    def actor(self, name: str) -> Endpoint:
+        if name not in self.actors:
+            raise CapabilityError("unknown_actor", f"The episode drives no actor named {name!r}. Call gym.actor first.")
+        return self.actors[name]
+
+    def resident(self, name: str) -> Member:
+        if name not in self.residents:
+            raise CapabilityError("unknown_resident", f"No resident is named {name!r}. Call gym.resident first.")
+        return self.residents[name]
+
+    async def act(self, name: str, command: Command[Answer]) -> Answer:
+        with self.noting_refusal(name, type(command).__name__.lower()):
+            return await self.actor(name).do(command)
+
+    async def perform(self, name: str, verb: str, given: Any) -> object:
+        request = VERBS[verb].model_validate(given)
+        if isinstance(request, Query):
+            return await self.actor(name).ask(request)
+        with self.noting_refusal(name, verb):
+            return await self.actor(name).do(request)
+
+    @contextmanager
+    def noting_refusal(self, name: str, action: str) -> Iterator[None]:
+        try:
+            yield
+        except TownRefusal as refusal:
+            self.run.emit(ActorRefused(actor=name, action=action, code=refusal.code))
+            raise
+
+    def recall(self, record: Record) -> None:
+        """Take in a record from before a checkpoint. The run's other watchers are not told."""
+        self.residents.budget.note(record.event)
+        self._note(record)
+
+    def _note(self, record: Record) -> None:
+        self._position += isinstance(record.event, Story)
+        if isinstance(record.event, Forked):
+            self.residents.forked = True
+            self.journal.forget_turns()
+        self.journal.note(record)
+        self.auditor.note(record)
+        if isinstance(record.event, InBranch):
+            self.residents.budget.note(event := record.event.event())
+            self.journal.weigh(event)
+
+    async def _play_interludes(self, resident: str) -> None:
+        for interlude in self.interludes.pop(resident, []):
+            with suppress(TownRefusal):
+                await self.perform(*interlude)

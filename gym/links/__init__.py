@@ -1,1 +1,0 @@
-"""Faults on the directed links between participants."""

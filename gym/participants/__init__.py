@@ -1,0 +1,1 @@
+"""Who takes part in a run: actors, residents and agents."""

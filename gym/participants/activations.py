@@ -1,0 +1,109 @@
+"""What each resident has done, put together from the run's records for an episode to check."""
+
+from collections import Counter, defaultdict
+
+from msgspec import Struct, field
+
+from engine.protocol.events import Event
+from engine.protocol.speech import Speech
+from gym.kernel.ledger import Record
+from gym.participants.events import Cast, Crashed, ReturnOffered
+from resident import events
+
+
+class Activation(Struct, omit_defaults=True):
+    """`began` and `ended` count the run's wakings and decisions, so they show which activations overlapped."""
+
+    at: str
+    why: list[str]
+    letters: list[int]
+    began: int
+    ended: int = 0
+    read: str | None = None
+    choice: str | None = None
+    action: str | None = None
+    outcome: str = ""
+    reason: str | None = None
+
+
+class Offer(Struct):
+    appointment: str
+    at: str
+    outcome: str = "already_processed"  # until the resident wakes for it
+
+
+class History(Struct):
+    offers: list[Offer] = field(default_factory=list)
+    crashes: list[str] = field(default_factory=list)
+    model_calls: int = 0
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.heard: dict[str, list[Speech]] = defaultdict(list)  # these two hold what the episode has not yet asked for
+        self.activations: dict[str, list[Activation]] = defaultdict(list)
+        self.usable: Counter[str] = Counter()
+        self.failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by fault and reason
+        self.parts: dict[str, Cast] = {}  # each resident's latest casting, in a branch too
+        self.recast: list[str] = []  # the parts that the operator has cast
+        self.cast_midway: set[str] = set()
+        self.histories: dict[str, History] = defaultdict(History)
+        self.steps = 0
+
+    def note(self, record: Record) -> None:
+        self.weigh(record.event)
+        match event := record.event:
+            case Cast(resident=name, midway=True):
+                self.usable[name], self.failures[name] = 0, Counter()
+                self.cast_midway.add(name)
+            case ReturnOffered():
+                self.histories[event.resident].offers.append(Offer(event.appointment, record.at))
+            case Crashed():
+                self.histories[event.resident].crashes.append(event.point)
+            case events.InferenceStarted() | events.ReplyRecalled():
+                self.histories[event.resident].model_calls += 1
+            case events.Woke():
+                for offer in self.histories[event.resident].offers[-1:]:
+                    if offer.at == record.at and "return" in event.why:
+                        offer.outcome = "processed"
+                self.steps += 1
+                self.heard[event.resident] += event.heard
+                self.activations[event.resident].append(Activation(record.at, event.why, event.letters, self.steps))
+            case events.Consulted():
+                self._amend(event.resident, read=event.source)
+            case events.Decided():
+                self._end(event.resident, outcome="done", choice=event.choice, action=event.action)
+            case events.Discarded():
+                self._end(event.resident, outcome="discarded", choice="act", action=event.action, reason=event.reason)
+            case events.MindFailed():
+                self._end(event.resident, outcome="undecided", reason=event.reason)
+            case events.ActionFailed():
+                self._amend(event.resident, outcome="refused", reason=event.reason)
+
+    def forget_turns(self) -> None:
+        """At a fork, since the minds are judged only on what follows it."""
+        self.usable.clear()
+        self.failures.clear()
+
+    def weigh(self, event: Event) -> None:
+        """Count what the minds are judged on. A branch's events count too."""
+        if isinstance(event, Cast):
+            self.parts[event.resident] = event
+            if event.recast and event.resident not in self.recast:
+                self.recast.append(event.resident)
+        elif isinstance(event, events.Decided | events.Discarded):
+            self.usable[event.resident] += 1
+        elif isinstance(event, events.MindFailed):
+            self.failures[event.resident][event.fault, event.reason] += 1
+        elif isinstance(event, events.ActionFailed) and event.reason == "invalid_input":
+            self.usable[event.resident] -= 1  # the decision before it did not fit the action's schema
+            self.failures[event.resident]["resident", event.reason] += 1
+
+    def _end(self, name: str, **fields: object) -> None:
+        self.steps += 1
+        self._amend(name, ended=self.steps, **fields)
+
+    def _amend(self, name: str, **fields: object) -> None:
+        for activation in self.activations[name][-1:]:
+            for key, value in fields.items():
+                setattr(activation, key, value)

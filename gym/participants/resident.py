@@ -1,0 +1,259 @@
+"""One resident of a run: a synthetic hearth in the town's private folder, and a host on the run's transport."""
+
+import asyncio
+import os
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from pathlib import Path
+from typing import Any, Literal, Protocol, TypeVar
+
+import httpx2
+import msgspec
+
+from engine.protocol.messages import TownRefusal
+from gym.faults.crashes import Crash, CrashPoint, Tripwire
+from gym.kernel.run import Run
+from gym.participants.casting import TransportMode
+from gym.participants.events import RESIDENT_EVENTS, Crashed, HostStarted, ProcessKilled, Restarted
+from resident import child
+from resident.hearth import package
+from resident.hearth.folder import Hearth
+from resident.host import Hosting, Next, Resident, Standing, hosted
+from resident.minds.specs import is_portable
+from resident.pinned_routines import Repertoire
+from workbench.errors import Denied, HostFailure, Refusal
+from workbench.routines.export import pack
+
+T = TypeVar("T")
+# -P keeps the working folder off the path, where a user's own `resident` or `engine` might be.
+COMMAND = [sys.executable, "-P", "-m", "resident.child"]
+GRACE_SECONDS = 5
+
+
+class Ground(Protocol):
+    """Where residents live: a town, or a federation."""
+
+    run: Run
+    folder: Path
+
+    def admit_key(self, name: str, public_key: str, place: str) -> None: ...
+
+    def way_in(self, transport: str) -> httpx2.AsyncClient: ...
+
+    async def address(self) -> str | None:
+        """None if a host must go through `way_in`."""
+
+
+class Member:
+    """Its host is started when it is next needed. `rest_ms` is the least time from an activation to a return."""
+
+    def __init__(
+        self, name: str, hosting: Hosting, town: Ground, repertoire: Repertoire, transport: TransportMode, rest_ms: int
+    ) -> None:
+        self.name = name
+        self.hosting = hosting
+        self.rest_ms = rest_ms
+        self.tripwire = Tripwire()
+        self.crashes = 0
+        self._town = town
+        self._repertoire = repertoire
+        self._transport = transport
+        self._scope = AsyncExitStack()
+        self._host: Resident | ChildHost | None = None
+
+    async def resume(self, at: str | None = None) -> Next:
+        """Finish what is undone, and say what comes next."""
+
+        async def resume(host: "Resident | ChildHost") -> Next:
+            told = await host.resume(at)
+            self.tripwire.checkpointed(decided=False)
+            return told
+
+        return await self._surviving(resume)
+
+    async def observe(self, prompted: bool) -> bool:
+        return await self._surviving(lambda host: host.observe(prompted))
+
+    async def deliberate(self) -> None:
+        await (await self._hosted()).deliberate()
+
+    async def commit(self) -> Next | None:
+        """None if the host crashed. The next one has then finished the decision."""
+        try:
+            told = await (await self._hosted()).commit()
+            self.tripwire.checkpointed(decided=True)
+            return told
+        except Crash as crash:
+            await self._kill(crash.fault)
+        await self.resume()
+        return None
+
+    async def standing(self) -> Standing:
+        return await self._surviving(lambda host: host.standing())
+
+    async def arm(self, fault: CrashPoint) -> None:
+        if not self.tripwire.armed and self._transport != "stdio":
+            await self.stop()  # the next host is a process, on a way that the tripwire sees
+        self.tripwire.armed.append(fault)
+
+    async def stop(self) -> None:
+        self._host = None
+        await self._scope.aclose()
+
+    async def restart(self) -> tuple[Next, bool]:
+        """Also says whether the stopped hearth's package rebuilds its checkpoint."""
+        await self.stop()
+        with closing(Hearth(self.hosting.hearth, durable=False)) as hearth:  # refused, unless the lease was released
+            portable = not hearth.state.pending and package.unpack(package.pack(hearth)).state() == hearth.state
+        self._town.run.emit(Restarted(resident=self.name))
+        return await self.resume(), portable
+
+    async def _surviving(self, call: Callable[["Resident | ChildHost"], Awaitable[T]]) -> T:
+        while True:
+            try:
+                return await call(await self._hosted())
+            except Crash as crash:
+                await self._kill(crash.fault)
+
+    async def _kill(self, fault: CrashPoint) -> None:
+        self.crashes += 1
+        if self._host and not isinstance(self._host, Resident):
+            self._town.run.emit(ProcessKilled(resident=self.name, status=await self._host.kill()))
+        await self.stop()
+        self._town.run.emit(Crashed(resident=self.name, point=fault.at, path=fault.path))
+
+    async def _hosted(self) -> "Resident | ChildHost":
+        if self._host:
+            return self._host
+        town, pid, mode, enter = self._town, os.getpid(), self._transport, self._scope.enter_async_context
+        if is_portable(self.hosting.mind) and (self.tripwire.armed or (self.crashes and mode == "inprocess")):
+            mode = "stdio"
+        way = await enter(town.way_in("inprocess" if mode == "inprocess" else "stdio"))
+        self.tripwire.watch(way)
+        host: Resident | ChildHost
+        if mode == "inprocess":
+            host = await enter(hosted(self.hosting, way, self._repertoire))
+        else:
+            url = await town.address() if mode == "loopback" else None
+            host = await enter(hosted_in_child(self.hosting, way, self._repertoire, url))
+            pid = host.pid
+        town.run.emit(HostStarted(resident=self.name, own_process=pid != os.getpid()))
+        self._host = host
+        return host
+
+
+class ChildHost:
+    """It has the methods of resident.host.Resident."""
+
+    def __init__(self, process: asyncio.subprocess.Process, town: httpx2.AsyncClient, repertoire: Repertoire) -> None:
+        assert process.stdin
+        assert process.stdout
+        self.pid = 0  # as the child gives it
+        self.idle = False
+        self._input, self._output = process.stdin, process.stdout
+        self._process = process
+        self._town = town
+        self._emit = repertoire.emit
+        self._calls = self._requests = 0
+
+    async def start(self, message: child.Start) -> None:
+        self._input.write(child.line(message))
+        self.pid = await self._result(int)
+
+    async def kill(self) -> int:
+        """Returns the exit status."""
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        return await self._process.wait()
+
+    async def resume(self, at: str | None) -> Next:
+        return await self._call(Next, "resume", at)
+
+    async def observe(self, prompted: bool = False) -> bool:
+        return await self._call(bool, "observe", prompted)
+
+    async def deliberate(self) -> None:
+        await self._call(type(None), "deliberate")
+
+    async def commit(self) -> Next:
+        return await self._call(Next, "commit")
+
+    async def standing(self) -> Standing:
+        return await self._call(Standing, "standing")
+
+    async def _call(
+        self, kind: type[T], method: Literal["resume", "observe", "deliberate", "commit", "standing"], *arguments: Any
+    ) -> T:
+        self._calls, self.idle = self._calls + 1, False
+        self._input.write(child.line(child.Call(self._calls, method, list(arguments), version=1)))
+        return await self._result(kind)
+
+    async def _result(self, kind: type[T]) -> T:
+        try:
+            while text := await self._output.readline():
+                match message := child.from_child(text):
+                    case child.Told():
+                        self._emit(RESIDENT_EVENTS[message.tag].model_validate_json(message.event))
+                    case child.Request():
+                        await self._forward(message)
+                    case child.Raised():
+                        self.idle = True
+                        raise _error(message)
+                    case child.Result():
+                        if message.id != self._calls:
+                            raise _broken("answered another call")
+                        self.idle = True
+                        return msgspec.convert(message.value, kind)
+        except (ValueError, KeyError, httpx2.InvalidURL):
+            raise _broken("sent what is not a message of this protocol") from None
+        raise _broken("ended without an answer")
+
+    async def _forward(self, request: child.Request) -> None:
+        if request.id <= self._requests:
+            raise _broken("used a request's ID again")
+        self._requests = request.id
+        url = self._town.base_url.copy_with(raw_path=request.target.encode(), port=request.port)
+        sent = await self._town.send(httpx2.Request(request.method, url, headers=request.headers, content=request.body))
+        response = child.Response(request.id, sent.status_code, sent.headers.multi_items(), sent.content, version=1)
+        self._input.write(child.line(response))
+
+
+def _broken(how: str) -> HostFailure:
+    return HostFailure("transport_failed", f"A resident's process {how}. See what it printed, and play the run again.")
+
+
+def _error(raised: child.Raised) -> Exception:
+    if raised.kind == "Denied":
+        return Denied(raised.message)
+    if raised.kind == "TownRefusal":
+        return TownRefusal(raised.code, raised.message)
+    return (Refusal if raised.kind == "Refusal" else HostFailure)(raised.code, raised.message)
+
+
+@asynccontextmanager
+async def hosted_in_child(
+    hosting: Hosting, town: httpx2.AsyncClient, repertoire: Repertoire, url: str | None
+) -> AsyncIterator[ChildHost]:
+    """With a `url`, the child calls the town itself. Without, its requests come over stdio and go on to `town`."""
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *COMMAND, stdin=pipe, stdout=pipe, limit=child.MAX_LINE, start_new_session=True
+    )
+    host = ChildHost(process, town, repertoire)
+    try:
+        # It needs no episode, and one that is being recorded has no cases yet, so it could not be unpacked.
+        own = [one for one in repertoire.routines.values() if "gym.resident" not in one.contract.capabilities]
+        routines = msgspec.Raw(pack((routine, False) for routine in own).strip())
+        await host.start(child.Start(hosting.model_dump_json(), routines, url, version=1))
+        yield host
+    finally:
+        assert process.stdin
+        process.stdin.close()
+        with suppress(TimeoutError, ProcessLookupError):
+            if not host.idle:
+                process.terminate()
+            await asyncio.wait_for(process.wait(), GRACE_SECONDS)
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()

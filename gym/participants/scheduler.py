@@ -1,0 +1,219 @@
+"""When a run's residents wake. Those who are due at one instant are a wave: they think at once, and commit in order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Container, Sequence
+from contextlib import closing
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+from msgspec import Struct
+
+from gym.kernel.run import Run, Scheduled
+from gym.participants.casting import Casting
+from gym.participants.events import Cast, ReturnOffered
+from gym.participants.resident import Ground, Member
+from resident.budget import Budget
+from resident.decisions import Continue
+from resident.effectors import is_effector
+from resident.hearth import folder, package
+from resident.hearth.state import CarriedOut, Resolved
+from resident.host import Hosting, Next
+from resident.minds.replies import Replies
+from resident.minds.specs import AnySpec, mind_spec
+from resident.pinned_routines import Repertoire
+from workbench.errors import CapabilityError, Denied
+
+WAKE, RETURN = "resident.wake", "resident.return"
+# A reply takes time, so that residents who answer each other cannot hold the clock at one instant.
+REACTION_MS = 5000
+MAX_ACTIVATIONS = 1000
+
+
+class Role(Struct, frozen=True):
+    """A part as the episode wrote it."""
+
+    mind: dict[str, Any]
+    is_open: bool
+    rest_ms: int
+    actions: list[str] | None = None  # by default, all the effectors that the episode uses
+
+
+class Household(dict[str, Member]):
+    """The residents by name, in roster order. `meanwhile` is called for each between its thinking and its commit."""
+
+    def __init__(
+        self,
+        run: Run,
+        repertoire: Repertoire,
+        uses: Sequence[str],
+        casting: Casting,
+        replies: Replies | None,
+        meanwhile: Callable[[str], Awaitable[None]],
+    ) -> None:
+        self.budget = Budget(casting.token_budget)
+        self.ending: tuple[str, str] | None = None  # the code and message with which the run was stopped
+        self.roles: dict[str, Role] = {}
+        self.forked = casting.fork_at is None  # whether the casting has taken effect
+        self._replies = replies
+        self._offered: dict[str, Scheduled] = {}  # the returns of this wave
+        self._run = run
+        self._repertoire = repertoire
+        self._effectors = [name for name in uses if is_effector(repertoire.find(name))]
+        self._casting = casting
+        self._meanwhile = meanwhile
+        self._activations = 0
+        run.watchers.append(lambda record: self.budget.note(record.event))
+        for kind in WAKE, RETURN:
+            run.on(kind, self._fall_due, retries=0)
+
+    async def admit(self, town: Ground, name: str, at: str, role: Role, plans: Continue | None) -> bool:
+        """Returns whether the operator has recast the part."""
+        chosen = self._chosen(name, role)
+        if chosen and not role.is_open:
+            self._end("not_recastable", f"The episode does not let {name} be recast. Leave {name} out of --mind.")
+        home, host_key = _new_home(town)
+        town.admit_key(name, folder.create(home, name, host_key, synthetic=True).public_key, at)
+        if plans:
+            with closing(folder.Hearth(home, durable=False)) as hearth:
+                hearth.append(Resolved(self._run.clock(), 0, plans.model_dump()))
+                hearth.append(CarriedOut(None))
+        member = self._house(town, name, role, home, host_key)
+        self._run.emit(Cast(resident=name, mind=member.hosting.mind.label, open=role.is_open, recast=bool(chosen)))
+        self.follow(member, await member.resume(at))
+        return bool(chosen)
+
+    def reinstate(self, town: Ground, name: str, role: Role, hearth: package.Package) -> str:
+        """House a copy of a synthetic hearth, under a new key. Returns the public key, for the town to learn."""
+        home, host_key = _new_home(town)
+        identity = package.install(hearth, home, host_key, as_fork=True)
+        self._house(town, name, role, home, host_key)
+        return identity.public_key
+
+    def _chosen(self, name: str, role: Role) -> AnySpec | None:
+        """Before a fork, an episode must not be able to tell the arms apart, so every open part counts as recast."""
+        own = None if self._casting.fork_at is None else mind_spec(role.mind)
+        return self._casting.minds.get(name) or ((self._casting.everyone or own) if role.is_open else None)
+
+    async def recast(self, name: str, mind: AnySpec) -> None:
+        await self[name].stop()
+        self[name].hosting = self[name].hosting.model_copy(update={"mind": mind, "strict": False})
+        self._run.emit(Cast(resident=name, mind=mind.label, open=self.roles[name].is_open, recast=True, midway=True))
+
+    async def take_over(self, already_recast: Container[str]) -> None:
+        for name, role in self.roles.items():
+            if name not in already_recast and (chosen := self._chosen(name, role)):
+                await self.recast(name, chosen)
+
+    def _house(self, town: Ground, name: str, role: Role, home: Path, host_key: Path) -> Member:
+        mind, seed = (self.forked and self._chosen(name, role)) or mind_spec(role.mind), self._run.seed
+        hosting = Hosting(
+            hearth=home,
+            mind=mind,
+            host_key=host_key,
+            seed=seed,
+            durable=False,
+            replies=self._replies,
+            actions=self._effectors if role.actions is None else role.actions,
+            strict=not role.is_open,
+        )
+        self[name] = Member(name, hosting, town, self._repertoire, self._casting.transport, role.rest_ms)
+        self.roles[name] = role
+        self._run.scope.push_async_callback(self[name].stop)
+        return self[name]
+
+    def wake(self, name: str) -> None:
+        """Have the resident look for news. Whether that wakes its mind is for its host to say."""
+        if name in self and f"{WAKE}:{name}" not in self._run.schedule.pending:
+            self._run.schedule.add(self._run.clock() + REACTION_MS, WAKE, name, f"{WAKE}:{name}")
+
+    def follow(self, member: Member, told: Next) -> None:
+        """Keep, replace or cancel the queued return, as the resident now has it."""
+        schedule, id, queued = self._run.schedule, f"{RETURN}:{member.name}", self.queued_return(member.name)
+        if not told.appointment:
+            schedule.cancel(id)
+        elif not queued or queued.subject != told.appointment.id:
+            deadline_ms = max(told.appointment.at_ms, self._run.clock() + member.rest_ms)
+            schedule.add(deadline_ms, RETURN, told.appointment.id, id)
+        if told.again:
+            self.wake(member.name)
+
+    def queued_return(self, name: str) -> Scheduled | None:
+        return self._run.schedule.pending.get(f"{RETURN}:{name}")
+
+    def allow_activations(self) -> None:
+        """Before each call that lets residents act."""
+        self._activations = 0
+
+    async def prompt(self, members: Sequence[Member], overlap: bool) -> None:
+        """With `overlap`, each commits as soon as it has decided, so the order is that of real time."""
+        self._check_limits(members)
+        await self._wave(members, True, overlap)
+
+    async def _wave(self, members: Sequence[Member], prompted: bool = False, overlap: bool = False) -> None:
+        awake = []
+        for member in members:
+            if await member.observe(prompted):
+                awake.append(member)
+            elif member.name in self._offered:  # its hearth shows that the return was dealt with
+                told = await member.resume()
+                if not (told.appointment and told.appointment.id == self._offered[member.name].subject):
+                    self.follow(member, told)  # otherwise it is between towns, and will keep it once it arrives
+
+        async def think(member: Member) -> None:
+            await member.deliberate()
+            if overlap:
+                await self._commit(member)
+
+        for error in filter(None, await asyncio.gather(*map(think, awake), return_exceptions=True)):
+            raise error
+        for member in () if overlap else awake:
+            await self._commit(member)
+
+    async def _commit(self, member: Member) -> None:
+        await self._meanwhile(member.name)
+        if told := await member.commit():
+            self.follow(member, told)
+            return
+        if offer := self._offered.get(member.name):  # the acknowledgement was lost with the host
+            self._run.schedule.add(self._run.clock(), RETURN, offer.subject, offer.id, offer.attempts + 1)
+        else:
+            self.follow(member, await member.resume())
+        self.wake(member.name)  # so was any word of what is left to attend to
+
+    async def _fall_due(self, event: Scheduled) -> None:
+        schedule, now_ms = self._run.schedule, self._run.clock()
+
+        def is_due(id: str) -> bool:
+            return id in schedule.pending and schedule.pending[id].deadline_ms <= now_ms
+
+        due = [member for name, member in self.items() if is_due(f"{WAKE}:{name}") or is_due(f"{RETURN}:{name}")]
+        self._check_limits(due)  # before the queue changes, because an episode may catch `restless` and go on
+        for name in (member.name for member in due):
+            if is_due(f"{WAKE}:{name}"):  # taken first, because what arrives during the activation must wake it again
+                schedule.cancel(f"{WAKE}:{name}")
+            if (offer := self.queued_return(name)) and is_due(offer.id):
+                schedule.cancel(offer.id)
+                self._offered[name] = offer
+                self._run.emit(ReturnOffered(resident=name, appointment=offer.subject, attempt=offer.attempts + 1))
+        try:
+            await self._wave(due)
+        finally:
+            self._offered.clear()
+
+    def _check_limits(self, wave: Sequence[Member]) -> None:
+        if wave and self.budget.is_spent:
+            self._end("token_budget", str(self.budget))
+        self._activations += len(wave)
+        if self._activations > MAX_ACTIVATIONS:
+            cause = f"Residents woke more than {MAX_ACTIVATIONS:,} times in one gym.advance."
+            raise CapabilityError("restless", f"{cause} Let their minds wait, or advance in shorter steps.")
+
+    def _end(self, code: str, message: str) -> None:
+        self.ending = code, message
+        raise Denied(message)  # the one error that an episode cannot catch
+
+
+def _new_home(town: Ground) -> tuple[Path, Path]:
+    """An empty folder for a hearth, and the host's key."""
+    return Path(mkdtemp(prefix="hearth-", dir=town.folder)), town.folder / "host.key"

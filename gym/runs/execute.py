@@ -1,0 +1,143 @@
+"""Executing a spec. However it ends, its children are stopped, and then its ledger is sealed if the disk allows."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+
+from engine.protocol.events import Event
+from gym.kernel import events
+from gym.kernel.events import Catalog
+from gym.kernel.ledger import Completion, Ledger, LedgerWriter, Manifest, story_tags
+from gym.kernel.run import START_MS, Run, Watcher
+from gym.runs.folders import new_folder
+from gym.runs.society import Society
+from gym.runs.spec import RunSpec
+from sandboxes.children import interrupt
+from workbench.base.instants import instant_text
+from workbench.base.json_values import SAFE_INTEGER
+from workbench.errors import HostFailure, Refusal
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Where a run's evidence is. Without a `completion`, the ledger could not be sealed."""
+
+    folder: Path
+    completion: Completion | None
+    catalog: Catalog
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.folder, self.catalog)
+
+
+@dataclass(frozen=True)
+class ProgramFinished(Generic[T]):
+    """The harness held. The program returned a `value`, or raised an `error`."""
+
+    receipt: Receipt
+    value: T | None = None
+    error: Exception | None = None
+
+    def result(self) -> T:
+        if self.error:
+            raise self.error
+        return cast("T", self.value)
+
+
+@dataclass(frozen=True)
+class ClusterLost:
+    """The harness failed, so the run says nothing about its program."""
+
+    receipt: Receipt
+    cause: Exception
+
+    def result(self) -> Any:
+        raise self.cause
+
+
+def execute(
+    spec: RunSpec[T], seed: int = 0, watch: Watcher | None = None, name: str | None = None
+) -> ProgramFinished[T] | ClusterLost:
+    """`watch` sees each record as it is written. `name` begins the name of the run's folder.
+
+    Raises only before there is a ledger, and KeyboardInterrupt once it is sealed.
+    """
+    return complete(execute_async(spec, seed, watch, name))
+
+
+async def execute_async(
+    spec: RunSpec[T], seed: int = 0, watch: Watcher | None = None, name: str | None = None, into: Path | None = None
+) -> ProgramFinished[T] | ClusterLost:
+    """`into` is the run's folder, in place of a new one under the cluster's."""
+    check_seed(seed)
+    label = name or spec.id.partition("/")[0]
+    folder = into.absolute() if into else new_folder(spec.cluster.runs, label)
+    catalog = spec.catalog
+    manifest = Manifest(spec.id, seed, instant_text(START_MS), dict(spec.routines), story_tags(catalog))
+    with closing(LedgerWriter(folder, manifest, catalog)) as ledger:
+        run, completion = Run(seed, ledger, spec.max_steps), None
+        run.watchers += [watch] if watch else []
+        value, error, lost = None, None, None
+        ending: Event = events.ProgramInterrupted()
+        try:
+            async with run.scope:
+                society = await _set_up(spec, run)
+                try:
+                    value = await spec.program(society)
+                except HostFailure:
+                    raise
+                except Exception as raised:
+                    error = raised
+            ending = events.ProgramFailed(cause=type(error).__name__) if error else events.ProgramSucceeded()
+        except Exception as raised:
+            lost, ending = raised, events.HarnessFailed(cause=getattr(raised, "code", type(raised).__name__))
+        finally:
+            with suppress(HostFailure):
+                ledger.append(run.clock(), ending)
+                completion = ledger.seal()
+    receipt = Receipt(folder, completion, catalog)
+    return ClusterLost(receipt, cause) if (cause := ledger.failure or lost) else ProgramFinished(receipt, value, error)
+
+
+def check_seed(seed: int) -> None:
+    if type(seed) is not int or not 0 <= seed <= SAFE_INTEGER:
+        raise Refusal("invalid_input", f"{seed!r} is not a seed. Give a whole number from 0 to {SAFE_INTEGER}.")
+
+
+async def _set_up(spec: RunSpec[Any], run: Run) -> Society:
+    run.emit(events.RunStarted(spec=spec.id))
+    society = Society(run, spec.own_events, spec.cluster.transport)
+    if spec.cluster.plan:
+        await society.lay_out(spec.cluster.plan)
+        await society.agents.start(spec.agents)
+    return society
+
+
+def complete(work: Coroutine[Any, Any, T]) -> T:
+    """Run `work` from synchronous code, also under a running event loop, as in a notebook. SIGTERM acts as Ctrl-C."""
+    if _in_event_loop():
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, work).result()
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        return asyncio.run(work)
+    signal.signal(signal.SIGTERM, interrupt)
+    try:
+        return asyncio.run(work)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _in_event_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False

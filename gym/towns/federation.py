@@ -1,0 +1,226 @@
+"""Starting a federation's nodes, and carrying requests to them. What a node did is recorded before its answer is."""
+
+import asyncio
+import socket
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx2
+import msgspec
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from sqlalchemy import func, select
+
+from engine import tables
+from engine.change import Change, View
+from engine.clock import SystemClock
+from engine.federation import directory
+from engine.federation.tables import handoffs, set_up, travels
+from engine.protocol.plan import Plan
+from engine.protocol.proofs import public_text
+from engine.protocol.travel import Departed, Landed
+from engine.rules import actors, layout, presence
+from engine.world import World
+from gym.kernel.run import Run
+from gym.towns import counts
+from gym.towns.events import EVENTS, NodeStarted, RequestServed
+from gym.towns.federation_node import News, Settings, TownSettings
+from gym.towns.ports import over_loopback
+from workbench.base.json_values import encode
+from workbench.database import Database
+from workbench.errors import HostFailure
+
+COMMAND = [sys.executable, "-P", "-m", "gym.towns.federation_node"]
+DIRECTORY = ""  # no town has this name
+ANSWER_SECONDS = 120
+
+
+@dataclass
+class Node:
+    """Its port is held from the start, and refuses connections until the node exists."""
+
+    folder: Path
+    listener: socket.socket
+    port: int
+    key: Ed25519PrivateKey = field(default_factory=Ed25519PrivateKey.generate)
+    world: World | None = None
+    read: int = 0  # how much of its news is in the ledger
+    served: list[RequestServed] = field(default_factory=list)
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+
+class Federation(httpx2.AsyncBaseTransport):
+    """Residents begin in the first of `towns`, each of which is a plan and its hub. Call `open` first."""
+
+    def __init__(self, run: Run, towns: Mapping[str, tuple[Plan, str]], wake: Callable[[str], None]) -> None:
+        self.run = run
+        self.towns = towns
+        self.nodes: dict[str, Node] = {}
+        self.folder = Path(run.scope.enter_context(TemporaryDirectory(prefix="gym-federation-")))
+        self._keys: dict[str, str] = {}  # the residents' public ones
+        self._wake = wake
+        self._turn = asyncio.Lock()
+
+    async def open(self) -> None:
+        self._http = await self.run.scope.enter_async_context(over_loopback(""))
+        for number, name in enumerate([DIRECTORY, *self.towns]):
+            listener = self.run.scope.enter_context(socket.socket())
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            listener.bind(("127.0.0.1", 0))
+            self.nodes[name] = Node(self.folder / str(number), listener, listener.getsockname()[1])
+        with self._found(DIRECTORY).change() as change:
+            for name in self.towns:
+                directory.enrol(change, name, public_text(self.nodes[name].key), self.nodes[name].url)
+        await self._spawn(DIRECTORY, None)
+
+    async def start(self, name: str) -> None:
+        (plan, hub), world = self.towns[name], self._found(name)
+        with world.change() as change:
+            layout.lay_out(change, plan)
+        self._admit_controllers(name, self._keys)
+        self.run.scope.callback(self._close_books, world)
+        key, clock = self.nodes[name].key.private_bytes_raw(), str(self.folder / "clock")
+        await self._spawn(name, TownSettings(hub, key, self.nodes[DIRECTORY].url, clock))
+
+    def admit_key(self, name: str, public_key: str, place: str) -> None:
+        assert self._first.world
+        with self._first.world.change() as change:
+            actors.admit(change, name, public_key)
+            presence.check_may_arrive(change, actors.named(change, name), place)
+        self._keys[name] = public_key
+        for town in list(self.towns)[1:]:
+            self._admit_controllers(town, {name: public_key})
+
+    def _admit_controllers(self, town: str, keys: Mapping[str, str]) -> None:
+        """A town gives the name of a place's controller to no traveller but one whom its operator has admitted."""
+        controllers = {control.controller for control in self.towns[town][0].access.values()}
+        if (world := self.nodes[town].world) and (names := sorted(controllers & keys.keys())):
+            with world.change() as change:
+                for name in names:
+                    actors.admit(change, name, keys[name])
+
+    def way_in(self, transport: str) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(transport=self, base_url=self._first.url, trust_env=False)
+
+    async def address(self) -> None:
+        """A host's requests pass through the run, so that three processes' records have one order."""
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        port = request.url.port or self._first.port
+        node = next((self.nodes[name] for name in self.towns if self.nodes[name].port == port), None)
+        if not node or not node.world:
+            return httpx2.Response(502)
+        url = httpx2.URL(node.url).copy_with(raw_path=request.url.raw_path)
+        onward = httpx2.Request(request.method, url, headers=request.headers, content=await request.aread())
+        async with self._turn:
+            try:
+                (self.folder / "clock").write_text(str(self.run.clock()))
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    response = await self._http.send(onward)
+                self._take_news(self.nodes[DIRECTORY])
+                self._take_news(node)
+            except (httpx2.HTTPError, OSError) as error:
+                cause = f"A node of the federation did not answer ({type(error).__name__})."
+                raise HostFailure("node_failed", f"{cause} See what it printed, and play the run again.") from error
+        return httpx2.Response(response.status_code, headers=response.headers, content=response.content)
+
+    def books(self) -> dict[str, Any]:
+        """Counted from each node's own database, and from the requests that it answered."""
+        towns = {name: self._town_books(node) if (node := self.nodes[name]).world else None for name in self.towns}
+        listed = self.nodes[DIRECTORY]
+        assert listed.world
+        with listed.world.view() as view:
+            rows = view.connection.execute(select(travels).order_by(travels.c.id)).mappings().all()
+        shown = [{key: row[key] for key in ("travel", "traveller", "source", "destination", "status")} for row in rows]
+        where = {row["traveller"]: row["destination"] for row in rows if row["status"] == "arrived"}
+        where |= {row["traveller"]: None for row in rows if row["status"] == "departed"}
+        return {"directory": {"travels": shown, "whereabouts": where, **_traffic(listed)}, "towns": towns}
+
+    def _town_books(self, node: Node) -> dict[str, Any]:
+        assert node.world
+        with node.world.view() as view:
+            connection, events = view.connection, tables.events.c
+            handed = select(handoffs.c.travel, handoffs.c.status).order_by(handoffs.c.id)
+            return {
+                "sessions": counts.present(view),
+                "handoffs": [dict(row) for row in connection.execute(handed).mappings()],
+                "departures": connection.scalar(select(func.count()).where(events.tag == Departed.tag)),
+                "arrivals": connection.scalar(select(func.count()).where(events.tag == Landed.tag)),
+                "off_clock_rows": counts.off_clock(self.run, _stamps(view)),
+                **_traffic(node),
+            }
+
+    @property
+    def _first(self) -> Node:
+        return self.nodes[next(iter(self.towns))]
+
+    def _found(self, name: str) -> World:
+        """The operator's way in to a new database."""
+        node = self.nodes[name]
+        database = self.run.scope.enter_context(closing(Database(node.folder / "node.db")))
+        set_up(database)
+        clock = SystemClock() if name == DIRECTORY else self.run.clock
+        node.world = World(database, clock, observer=self._observe, durable=False)
+        return node.world
+
+    def _observe(self, change: Change) -> None:
+        for event in change.events:
+            self.run.emit(event)
+
+    async def _spawn(self, name: str, town: TownSettings | None) -> None:
+        node = self.nodes[name]
+        (node.folder / "news").touch()
+        settings = Settings(str(node.folder / "node.db"), str(node.folder / "news"), node.listener.fileno(), town)
+        with node.listener:  # once the node alone holds it, the node's death is a refused connection and no hang
+            node.listener.listen()
+            process = await asyncio.create_subprocess_exec(
+                *COMMAND, stdin=asyncio.subprocess.PIPE, stdout=2, pass_fds=[settings.listener], start_new_session=True
+            )
+        self.run.scope.push_async_callback(_reap, process)
+        assert process.stdin
+        process.stdin.write(encode(settings) + b"\n")
+        self.run.emit(NodeStarted(town=name or None))
+
+    def _take_news(self, node: Node) -> None:
+        with (node.folder / "news").open("rb") as file:
+            file.seek(node.read)
+            text = file.read()
+        node.read += len(text)
+        for news in msgspec.json.Decoder(News).decode_lines(text):
+            if news.recipient:
+                self._wake(news.recipient)
+                continue
+            self.run.emit(event := EVENTS[news.tag].model_validate_json(news.event))
+            if isinstance(event, RequestServed):
+                node.served.append(event)
+
+    def _close_books(self, world: World) -> None:
+        with world.view() as view:
+            self.run.emit(counts.closed(self.run, view, _stamps(view)))
+
+
+def _stamps(view: View) -> list[int]:
+    return [*tables.stamps(view.connection), *view.connection.scalars(select(handoffs.c.at))]
+
+
+def _traffic(node: Node) -> dict[str, Any]:
+    accepted = [one for one in node.served if one.method == "POST" and one.status < 400]
+    return {
+        "signed": dict(Counter(one.path for one in accepted if one.credential == "signature")),
+        "unsigned": sum(one.credential != "signature" for one in accepted),
+        "server_errors": sum(one.status >= 500 for one in node.served),
+    }
+
+
+async def _reap(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()  # its database is about to be removed, so there is nothing to close
+    await process.wait()

@@ -1,0 +1,81 @@
+"""python -m gym.towns.federation_node: the engine's directory or a federated town, until its standard input ends."""
+
+import os
+import socket
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import uvicorn
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec import Struct
+
+from engine.change import Change
+from engine.federation.client import DirectoryClient
+from engine.federation.directory import create_directory
+from engine.federation.town import create_federated_town
+from engine.protocol.events import Event
+from gym.towns.ports import interrupt_if_asked, over_loopback, witnessed
+from workbench.base.json_values import encode
+from workbench.database import Database
+
+
+class TownSettings(Struct):
+    hub: str
+    key: bytes
+    directory: str
+    clock: str  # a file that holds the run's instant
+
+
+class Settings(Struct):
+    database: str
+    news: str  # a file to which it appends, before it answers
+    listener: int
+    town: TownSettings | None  # None for the directory
+
+
+class News(Struct):
+    """An event, or a delivery to someone."""
+
+    tag: str = ""
+    event: str = ""
+    recipient: str = ""
+
+
+def main() -> None:
+    settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=Settings)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with closing(Database(settings.database)) as database, Path(settings.news).open("ab", 0) as news:
+
+        def emit(event: Event) -> None:
+            news.write(encode(News(event.tag, event.model_dump_json())) + b"\n")
+
+        def observe(change: Change) -> None:
+            for event in change.events:
+                emit(event)
+            for delivery in change.arrived:
+                news.write(encode(News(recipient=delivery.recipient.name)) + b"\n")
+
+        if town := settings.town:
+            directory = DirectoryClient(over_loopback(town.directory), Ed25519PrivateKey.from_private_bytes(town.key))
+            clock, options = Path(town.clock), {"observer": observe, "before_commit": interrupt_if_asked}
+            app = create_federated_town(
+                database, lambda: int(clock.read_bytes()), town.hub, directory, durable=False, **options
+            )
+        else:
+            app = create_directory(database, durable=False)
+        config = uvicorn.Config(
+            witnessed(app, "loopback", emit), log_level="warning", lifespan="off", timeout_keep_alive=86_400
+        )
+        uvicorn.Server(config).run([socket.socket(fileno=settings.listener)])
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
