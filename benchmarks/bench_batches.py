@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
-from faces import BIN
 from figures import Figure, in_turn
+from interfaces import BIN
 
 MEMBERS = 200
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from bench_sandbox import WORDS, activate, word_cases
-from faces import WORKBENCH_LIBRARIES, command, importing
 from figures import Figure, in_turn
+from interfaces import WORKBENCH_LIBRARIES, command, importing
 
 from workbench import Workbench
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from faces import GYM_LIBRARIES, command, importing
 from figures import Figure, in_turn
+from interfaces import GYM_LIBRARIES, command, importing
 
 from gym import new_episode, play, record_episode
 from workbench import Workbench

@@ -1,4 +1,4 @@
-"""Each operation through each face, on an input and on ones ten and a hundred times larger."""
+"""Each operation through each interface, on an input and on ones ten and a hundred times larger."""
 
 from collections.abc import Callable, Iterator
 from contextlib import chdir
@@ -6,8 +6,8 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from faces import WORKBENCH_LIBRARIES, Call, command, importing, over_http, over_mcp, post_once
 from figures import Figure, growing, in_turn
+from interfaces import WORKBENCH_LIBRARIES, Call, command, importing, over_http, over_mcp, post_once
 from jobs import Job, jobs
 
 from workbench import Workbench
@@ -16,27 +16,27 @@ SIZES = 100, 1000, 10_000
 
 
 def through_each(job: Job, remotes: dict[str, list[Call]]) -> Iterator[Figure]:
-    """A face's floor is Python's time, and what its bare twin takes to start or to carry the same bytes."""
+    """A interface's floor is Python's time, and what its bare twin takes to start or to carry the same bytes."""
     attempts, sizes = count(), dict.fromkeys(remotes, 0)
 
-    def ask(face: str) -> None:
+    def ask(interface: str) -> None:
         assert job.request
-        reply = remotes[face][0](*job.request(next(attempts)))
+        reply = remotes[interface][0](*job.request(next(attempts)))
         assert not reply.startswith(b'{"error"'), reply
-        sizes[face] = len(reply)
+        sizes[interface] = len(reply)
 
-    def carry(face: str) -> None:
+    def carry(interface: str) -> None:
         assert job.request
-        remotes[face][1]("carry", {"arguments": job.request(0)[1], "size": sizes[face]})
+        remotes[interface][1]("carry", {"arguments": job.request(0)[1], "size": sizes[interface]})
 
     pairs: dict[str, list[Callable[[], object]]] = {"Python": [lambda: job.python(next(attempts)), job.floor]}
     if line := job.command:
         pairs["command"] = [lambda: command("workbench", *line(next(attempts))), importing(WORKBENCH_LIBRARIES)]
-    pairs |= {face: [partial(ask, face), partial(carry, face)] for face in remotes if job.request}
+    pairs |= {interface: [partial(ask, interface), partial(carry, interface)] for interface in remotes if job.request}
     python, floor, *times = in_turn(*(work for pair in pairs.values() for work in pair), rounds=3)
     yield Figure(f"{job.work}: Python", python, job.beside, floor)
-    for face, ours, bare in zip(list(pairs)[1:], times[::2], times[1::2], strict=True):
-        yield Figure(f"{job.work}: {face}", ours, f"Python, and a bare {face} face", python + bare)
+    for interface, ours, bare in zip(list(pairs)[1:], times[::2], times[1::2], strict=True):
+        yield Figure(f"{job.work}: {interface}", ours, f"Python, and a bare {interface} interface", python + bare)
 
 
 def at_size(size: int) -> Iterator[Figure]:

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from bench_town import driver_of, floor, mean_in_turn
-from faces import GYM_LIBRARIES, command, importing
 from figures import Figure, growing, in_turn
+from interfaces import GYM_LIBRARIES, command, importing
 from peers import SOURCES
 
 from gym import Ledger, Say, fork, new_episode, play, record_episode, replay, resume, run_batch, stop

@@ -1,4 +1,4 @@
-"""Each operation of the workbench at some size, as each face asks for it, with its peer or floor."""
+"""Each operation of the workbench at some size, as each interface asks for it, with its peer or floor."""
 
 import hashlib
 import json

@@ -56,7 +56,7 @@ def bench(project, pool):
 @pytest.fixture(scope="session")
 def warm_commands(tmp_path_factory):
     """A folder with the commands of WARM. Each run is a process of its own, forked after the slow imports."""
-    folder, sources = tmp_path_factory.mktemp("bin"), Path(__file__).with_name("starting")
+    folder, sources = tmp_path_factory.mktemp("bin"), Path(__file__).with_name("fork_server")
     for name in WARM:
         (folder / name).write_text(f"#!{os.path.realpath(sys.executable)} -IS\n{(sources / 'client.py').read_text()}")
         (folder / name).chmod(0o700)

@@ -25,7 +25,7 @@ from engine.protocol.town import Describe
 from resident.client import TownClient
 from resident.credentials import Bearer
 from resident.identity import Identity
-from tests.building import refused
+from tests.builders import refused
 from tests.engine.invariants import check_invariants
 from workbench.base.instants import real_now_ms
 from workbench.base.servers import listen

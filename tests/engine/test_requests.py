@@ -4,7 +4,7 @@ import pytest
 from engine import tables
 from engine.protocol.messages import TownRefusal
 from engine.rules import actors
-from tests.building import refused
+from tests.builders import refused
 from tests.engine.towns import SmallTown, refusal
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from gym import list_episodes, new_episode, play, record_episode, try_episode
-from tests.building import refused
+from tests.builders import refused
 from workbench.base.documents import read_document
 
 TASK, SOURCE = Path("hello/task.yaml"), Path("hello/routine.ts")

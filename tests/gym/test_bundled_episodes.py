@@ -9,7 +9,7 @@ from engine.rules import sub_places
 from gym import list_episodes, play
 from gym.authoring.cases import is_unedited, misbehaviours
 from resident import host
-from tests.gym.staging import failing
+from tests.gym.episodes import failing
 from tests.gym.test_families import TASKS
 from workbench import Workbench
 from workbench.routines.bundled import bundled_routines

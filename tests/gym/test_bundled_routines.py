@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from gym import play
-from tests.building import refused
-from tests.gym.staging import edited, push_shy_speak, staged
+from tests.builders import refused
+from tests.gym.episodes import edited, push_shy_speak, staged
 from workbench.operations import pins
 
 

@@ -15,9 +15,9 @@ from gym.kernel.ledger import Ledger
 from gym.participants import resident
 from gym.reports.text import print_moment, print_summary
 from resident.events import Decided, Woke
-from tests.building import refused
-from tests.gym.staging import COURT, events, failing, public_text, staged
-from tests.resident.answering import WAIT, act, answering, completion
+from tests.builders import refused
+from tests.gym.episodes import COURT, events, failing, public_text, staged
+from tests.resident.model_server import WAIT, act, answering, completion
 
 IVO = 'const ivo = await gym.resident("Ivo", { at: "Court", script: [], recast: true });'
 TAM = IVO.replace("ivo", "tam").replace("Ivo", "Tam")

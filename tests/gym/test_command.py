@@ -10,7 +10,7 @@ from gym.episodes.events import CATALOG
 from gym.kernel.events import ProgramInterrupted
 from gym.kernel.ledger import Ledger
 from gym.reports.text import print_moment, print_summary
-from tests.gym.staging import COURT, push_shy_speak, staged
+from tests.gym.episodes import COURT, push_shy_speak, staged
 
 
 def test_it_plays_in_a_new_folder_and_gives_one_digest_in_any_process(command):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gym.containers.outside import _is_code, write_context
-from tests.resident.answering import answering
+from tests.resident.model_server import answering
 
 BASE = os.environ.get("GYM_TEST_BASE_IMAGE", "")
 for_real = pytest.mark.skipif(not BASE, reason="GYM_TEST_BASE_IMAGE is not set")

@@ -8,8 +8,8 @@ from jinja2.environment import TemplateStream
 from gym import Say, fork, play, resume, stop
 from gym.episodes.summary import Fidelity
 from gym.episodes.verdict import Moment
-from tests.building import live
-from tests.gym.staging import COURT, failing, staged
+from tests.builders import live
+from tests.gym.episodes import COURT, failing, staged
 
 IVO = 'const ivo = await gym.resident("Ivo", { at: "Court", mind: "routine:probe" });'
 SAY = "return {choice: 'act', action: 'speak', input: {text: String(%s)}}"

@@ -9,9 +9,9 @@ import pytest
 
 from gym import Recast, fork, play, replay, resume, stop
 from resident.events import ActionFailed, MindFailed
-from tests.building import activated, live, task
-from tests.gym.staging import COURT, blame, events, failing, scored, staged
-from tests.resident.answering import WAIT, act, answering
+from tests.builders import activated, live, task
+from tests.gym.episodes import COURT, blame, events, failing, scored, staged
+from tests.resident.model_server import WAIT, act, answering
 from workbench import Workbench
 
 KINDS = ["script", "routine", "python", "process", "model"]

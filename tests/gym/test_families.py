@@ -9,8 +9,8 @@ import pytest
 
 from gym import play
 from gym.authoring.cases import is_unedited
-from tests.gym.staging import failing
-from tests.resident.answering import WAIT, act, answering
+from tests.gym.episodes import failing
+from tests.resident.model_server import WAIT, act, answering
 from workbench import Workbench
 from workbench.routines.bundled import bundled_routines, product_modules
 from workbench.routines.invocation import Invocation

@@ -3,8 +3,8 @@
 import pytest
 
 from gym import play
-from tests.gym.staging import failing, staged
-from tests.resident.answering import act, answering
+from tests.gym.episodes import failing, staged
+from tests.resident.model_server import act, answering
 
 POINTS = ["before-request", "before-commit", "after-commit", "after-checkpoint"]
 TOWN = """await gym.town({ capabilities: ["letters", "objects", "making", "exchanges"], places: ["Court"],

@@ -28,7 +28,7 @@ from gym import play
 from resident.client import TownClient
 from resident.credentials import Bearer
 from resident.identity import Identity
-from tests.gym.staging import failing, staged
+from tests.gym.episodes import failing, staged
 from workbench.database import Database
 from workbench.errors import HostFailure
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from engine.rules import speech
 from gym import play
-from tests.gym.staging import failing, push_shy_speak
+from tests.gym.episodes import failing, push_shy_speak
 
 
 def test_a_real_town_that_lets_speech_carry_fails_the_right_check(bench, monkeypatch):

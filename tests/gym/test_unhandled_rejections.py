@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from gym import play
-from tests.building import live
-from tests.gym.staging import COURT, staged
+from tests.builders import live
+from tests.gym.episodes import COURT, staged
 
 LOSE = "[1].forEach(async () => { throw new Error('lost') });"
 

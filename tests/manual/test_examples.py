@@ -12,11 +12,11 @@ from pathlib import Path
 import pytest
 
 from gym import play, record_episode, try_episode
-from tests.building import activated, call, case, folder, live, task
-from tests.gym.staging import COURT, edited, staged
-from tests.manual.reading import PAGES, ROOT, Reader, blocks, free_port, the_one
-from tests.resident.answering import act, answering
-from tests.serving import serving
+from tests.builders import activated, call, case, folder, live, task
+from tests.gym.episodes import COURT, edited, staged
+from tests.http_server import serving
+from tests.manual.blocks import PAGES, ROOT, Reader, blocks, free_port, the_one
+from tests.resident.model_server import act, answering
 from workbench.routines.bundled import bundled_routines
 
 # A line of a shell block, by its start; any other block as a whole.

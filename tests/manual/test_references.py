@@ -5,7 +5,7 @@ from typer.main import get_command
 
 import gym.cli
 import workbench.interfaces.cli
-from tests.manual.reading import PAGES, ROOT
+from tests.manual.blocks import PAGES, ROOT
 
 each_page = pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tests.building import refused
+from tests.builders import refused
 from tests.workbench.disks import make_read_only, small_disk
 from workbench import Workbench
 

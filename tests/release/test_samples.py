@@ -17,9 +17,9 @@ from gym.episodes.events import CATALOG
 from resident.client import TownClient
 from resident.credentials import Bearer
 from resident.identity import Identity
-from tests.building import refused
+from tests.builders import refused
 from tests.engine.invariants import check_invariants
-from tests.workbench.faces.conftest import served
+from tests.workbench.interfaces.conftest import served
 from workbench import Workbench
 from workbench.base.instants import real_now_ms
 from workbench.database import Database

@@ -5,7 +5,7 @@ import pytest
 
 from resident.hearth import folder, package
 from resident.hearth.folder import CHECKPOINT, IDENTITY, LEDGER, Hearth, gift_text, leave_gift, read_state
-from tests.building import refused
+from tests.builders import refused
 from tests.resident.conftest import HOME, KEY
 
 PLAN = {"choice": "continue", "activity": "whittle", "return_in_s": 60}

@@ -3,10 +3,10 @@ import pytest
 
 from resident.events import ActionFailed, AppointmentChanged, Decided, Discarded, MindFailed, RoutineRan
 from resident.hearth.folder import leave_gift
-from tests.building import live, refused
-from tests.gym.staging import push_shy_speak
-from tests.resident.answering import WAIT, act
+from tests.builders import live, refused
+from tests.gym.episodes import push_shy_speak
 from tests.resident.conftest import HOME
+from tests.resident.model_server import WAIT, act
 
 LISTENER = "routine:listener"
 

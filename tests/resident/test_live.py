@@ -5,7 +5,7 @@ from pathlib import Path
 
 import httpx2
 
-from tests.resident.answering import act, answering
+from tests.resident.model_server import act, answering
 
 
 def test_a_resident_is_made_hosted_in_a_live_town_stopped_and_moved(command):

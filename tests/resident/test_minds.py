@@ -10,8 +10,8 @@ from resident.decisions import NoDecision, reply_from
 from resident.events import Decided, InferenceEnded, InputRefused, MindFailed
 from resident.minds.model import reply_in
 from resident.minds.specs import mind_spec
-from tests.building import refused
-from tests.resident.answering import WAIT, act, answering, completion
+from tests.builders import refused
+from tests.resident.model_server import WAIT, act, answering, completion
 
 SAY = json.dumps(act("speak", text="Yes."))
 NO_CHOICE = "choice: it must be one of act, continue, finish, wait, read"

@@ -10,7 +10,7 @@ from engine.protocol.proofs import Certificate
 from resident.client import TownClient
 from resident.credentials import Signer
 from resident.identity import Identity
-from tests.building import refused
+from tests.builders import refused
 from tests.engine.towns import SmallTown
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sandboxes.batch import Batch, job
 from sandboxes.live import LiveRun
 from sandboxes.program import Limits, Program
-from tests.building import call, case, evaluated, live, task
+from tests.builders import call, case, evaluated, live, task
 from workbench.base.json_values import encode
 
 # Each pair leaves a mark, and looks for it.

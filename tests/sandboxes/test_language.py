@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 
-from tests.building import activated, case, evaluated, live, task
+from tests.builders import activated, case, evaluated, live, task
 from tests.strategies import json_values
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.building import case, evaluated, live, refused, submitted, task
+from tests.builders import case, evaluated, live, refused, submitted, task
 from workbench import Workbench
 
 SMALL = {"cpu_ms": 150, "memory_mb": 16, "calls": 5, "output_kb": 1}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.building import call, case, evaluated, folder, live, task
+from tests.builders import call, case, evaluated, folder, live, task
 from workbench.errors import CapabilityError
 
 HELPERS = """const fails = async () => { throw new Error('lost') };

@@ -11,7 +11,7 @@ import sys
 import time
 from functools import partial
 
-from tests.building import case, task
+from tests.builders import case, task
 from workbench import HostFailure, Workbench
 
 

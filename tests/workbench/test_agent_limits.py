@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import activated, call, case, live, refused, submitted, task
-from tests.serving import serving
+from tests.builders import activated, call, case, live, refused, submitted, task
+from tests.http_server import serving
 from workbench import Refusal, Workbench
 from workbench.fixtures.matching import CallSketch
 from workbench.routines.allowances import ALLOWED, Probes

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.building import call, case, folder, refused, submitted, task
+from tests.builders import call, case, folder, refused, submitted, task
 from tests.strategies import json_values
 from workbench.acceptance.audit.inputs import Inputs, smaller
 from workbench.routines import activation, records

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import call, case, folder, live, task
+from tests.builders import call, case, folder, live, task
 from workbench.interfaces.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.building import folder, refused, task
+from tests.builders import folder, refused, task
 from workbench import Workbench
 from workbench.base.postgres_location import parse_postgres
 from workbench.database import Database

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import folder, live, refused, task
+from tests.builders import folder, live, refused, task
 from tests.workbench.disks import fill, make_read_only, small_disk
 from workbench import Workbench
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.building import activated, call, case, live, task
+from tests.builders import activated, call, case, live, task
 
 
 def test_doctor_fails_until_the_active_routines_have_their_grants(bench, command):

@@ -6,7 +6,7 @@ import pytest
 
 from sandboxes.outcomes import Errored
 from sandboxes.program import engine_identity
-from tests.building import call, case, evaluated, folder, refused, submitted, task
+from tests.builders import call, case, evaluated, folder, refused, submitted, task
 from workbench import Workbench
 from workbench.routines import records
 from workbench.routines.version import CaseResult, Evaluation

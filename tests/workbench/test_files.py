@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import live
+from tests.builders import live
 
 
 @pytest.fixture

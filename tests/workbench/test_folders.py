@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.building import activated, call, case, folder, refused, task
+from tests.builders import activated, call, case, folder, refused, task
 from workbench import Workbench
 
 ECHO = "export default (input) => input\n"

@@ -14,8 +14,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.building import live, refused
-from tests.serving import serving
+from tests.builders import live, refused
+from tests.http_server import serving
 from workbench.capabilities.secrets import Secrets
 
 SECRET = "tok/9f+Zq&7<x=="

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from tests.building import folder
+from tests.builders import folder
 
 
 def test_a_failure_of_the_host_replaces_an_earlier_junit_file(command):

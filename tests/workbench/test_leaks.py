@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.building import live, refused
-from tests.serving import serving
+from tests.builders import live, refused
+from tests.http_server import serving
 from workbench.acceptance.authors import command_author, model_author
 from workbench.base.redaction import credentials_in, redacted
 

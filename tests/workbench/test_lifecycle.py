@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.building import activated, case, folder, refused, submitted, task
+from tests.builders import activated, case, folder, refused, submitted, task
 from workbench import Refusal, Workbench
 
 pytestmark = pytest.mark.usefixtures("each_store")
@@ -87,7 +87,7 @@ def test_any_order_of_operations_behaves_like_a_stack(bench):
 def test_eight_processes_racing_give_one_winner(bench, command, distinct):
     first = bench.activate(passing(bench, 0)).version
     rivals = [passing(bench, number if distinct else 1) for number in range(1, 9)]
-    command("python", Path(__file__).with_name("racing.py"), first, *rivals, check=True)
+    command("python", Path(__file__).with_name("racer.py"), first, *rivals, check=True)
     replies = [json.loads(file.read_text()) for file in Path().glob("reply-*.json")]
     assert [reply["version"] for reply in replies if "version" in reply] == [bench.show("probe").version]
     assert [reply["error"]["code"] for reply in replies if "error" in reply] == ["version_conflict"] * 7

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.building import live
+from tests.builders import live
 from workbench import Workbench
 
 SERVER = [sys.executable, str(Path(__file__).with_name("notes_server.py"))]

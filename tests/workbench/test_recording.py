@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.building import folder, live, refused, task
+from tests.builders import folder, live, refused, task
 from tests.strategies import json_values
 from workbench import Refusal, Unfinished, Workbench
 from workbench.base.json_values import canonical

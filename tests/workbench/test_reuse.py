@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.building import activated, live, refused, submitted, task
+from tests.builders import activated, live, refused, submitted, task
 from workbench import Workbench
 
 pytestmark = pytest.mark.usefixtures("each_store")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import case, folder, refused, task
-from tests.workbench.faces.conftest import served
+from tests.builders import case, folder, refused, task
+from tests.workbench.interfaces.conftest import served
 from workbench import Workbench
 from workbench.base.json_values import canonical, digest
 

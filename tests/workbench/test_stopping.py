@@ -12,8 +12,8 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from tests.building import live
-from tests.serving import serving
+from tests.builders import live
+from tests.http_server import serving
 
 BODY = """
 for (const path of ["first", "second"]) {

@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 
 import sandboxes
-from tests.building import activated, case, folder, live, refused, task
+from tests.builders import activated, case, folder, live, refused, task
 from tests.workbench.disks import small_disk
 from workbench import Workbench
 from workbench.base.json_values import canonical, digest

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import call, case, live, refused, task
+from tests.builders import call, case, live, refused, task
 from workbench import Workbench
 
 YAML = """\

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.browsing import browser
-from tests.gym.batches.inventing import invented
+from tests.browser import browser
+from tests.gym.batches.samples import invented
 
 ARM = '=cmd|"</script><img src=x onerror="document.title=1">'
 CHECK = "</script><b>she\x01 waits</b> & more"

@@ -5,8 +5,8 @@ from pathlib import Path
 from gym import Ledger, Say, fork, replay, run_batch
 from gym.episodes.events import CATALOG, Forked
 from resident.events import Decided
-from tests.gym.batches.inventing import members
-from tests.gym.staging import staged
+from tests.gym.batches.samples import members
+from tests.gym.episodes import staged
 
 ARMS = [
     {"name": "own"},

@@ -2,8 +2,8 @@ import pytest
 
 from gym import play
 from gym.batches.scores import USABLE
-from tests.building import live
-from tests.gym.staging import COURT, blame, scored, staged
+from tests.builders import live
+from tests.gym.episodes import COURT, blame, scored, staged
 from workbench.base.json_values import encode
 
 STORY = """

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from gym.batches import aggregate, phrases, statistics
 from gym.batches.statistics import holm_levels, paired_difference, rate
-from tests.gym.batches.inventing import invented
+from tests.gym.batches.samples import invented
 
 
 def difference(first, second, pairs):

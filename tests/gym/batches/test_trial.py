@@ -1,7 +1,7 @@
 from gym.batches.text import trial_lines
 from gym.batches.trial import run_trial
-from tests.building import refused
-from tests.gym.staging import edited
+from tests.builders import refused
+from tests.gym.episodes import edited
 
 SHY = "if (!text)", 'if (!text || text.includes("Mara"))'
 

@@ -9,7 +9,7 @@ import pytest
 
 from gym import Cluster, ClusterLost, InProcess, NetworkError, Outside, Process, TownRefusal
 from gym.kernel.run import START_MS
-from tests.gym.kernel.running import READY, executed, tags
+from tests.gym.kernel.programs import READY, executed, tags
 
 
 def node(script, **options):

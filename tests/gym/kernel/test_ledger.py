@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from engine.protocol.events import Event
 from gym import CORE_EVENTS, Catalog, DefinitionError, Ledger, Story
 from gym.kernel.events import RunStarted
-from tests.building import refused
-from tests.gym.kernel.running import EVENTS, NO_TOWN, Noise, Told, executed
+from tests.builders import refused
+from tests.gym.kernel.programs import EVENTS, NO_TOWN, Noise, Told, executed
 
 
 def emitting(*events):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from engine.protocol.letters import ReadLetters, SendLetter
 from gym import DELIVER, HOLD, TownRefusal, drop
 from gym.kernel.run import START_MS
-from tests.gym.kernel.running import executed, tags
+from tests.gym.kernel.programs import executed, tags
 
 
 class Model:

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from gym import CORE_EVENTS, ClusterLost, DefinitionError, InProcess, Ledger, ProgramFinished, Restless, RunSpec
 from gym.kernel.run import START_MS
-from tests.gym.kernel.running import NO_TOWN, READY, Told, executed, tags
+from tests.gym.kernel.programs import NO_TOWN, READY, Told, executed, tags
 
 ROOT = Path(__file__).parents[3]
 

@@ -17,8 +17,8 @@ from gym.kernel.events import Catalog
 from gym.kernel.ledger import Ledger, LedgerWriter, Manifest, story_tags
 from gym.kernel.run import START_MS
 from gym.reports.pages import write_report
-from tests.browsing import browser, opened
-from tests.gym.staging import COURT, staged
+from tests.browser import browser, opened
+from tests.gym.episodes import COURT, staged
 
 MAP = """() => Object.fromEntries([...document.querySelectorAll(".place:not(.absent)")].map((place) => [
     place.firstChild.textContent,

@@ -2,7 +2,7 @@ import re
 
 from gym import play
 from gym.reports.text import print_summary, print_timeline
-from tests.gym.staging import COURT, staged
+from tests.gym.episodes import COURT, staged
 
 
 def test_instants_are_days_of_the_run_except_in_speech_and_a_branch_keeps_its_own_clock(bench, capsys):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from sandboxes.program import engine_identity
-from tests.building import case, folder, refused, submitted, task
+from tests.builders import case, folder, refused, submitted, task
 from workbench import Workbench
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import activated, case, folder, refused, task
-from tests.serving import serving
+from tests.builders import activated, case, folder, refused, task
+from tests.http_server import serving
 from workbench.acceptance.authors import model_author
 from workbench.interfaces.cli import main
 

@@ -8,7 +8,7 @@ from gym.batches.scores import finished
 from gym.episodes.calls.registry import CAPABILITIES
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import Ledger
-from tests.building import activated, task
+from tests.builders import activated, task
 from workbench.base.json_values import encode
 from workbench.routines.bundled import bundled_routines
 

@@ -1,4 +1,4 @@
-"""Calling the product as its users do: by command, over HTTP and over MCP. Each face has a bare twin for a floor."""
+"""Calling the product as its users do: by command, over HTTP and over MCP."""
 
 import http.client
 import json
@@ -15,7 +15,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 BIN = Path(sys.executable).parent
-BARE = [sys.executable, str(Path(__file__).with_name("bare_faces.py"))]
+BARE = [sys.executable, str(Path(__file__).with_name("bare_interfaces.py"))]
 WORKBENCH_LIBRARIES = """
 import jsonschema_rs, msgspec, platformdirs, py_mini_racer, sqlalchemy.dialects.sqlite, typer
 from pydantic import TypeAdapter  # typer reads its options with it

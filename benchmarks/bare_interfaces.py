@@ -1,4 +1,4 @@
-"""The floor of each face: a FastAPI route, or an MCP tool, that takes any arguments and answers with `size` bytes."""
+"""The floor of each interface: a FastAPI route, or an MCP tool, that takes any arguments and only answers."""
 
 import json
 import sys

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.building import live, refused
+from tests.builders import live, refused
 from workbench import CapabilityError, Denied, Refusal
 
 

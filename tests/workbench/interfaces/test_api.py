@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from tests.building import activated, case, live, task
+from tests.builders import activated, case, live, task
 from workbench import Workbench
 from workbench.interfaces.http import LIFETIME_MS, real_now_ms
 from workbench.interfaces.remote import REQUESTS

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import case, task
+from tests.builders import case, task
 from workbench.interfaces.cli import main
 
 TASK = task(case(1, 2, origin="interpretation"), input_schema={"type": "integer"})

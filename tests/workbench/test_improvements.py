@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import activated, call, case, task
+from tests.builders import activated, call, case, task
 from workbench import Workbench
 
 SLOW = "export default (n) => { let sum = 0; for (let i = 0; i < 3e5; i++) sum += Math.sin(i); return sum > 9 ? 0 : n }"

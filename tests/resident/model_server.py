@@ -3,7 +3,7 @@
 import json
 from contextlib import contextmanager
 
-from tests.serving import serving
+from tests.http_server import serving
 
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10}
 WAIT = {"choice": "wait"}

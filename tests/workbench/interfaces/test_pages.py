@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import browser
-from tests.building import activated, case, live, submitted, task
+from tests.browser import browser
+from tests.builders import activated, case, live, submitted, task
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 HOSTILE = "</pre></textarea><img src=x><b id=injected>"

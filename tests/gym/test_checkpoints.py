@@ -8,9 +8,9 @@ import pytest
 
 from gym import Impair, Recast, Say, Swap, fork, play, replay, resume, stop
 from resident.hearth import folder, package
-from tests.building import refused
-from tests.gym.staging import public_text, push_shy_speak
-from tests.resident.answering import act, answering
+from tests.builders import refused
+from tests.gym.episodes import public_text, push_shy_speak
+from tests.resident.model_server import act, answering
 from workbench.base.json_values import digest, encode
 
 

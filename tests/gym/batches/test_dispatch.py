@@ -9,10 +9,10 @@ import pytest
 
 from gym import play, replay
 from gym.batches.dispatch import bundle_batch, run_batch
-from tests.building import refused
-from tests.gym.batches.inventing import invented, members
-from tests.gym.staging import push_shy_speak
-from tests.resident.answering import answering, completion
+from tests.builders import refused
+from tests.gym.batches.samples import invented, members
+from tests.gym.episodes import push_shy_speak
+from tests.resident.model_server import answering, completion
 
 MINDS = """
 import os, subprocess, time

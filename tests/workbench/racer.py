@@ -1,4 +1,4 @@
-"""Runs `workbench activate` in a process for each rival, all at once: racing.py EXPECTED RIVAL..."""
+"""Runs `workbench activate` in a process for each rival, all at once: racer.py EXPECTED RIVAL..."""
 
 import multiprocessing
 import sys

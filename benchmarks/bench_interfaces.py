@@ -1,4 +1,4 @@
-"""What running a small routine costs through each face, beside a face that does nothing."""
+"""What running a small routine costs through each interface, beside a interface that does nothing."""
 
 import json
 import threading
@@ -11,8 +11,8 @@ from itertools import cycle
 from typing import Any
 
 from bench_sandbox import WORDS, activate, word_cases
-from faces import Call, Caller, over_http, over_mcp
 from figures import Figure, in_turn
+from interfaces import Call, Caller, over_http, over_mcp
 
 from workbench import Workbench
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from tests.building import activated, case, live, task
+from tests.builders import activated, case, live, task
 
 ECHO = "export default (input) => input"
 
