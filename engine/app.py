@@ -24,7 +24,7 @@ from workbench.base.instants import instant_text, real_now_ms
 from workbench.database import Database
 
 # Answers a request that needs another node. Its last argument takes the ordinary path.
-Escort = Callable[[World, Verifier, Message, Callable[[], str]], Awaitable[str]]
+RemoteHandler = Callable[[World, Verifier, Message, Callable[[], str]], Awaitable[str]]
 
 
 def create_app(
@@ -38,7 +38,7 @@ def create_app(
     real_clock: Clock = real_now_ms,
     before_commit: Callable[[], None] | None = None,
     rules: Rules = RULES,
-    escorts: Mapping[type[messages.Request[Any]], Escort] | None = None,
+    remote_handlers: Mapping[type[messages.Request[Any]], RemoteHandler] | None = None,
 ) -> FastAPI:
     """`app.state.world` is the operator's way in. `observer` sees each change once it is committed."""
     audience = tables.set_up(database)
@@ -57,10 +57,10 @@ def create_app(
         query: Any = validated(kind.model_validate_strings, dict(request.query_params))
         return world.answer(caller, query)
 
-    def escorted(
-        kind: type[messages.Request[Any]], escort: Escort, request: Request, message: Message
+    def with_other_node(
+        kind: type[messages.Request[Any]], remote_handler: RemoteHandler, request: Request, message: Message
     ) -> Awaitable[str]:
-        return escort(world, verifier, message, partial(protected, kind, request, message))
+        return remote_handler(world, verifier, message, partial(protected, kind, request, message))
 
     def describe(request: Request, message: Message) -> str:
         with world.view() as view:
@@ -89,7 +89,9 @@ def create_app(
     app = FastAPI(openapi_url=None, redirect_slashes=False, exception_handlers={HTTPException: no_such_route})
     app.state.world = world
     handlers: dict[type[messages.Request[Any]], Handler] = {kind: partial(protected, kind) for kind in rules}
-    handlers |= {kind: partial(escorted, kind, escort) for kind, escort in (escorts or {}).items()}
+    handlers |= {
+        kind: partial(with_other_node, kind, remote_handler) for kind, remote_handler in (remote_handlers or {}).items()
+    }
     handlers[Describe], handlers[Register] = describe, register
     for kind, handler in handlers.items():
         app.add_route(kind.path, endpoint(handler), methods=[kind.method], name=kind.__name__)

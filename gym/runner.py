@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from gym.checkpoints.file import write_checkpoint
-from gym.episodes.call_journal import Direction, Halt
+from gym.episodes.call_journal import ResumeOptions, StopPoint
 from gym.episodes.episode import episode_spec
 from gym.episodes.events import BranchClosed
-from gym.episodes.plan import Playbill
+from gym.episodes.plan import RunPlan
 from gym.episodes.result import Result, Stop
 from gym.episodes.summary import measure
 from gym.episodes.verdict import RULES
@@ -89,36 +89,36 @@ async def play_pinned(
     draft: bool = False,
 ) -> Result:
     """It needs no store."""
-    result = await put_on(pool, Playbill.of(episode, draft, pinned, casting), pinned, casting, seed, runs, watch)
+    result = await put_on(pool, RunPlan.of(episode, draft, pinned, casting), pinned, casting, seed, runs, watch)
     assert isinstance(result, Result)
     return result
 
 
 async def put_on(
     pool: Pool,
-    playbill: Playbill,
+    playbill: RunPlan,
     pinned: Pinned,
     casting: Casting,
     seed: int,
     runs: str | Path,
     watch: Watcher | None,
-    direction: Direction = Direction(),  # noqa: B008
+    resume_options: ResumeOptions = ResumeOptions(),  # noqa: B008
 ) -> Result | Stop:
     """`pinned`, `casting` and the direction's turn are what `playbill` records."""
     episode, draft, rules_changed = playbill.episode, playbill.draft, playbill.rules != RULES
-    playbill = playbill.for_new_run(from_start=direction.start is None)
+    playbill = playbill.for_new_run(from_start=resume_options.start is None)
     cluster = Cluster(runs, None, "loopback" if casting.transport == "loopback" else "inprocess")
-    prepare = partial(playbill.save, direction=direction, keep_replies=casting.keep_replies)
-    spec = episode_spec(pool, episode, pinned.routines, cluster, casting, draft, direction, prepare)
-    outcome = await execute_async(spec, seed, watch, f"{episode}-draft" if draft else episode, direction.into)
+    prepare = partial(playbill.save, resume_options=resume_options, keep_replies=casting.keep_replies)
+    spec = episode_spec(pool, episode, pinned.routines, cluster, casting, draft, resume_options, prepare)
+    outcome = await execute_async(spec, seed, watch, f"{episode}-draft" if draft else episode, resume_options.into)
     ended, folder, ledger = outcome.result(), outcome.receipt.folder, outcome.receipt.ledger
-    if isinstance(ended, Halt):
+    if isinstance(ended, StopPoint):
         file, sealed = write_checkpoint(folder, playbill, seed, ended)
         now = instant_text(ended.snapshot.now_ms)
         return Stop(episode, seed, len(ended.journal), now, str(file), sealed, str(folder), rules_changed)
     assert ledger.completion
     judgement, invocation, log, steps, marks, parts = ended
-    swapped = direction.turn.routines if direction.turn else {}
+    swapped = resume_options.turn.routines if resume_options.turn else {}
     fidelity = measure(ledger)
     has_branches = fidelity.restores > 0 and any(ledger.events(BranchClosed))
     result = Result(

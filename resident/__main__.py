@@ -80,7 +80,7 @@ def host(
 
     from resident.budget import Budget
     from resident.host import Hosting
-    from resident.live import Stay, live
+    from resident.live import LiveOptions, live
     from resident.minds.specs import mind_spec
     from workbench import Workbench
 
@@ -89,11 +89,11 @@ def host(
     spec, seen, budget, ending = mind_spec(mind or f"model:{model}"), Counter[str](), Budget(token_budget), "stopped"
 
     hosting = Hosting(hearth=hearth, mind=spec, host_key=host_key, seed=secrets.randbits(48), join=join)
-    stay = Stay(town, at, tuple(effector or ()), poll, once)
+    options = LiveOptions(town, at, tuple(effector or ()), poll, once)
     tell, warn = (lambda text: None) if as_json else say_lines, partial(say, error=True)
     output = only_json() if as_json else nullcontext()  # a Python mind may print
     with output, Workbench.open(project=project) as bench, suppress(KeyboardInterrupt):
-        ending = asyncio.run(live(bench, hosting, stay, budget, lambda event: seen.update([event.tag]), tell, warn))
+        ending = asyncio.run(live(bench, hosting, options, budget, lambda event: seen.update([event.tag]), tell, warn))
     text = str(budget) if ending == "token_budget" else "The resident is suspended."
     answer(as_json, text, ending=ending, events=seen, tokens=budget.spent)
     return 1 if ending in ("mind_failed", "token_budget") else 0

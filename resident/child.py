@@ -15,7 +15,7 @@ from msgspec import Struct
 from engine.protocol.events import Event
 from engine.protocol.messages import TownRefusal
 from resident.host import Hosting, hosted
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from sandboxes.children import interrupt
 from sandboxes.pool import Pool
 from workbench.base.json_values import encode
@@ -127,7 +127,9 @@ async def serve(parent: Parent, pool: Pool) -> None:
             verify=False,  # there is no TLS to verify
             timeout=None,
         ) as http,
-        hosted(Hosting.model_validate_json(start.hosting), http, Repertoire(pool, routines, parent.emit)) as resident,
+        hosted(
+            Hosting.model_validate_json(start.hosting), http, PinnedRoutines(pool, routines, parent.emit)
+        ) as resident,
     ):
         parent.send(Result(0, os.getpid(), version=1))
         while call := parent.receive(Call):

@@ -13,7 +13,7 @@ from workbench.base.json_values import NotJson, canonical
 MAX_DECISION_KB = 64
 MAX_DEPTH = 50
 Interruption = Literal["speech", "mail"]
-Fault = Literal["resident", "provider"]
+Blame = Literal["resident", "provider"]
 
 
 class Reading(Wire):
@@ -85,10 +85,10 @@ _REPLY: TypeAdapter[Reply] = TypeAdapter(Reply, config=ConfigDict(defer_build=Tr
 class NoDecision(Exception):
     """A mind gave nothing usable. The reason is made public, so it holds nothing that the mind saw or said."""
 
-    def __init__(self, reason: str, fault: Fault = "resident") -> None:
+    def __init__(self, reason: str, fault: Blame = "resident") -> None:
         super().__init__(reason)
         self.reason = reason
-        self.fault: Fault = fault
+        self.fault: Blame = fault
 
 
 def reply_from(value: object, extra: Literal["forbid", "ignore"] = "forbid") -> Reply:

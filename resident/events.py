@@ -4,7 +4,7 @@ from typing import Literal
 
 from engine.protocol.events import Event, Operational, Story
 from engine.protocol.speech import Speech
-from resident.decisions import Fault
+from resident.decisions import Blame
 
 Attachment = Literal["town", "hearth", "traveling"]
 Change = Literal["makes", "keeps", "replaces", "cancels"]
@@ -73,7 +73,7 @@ class MindFailed(Story):
     resident: str
     mind: str
     reason: str
-    fault: Fault
+    fault: Blame
 
     def sentence(self) -> str:
         return f"{self.resident} reaches no decision: the mind {self.mind} ends with {self.reason}."

@@ -21,7 +21,7 @@ from resident.hearth.state import Appointment, Arrived, CarriedOut, Journey, Lap
 from resident.minds.replies import Replies
 from resident.minds.specs import MindSpec, build_mind
 from resident.observation import Situation, observe, staleness
-from resident.pinned_routines import Repertoire, derive_seed, public_misfit, public_reason
+from resident.pinned_routines import PinnedRoutines, derive_seed, public_misfit, public_reason
 from resident.sources import read_source, sources_for, town_map
 from sandboxes.outcomes import Completed
 from workbench.base.instants import instant_text
@@ -29,7 +29,7 @@ from workbench.base.json_values import preview
 from workbench.errors import Denied, HostFailure, Refusal
 
 
-class Standing(Struct):
+class ResidentStatus(Struct):
     """All that a resident publishes about itself. It holds no prose."""
 
     scene: dict[str, object] | None  # None at the hearth
@@ -55,7 +55,7 @@ class Resident:
         client: TownClient,
         mind: Mind,
         label: str,
-        repertoire: Repertoire,
+        pinned_routines: PinnedRoutines,
         seed: int,
         actions: Collection[str] | None = None,
         strict: bool = False,
@@ -65,9 +65,11 @@ class Resident:
         self._hearth, self._state = hearth, hearth.state
         self._client = client
         self._mind, self._label = mind, label
-        self._repertoire, self._emit = repertoire, repertoire.emit
+        self._pinned, self._emit = pinned_routines, pinned_routines.emit
         self._seed = seed
-        self._effectors = repertoire.routines if actions is None else {name: repertoire.find(name) for name in actions}
+        self._effectors = (
+            pinned_routines.routines if actions is None else {name: pinned_routines.find(name) for name in actions}
+        )
         self._strict = strict
         self._situation: Situation
         self._answer: Decision | NoDecision
@@ -116,12 +118,12 @@ class Resident:
         await self._catch_up()
         return Next(situation.more, self._state.appointment)
 
-    async def standing(self) -> Standing:
+    async def standing(self) -> ResidentStatus:
         at_home, town = await self._catch_up() is None, await self._client.ask(Describe())
         if self._state.journey:
-            return Standing(None, [], self._state.turns, self._state.appointment)
+            return ResidentStatus(None, [], self._state.turns, self._state.appointment)
         scene = None if at_home else (await self._client.ask(Look())).model_dump()
-        return Standing(
+        return ResidentStatus(
             scene, list(sources_for(town.capabilities, at_home)), self._state.turns, self._state.appointment
         )
 
@@ -159,7 +161,7 @@ class Resident:
                 now_ms=situation.now_ms,
                 turns=turns,
                 decision=decision.model_dump(),
-                effector=self._repertoire.find(action).version.id if action else None,
+                effector=self._pinned.find(action).version.id if action else None,
                 seed=self._seed_for("effector"),
                 session=situation.session,
                 heard=[speech.model_dump() for speech in seen.heard],
@@ -214,15 +216,13 @@ class Resident:
         """Returns what the mind will be told of it."""
         action, given = pending.decision["action"], pending.decision["input"]
         # After a crash, another version may be active. The one that was decided on is then pinned under its ID.
-        name = str(pending.effector) if pending.effector in self._repertoire.routines else action
+        name = str(pending.effector) if pending.effector in self._pinned.routines else action
         try:
-            outcome = (
-                await self._repertoire.run(name, "effector", given, pending.now_ms, pending.seed, perform)
-            ).outcome
+            outcome = (await self._pinned.run(name, "effector", given, pending.now_ms, pending.seed, perform)).outcome
         except Refusal as refusal:
             reason, told = refusal.code, refusal.message
             if reason == "invalid_input":
-                problem = public_misfit(self._repertoire.find(name), given, told)
+                problem = public_misfit(self._pinned.find(name), given, told)
                 self._emit(events.InputRefused(resident=self.name, action=action, problem=problem))
         else:
             if isinstance(outcome, Completed):
@@ -250,10 +250,12 @@ class Hosting(Wire):
 
 
 @asynccontextmanager
-async def hosted(hosting: Hosting, http: httpx2.AsyncClient, repertoire: Repertoire) -> AsyncIterator[Resident]:
+async def hosted(
+    hosting: Hosting, http: httpx2.AsyncClient, pinned_routines: PinnedRoutines
+) -> AsyncIterator[Resident]:
     """Holds the hearth's lease. Call `resume` first."""
     with closing(Hearth(hosting.hearth, hosting.durable)) as hearth:
-        identity, mind = hearth.identity(hosting.host_key), build_mind(hosting.mind, repertoire, hosting.replies)
+        identity, mind = hearth.identity(hosting.host_key), build_mind(hosting.mind, pinned_routines, hosting.replies)
         try:
             client = await TownClient.signed(http, identity, address=hearth.state.town)
         except TownRefusal as refusal:
@@ -261,4 +263,4 @@ async def hosted(hosting: Hosting, http: httpx2.AsyncClient, repertoire: Reperto
                 raise
             client = await TownClient.signed(http, identity, register_as=hearth.state.name, address=hearth.state.town)
         label = hosting.mind.label
-        yield Resident(hearth, client, mind, label, repertoire, hosting.seed, hosting.actions, hosting.strict)
+        yield Resident(hearth, client, mind, label, pinned_routines, hosting.seed, hosting.actions, hosting.strict)

@@ -16,7 +16,7 @@ from resident.hearth.folder import read_state
 from resident.host import Hosting, hosted
 from resident.minds.secrets import masked_text
 from resident.minds.specs import RoutineSpec
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from workbench import Workbench
 from workbench.errors import Denied, HostFailure, Refusal
 from workbench.operations.versions import held_routine
@@ -27,7 +27,7 @@ Ending = Literal["done", "mind_failed", "token_budget"]
 
 
 @dataclass(frozen=True)
-class Stay:
+class LiveOptions:
     url: str
     at: str | None = None
     effectors: tuple[str, ...] = ()  # besides the bundled ones
@@ -43,7 +43,7 @@ def bundled_effectors() -> list[str]:
 async def live(
     bench: Workbench,
     hosting: Hosting,
-    stay: Stay,
+    options: LiveOptions,
     budget: Budget,
     watch: Callable[[Event], object],
     tell: Callable[[str], object],
@@ -62,16 +62,16 @@ async def live(
 
     pending, mind = state.pending, hosting.mind
     minds = [mind.name] if isinstance(mind, RoutineSpec) else []
-    routines = bench.pin(*minds, *bundled_effectors(), *stay.effectors).routines
+    routines = bench.pin(*minds, *bundled_effectors(), *options.effectors).routines
     if pending and pending.effector:
         routines[pending.effector] = held_routine(bench, pending.effector)
     hooks = {"response": [narrator.overhear]}
     try:
         async with (
-            httpx2.AsyncClient(base_url=stay.url.rstrip("/") + "/", timeout=30, event_hooks=hooks) as http,
-            hosted(hosting, http, Repertoire(bench.pool, routines, emit)) as resident,
+            httpx2.AsyncClient(base_url=options.url.rstrip("/") + "/", timeout=30, event_hooks=hooks) as http,
+            hosted(hosting, http, PinnedRoutines(bench.pool, routines, emit)) as resident,
         ):
-            await resident.resume(stay.at)
+            await resident.resume(options.at)
             prompted, outages = True, 0
             while not budget.is_spent:
                 again = False
@@ -81,20 +81,22 @@ async def live(
                         again = (await resident.commit()).again
                     prompted, outages = False, 0
                 except HostFailure as failure:
-                    if stay.once or failure.code != "town_failed":
+                    if options.once or failure.code != "town_failed":
                         raise
                     outages += 1
                     warn(f"{failure.message} The host will try again.")
-                if stay.once and not again:
+                if options.once and not again:
                     return "mind_failed" if failures else "done"
                 # Mail stays pending after a failure, so without a longer pause it would be paid for at every poll.
-                pause = min(stay.poll_s * 2 ** min(failures + outages, 20), max(MAX_PAUSE_S, stay.poll_s))
+                pause = min(options.poll_s * 2 ** min(failures + outages, 20), max(MAX_PAUSE_S, options.poll_s))
                 await asyncio.sleep(0 if again else pause)
             return "token_budget"
     except (TownRefusal, Denied) as refusal:
         raise Refusal(refusal.code, refusal.message) from None
     except httpx2.InvalidURL:
-        raise Refusal("invalid_input", f"{masked_text(stay.url)!r} is not an address. Give the town's URL.") from None
+        raise Refusal(
+            "invalid_input", f"{masked_text(options.url)!r} is not an address. Give the town's URL."
+        ) from None
 
 
 class Narrator:

@@ -20,7 +20,7 @@ Perform = Callable[[str, Any], Awaitable[Any]]
 
 
 @dataclass(frozen=True)
-class Repertoire:
+class PinnedRoutines:
     pool: Pool
     routines: Mapping[str, Routine]
     emit: Callable[[Event], object]

@@ -43,7 +43,7 @@ class Errored(_Outcome, tag="error"):
 Outcome = Completed | NotApplicable | NeedsAgent | Failed | Errored
 
 
-class Request(Struct, gc=False):
+class HostCall(Struct, gc=False):
     """A capability call that waits for its answer."""
 
     name: str
@@ -55,7 +55,7 @@ class Report(Struct, gc=False):
     """A run once its microtasks have drained: it has an `outcome`, or else waits on `calls`."""
 
     outcome: Outcome | None = None
-    calls: tuple[Request, ...] = ()
+    calls: tuple[HostCall, ...] = ()
     answered: int = 0
     log: tuple[str, ...] = ()
     stack: str = ""

@@ -14,7 +14,7 @@ CPU_SECONDS = 1.0
 CPU_SECONDS_A_BYTE = 2e-7
 MASK = "\ufffc"  # stands for the value in a message, which would otherwise hold all of it
 
-Fault = jsonschema_rs.ValidationErrorKind
+ErrorKind = jsonschema_rs.ValidationErrorKind
 Problem = tuple[list[str | int], str]  # where, and what
 
 
@@ -50,12 +50,12 @@ def checker_for(schema: bytes) -> Callable[[Any], Problem | None]:
 
 
 def _problem(error: jsonschema_rs.ValidationError) -> Problem:
-    if isinstance(error.kind, Fault.AnyOf | Fault.OneOfNotValid):
+    if isinstance(error.kind, ErrorKind.AnyOf | ErrorKind.OneOfNotValid):
         # Where all the choices but one are plainly for other values, that one knows which field is wrong.
         meant = [faults for faults in error.kind.context if not any(_rules_out(one, error) for one in faults)]
         if len(meant) == 1 and meant[0]:
             return _problem(meant[0][0])
-    if isinstance(error.kind, Fault.FalseSchema):
+    if isinstance(error.kind, ErrorKind.FalseSchema):
         closed = error.schema_path[-1:] == ["additionalProperties"]
         return error.instance_path, "it may have no properties" if closed else "the schema allows nothing here"
     shown = "it" if isinstance(error.instance, dict | list) else json.dumps(error.instance, ensure_ascii=False)
@@ -65,8 +65,8 @@ def _problem(error: jsonschema_rs.ValidationError) -> Problem:
 def _rules_out(fault: jsonschema_rs.ValidationError, choice: jsonschema_rs.ValidationError) -> bool:
     """The value is of another type, or has another constant as its tag."""
     depth = len(fault.instance_path) - len(choice.instance_path)
-    return (isinstance(fault.kind, Fault.Type) and depth == 0) or (
-        isinstance(fault.kind, Fault.Constant) and depth <= 1
+    return (isinstance(fault.kind, ErrorKind.Type) and depth == 0) or (
+        isinstance(fault.kind, ErrorKind.Constant) and depth <= 1
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from engine import tables
-from engine.app import Escort, create_app
+from engine.app import RemoteHandler, create_app
 from engine.change import Change, Rules, View
 from engine.clock import Clock
 from engine.delivery import Actor
@@ -44,12 +44,12 @@ def create_federated_town(
         Arrive: station.arrive,
         protocol.ListDestinations: station.list,
     }
-    escorts: dict[type[Request[Any]], Escort] = {
+    remote_handlers: dict[type[Request[Any]], RemoteHandler] = {
         Depart: station.see_off,
         Arrive: station.welcome,
         protocol.ListDestinations: station.look_up,
     }
-    return create_app(database, clock, rules=rules, escorts=escorts, **options)
+    return create_app(database, clock, rules=rules, remote_handlers=remote_handlers, **options)
 
 
 def _enter(change: Change, actor: Actor, command: Enter) -> Session:

@@ -12,7 +12,7 @@ from typing import Any
 
 from gym.batches.experiment import Member
 from gym.batches.launcher import LOG
-from gym.batches.pool import Processes
+from gym.batches.pool import LocalWorkers
 from gym.batches.scores import MemberResult, decode_result, unplayed
 from gym.episodes.plan import PRIVATE
 from workbench.base.json_values import encode
@@ -25,11 +25,11 @@ except ModuleNotFoundError:
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
-_hosted: dict[str, Processes] = {}  # on a worker, by batch
+_hosted: dict[str, LocalWorkers] = {}  # on a worker, by batch
 _hosting = threading.Lock()
 
 
-class Workers:
+class DaskWorkers:
     """Without `slots`, as many members play at once as the workers have threads, up to `most`."""
 
     def __init__(self, address: str, bundle: bytes, slots: int | None, most: int) -> None:
@@ -95,9 +95,9 @@ class Workers:
         raise HostFailure("cluster_failed", f"The cluster at {self._address} failed ({problem}). {advice}")
 
 
-def _processes(batch: str, bundle: bytes) -> Processes:
+def _processes(batch: str, bundle: bytes) -> LocalWorkers:
     with _hosting:
-        return _hosted.setdefault(batch, Processes(bundle, None, 1))
+        return _hosted.setdefault(batch, LocalWorkers(bundle, None, 1))
 
 
 def _prepare(batch: str, bundle: bytes) -> None:

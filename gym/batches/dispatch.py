@@ -17,8 +17,8 @@ from gym.batches.bundle import Bundle, changed, changed_modules
 from gym.batches.experiment import Member, experiment_of
 from gym.batches.exports import export
 from gym.batches.folder import BatchFolder, Limits, Origin
-from gym.batches.launcher import Launched
-from gym.batches.pool import Processes
+from gym.batches.launcher import StartedProcess
+from gym.batches.pool import LocalWorkers
 from gym.batches.scores import MemberResult
 from gym.batches.statistics import special
 from gym.runs.folders import RUNS, new_folder
@@ -27,7 +27,7 @@ from workbench import Workbench
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
-    from gym.batches.dask import Workers
+    from gym.batches.dask import DaskWorkers
 
 MAX_CONCURRENCY = 1024
 Open = Callable[[], AbstractContextManager[Workbench]]
@@ -174,7 +174,7 @@ def play_planned(
     scheduler: str | None = None,
     retry_errors: bool = False,
     watch: Watch | None = None,
-    launched: list[Launched] | None = None,
+    launched: list[StartedProcess] | None = None,
 ) -> Aggregate:
     most, folder = planned.most_at_once(concurrency), planned.folder
     with ExitStack() as scope:
@@ -184,25 +184,25 @@ def play_planned(
         planned = replace(planned, infrastructure="cluster") if scheduler else planned
         dispatch = _Dispatch(planned, retry_errors, watch or (lambda progress: None))
         if dispatch.left:
-            with closing(_venue(planned, scheduler, concurrency, min(most, dispatch.left), launched)) as venue:
-                venue.start()
+            with closing(_workers(planned, scheduler, concurrency, min(most, dispatch.left), launched)) as workers:
+                workers.start()
                 if not planned.resumed:  # only now, so that a refusal leaves no folder
                     scope.enter_context(holding)
                 Thread(target=special).start()  # SciPy loads while the members play
-                dispatch.play(venue)
+                dispatch.play(workers)
         summary = aggregate(planned.bundle, folder, dispatch.out_of_tokens)
         export(summary, planned.bundle.experiment, folder)
     return summary
 
 
-def _venue(
-    planned: Planned, scheduler: str | None, concurrency: int | None, most: int, launched: list[Launched] | None
-) -> "Processes | Workers":
+def _workers(
+    planned: Planned, scheduler: str | None, concurrency: int | None, most: int, launched: list[StartedProcess] | None
+) -> "LocalWorkers | DaskWorkers":
     if scheduler is None:
-        return Processes(planned.bundle.encode(), planned.root, min(concurrency or CORES, most), launched)
-    from gym.batches.dask import Workers
+        return LocalWorkers(planned.bundle.encode(), planned.root, min(concurrency or CORES, most), launched)
+    from gym.batches.dask import DaskWorkers
 
-    return Workers(scheduler, planned.bundle.encode(), concurrency and min(concurrency, most), most)
+    return DaskWorkers(scheduler, planned.bundle.encode(), concurrency and min(concurrency, most), most)
 
 
 class _Dispatch:
@@ -220,21 +220,21 @@ class _Dispatch:
                     self._progress.count(result)
         self.left = self._experiment.size - self._progress.done
 
-    def play(self, venue: "Processes | Workers") -> None:
+    def play(self, workers: "LocalWorkers | DaskWorkers") -> None:
         self._watch(self._progress)
         limits = self._planned.origin.limits
         # The venue closes first, which ends the members that the threads wait for.
-        with ThreadPoolExecutor(venue.slots) as threads, closing(venue), ExitStack() as ending:
+        with ThreadPoolExecutor(workers.slots) as threads, closing(workers), ExitStack() as ending:
             ending.callback(self._save)
             for member in self._experiment.members():
                 if not self._is_due(self._folder.result(member)):
                     continue
-                self._land(venue.slots - 1)
-                tokens = self._share(venue.slots) if self._planned.bundle.models(member.arm) else None
+                self._land(workers.slots - 1)
+                tokens = self._share(workers.slots) if self._planned.bundle.models(member.arm) else None
                 self.left -= 1
                 if tokens != 0:
                     order = member, tokens or 1, limits.timeout_s, self._folder.clear(member)
-                    self._flying[threads.submit(venue.play, *order)] = member, tokens or 0
+                    self._flying[threads.submit(workers.play, *order)] = member, tokens or 0
                 self._save()  # only now, so that no player waits for the disk
             self._land(0)
 

@@ -19,7 +19,7 @@ GRACE_SECONDS = 1
 LOG_BYTES = 64 * 1024
 
 
-class Launched:
+class StartedProcess:
     def __init__(self) -> None:
         self.scratch = Path(mkdtemp(prefix="gym-player-"))
         (self.scratch / RUNS).mkdir()
@@ -81,9 +81,9 @@ class Launched:
 
 
 @contextmanager
-def head_start(count: int) -> Iterator[list[Launched]]:
+def head_start(count: int) -> Iterator[list[StartedProcess]]:
     """Whoever takes one out of the list closes it."""
-    launched = [Launched() for _ in range(count)]
+    launched = [StartedProcess() for _ in range(count)]
     try:
         yield launched
     finally:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gym.batches.experiment import Member
-from gym.batches.launcher import BUNDLE, LOG, RUNS, Launched
+from gym.batches.launcher import BUNDLE, LOG, RUNS, StartedProcess
 from gym.batches.scores import REPORT, MemberResult, awaited, counted, decode_result
 from gym.episodes.events import CATALOG
 from gym.episodes.plan import PRIVATE
@@ -25,8 +25,8 @@ def records_left(runs: Path) -> Iterator[Record]:
             yield from Ledger(folder, CATALOG)
 
 
-class Player:
-    def __init__(self, process: Launched, bundle: bytes, root: Path | None) -> None:
+class WorkerProcess:
+    def __init__(self, process: StartedProcess, bundle: bytes, root: Path | None) -> None:
         self.process, self._runs, self._ready = process, process.scratch / RUNS, False
         (process.scratch / BUNDLE).write_bytes(bundle)
         process.order(encode(root and str(root)))
@@ -74,14 +74,16 @@ class Player:
         return result
 
 
-class Processes:
+class LocalWorkers:
     """Players for as many threads as call `play`. `root` is where the minds' files lie, unless copies are to run."""
 
-    def __init__(self, bundle: bytes, root: Path | None, slots: int, launched: list[Launched] | None = None) -> None:
+    def __init__(
+        self, bundle: bytes, root: Path | None, slots: int, launched: list[StartedProcess] | None = None
+    ) -> None:
         self.slots, self._launched = slots, launched or []
         self._bundle, self._root = bundle, root
-        self._idle: list[Player] = []
-        self._busy: set[Player] = set()
+        self._idle: list[WorkerProcess] = []
+        self._busy: set[WorkerProcess] = set()
         self._lock = threading.Lock()
         self._closed = False
 
@@ -90,45 +92,47 @@ class Processes:
         for _ in range(self.slots - len(self._idle)):
             with self._lock:
                 early = self._launched and self._launched[-1].usable
-                self._idle.append(Player(self._launched.pop() if early else Launched(), self._bundle, self._root))
-        player = self._take()
+                self._idle.append(
+                    WorkerProcess(self._launched.pop() if early else StartedProcess(), self._bundle, self._root)
+                )
+        worker = self._take()
         try:
-            player.await_ready()
+            worker.await_ready()
         finally:
-            self._give_back(player)
+            self._give_back(worker)
 
     def play(self, member: Member, token_budget: int, timeout_s: float, into: Path) -> MemberResult:
-        player = self._take()
+        worker = self._take()
         try:
-            return player.play(member, token_budget, timeout_s, into)
+            return worker.play(member, token_budget, timeout_s, into)
         finally:
-            self._give_back(player)
+            self._give_back(worker)
 
     def close(self) -> None:
         with self._lock:
             self._closed, idle, busy, self._idle = True, self._idle, list(self._busy), []
-        stopping = [threading.Thread(target=player.process.stop) for player in busy]
+        stopping = [threading.Thread(target=worker.process.stop) for worker in busy]
         for thread in stopping:
             thread.start()
-        for player in idle:
-            player.process.close()
+        for worker in idle:
+            worker.process.close()
         for thread in stopping:
             thread.join()
 
-    def _take(self) -> Player:
+    def _take(self) -> WorkerProcess:
         with self._lock:
             if self._closed:
                 raise HostFailure("interrupted", "The batch has stopped.")
             while self._idle and not self._idle[-1].process.usable:
                 self._idle.pop().process.close()
-            player = self._idle.pop() if self._idle else Player(Launched(), self._bundle, self._root)
-            self._busy.add(player)
-            return player
+            worker = self._idle.pop() if self._idle else WorkerProcess(StartedProcess(), self._bundle, self._root)
+            self._busy.add(worker)
+            return worker
 
-    def _give_back(self, player: Player) -> None:
+    def _give_back(self, worker: WorkerProcess) -> None:
         with self._lock:
-            self._busy.remove(player)
+            self._busy.remove(worker)
             if self._closed:
-                player.process.close()
+                worker.process.close()
             else:
-                self._idle.append(player)
+                self._idle.append(worker)

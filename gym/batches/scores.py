@@ -17,7 +17,7 @@ from gym.kernel.ledger import Record
 from gym.participants.events import Cast
 from resident.events import Decided, Discarded, InferenceEnded, InferenceStarted, MindFailed, Woke
 
-Fault = Literal["resident", "provider", "harness"]
+Blame = Literal["resident", "provider", "harness"]
 REPORT = "report.html"
 # The gym's own check names the part, and the name may vary with the seed. A batch counts it as one.
 USABLE = "Every mind that was cast gives a usable decision"
@@ -31,7 +31,7 @@ class MemberResult(Struct, kw_only=True):
     arm: str
     seed: int
     verdict: Verdict = "error"
-    fault: Fault | None = "harness"
+    fault: Blame | None = "harness"
     cause: str | None = None
     exception: str | None = None  # its class
     return_code: int | None = None  # of a process that was lost
@@ -100,7 +100,7 @@ def finished(member: Member, result: Result, records: Iterable[Record]) -> Membe
     return found
 
 
-def _blame(result: Result) -> tuple[Fault | None, str | None]:
+def _blame(result: Result) -> tuple[Blame | None, str | None]:
     failures = result.fidelity.mind_failures
     if failures["provider"]:  # even if it passed: to leave out only the failures would flatter the arm
         return "provider", "provider_failed"
@@ -116,9 +116,9 @@ def _blame(result: Result) -> tuple[Fault | None, str | None]:
     return "resident", "unusable_output" if result.fidelity.unusable_turns else "failed_check"
 
 
-def awaited(records: Iterable[Record]) -> Fault:
+def awaited(records: Iterable[Record]) -> Blame:
     """Whom a run that stands still is waiting for."""
-    thinking: dict[str, Fault] = {}
+    thinking: dict[str, Blame] = {}
     for record in records:
         match unwrapped(record.event):
             case Woke(resident=name) | InferenceEnded(resident=name):

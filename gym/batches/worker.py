@@ -14,7 +14,7 @@ from gym.batches.launcher import BUNDLE, RUNS
 from gym.batches.pool import records_left
 from gym.batches.scores import MemberResult, counted, finished
 from gym.episodes.episode import episode_spec
-from gym.episodes.plan import Playbill
+from gym.episodes.plan import RunPlan
 from gym.episodes.result import Result
 from gym.participants.casting import Casting
 from gym.runner import put_on
@@ -25,7 +25,7 @@ from workbench.errors import Refusal, WorkbenchError
 COPIES = "files"
 
 
-class Company:
+class BatchWorker:
     def __init__(self, pool: Pool, scratch: Path, root: Path | None) -> None:
         """Raises Refusal for an episode or a mind that cannot play here."""
         bundle, copies = Bundle.read(scratch / BUNDLE), scratch / COPIES
@@ -60,7 +60,7 @@ class Company:
         # A replay must look for the minds' files where the experiment names them, since the copies will be gone.
         written = replace(self._as_written[member.arm], token_budget=token_budget)
         try:
-            playbill = Playbill.of(member.episode, False, pinned, written)
+            playbill = RunPlan.of(member.episode, False, pinned, written)
             result = await put_on(self._pool, playbill, pinned, casting, member.seed, self._runs, None)
             assert isinstance(result, Result)
         except Exception as error:

@@ -32,21 +32,21 @@ def main(scratch: Path) -> None:
         pool.warm()
         pool.warm()
         with uncollected():
-            from gym.batches.worker import COPIES, Company
+            from gym.batches.worker import COPIES, BatchWorker
 
             gc.freeze()
         lines = iter(lambda: orders.readline() if select.select([orders], [], [], IDLE_SECONDS)[0] else b"", b"")
         if not (first := next(lines, None)):
             return
         try:
-            company = Company(pool, scratch, Path(root) if (root := decode(first)) else None)
+            worker = BatchWorker(pool, scratch, Path(root) if (root := decode(first)) else None)
         except WorkbenchError as error:
             as_written = error.message.replace(f"{scratch / COPIES}/", "")
             replies.write(encode([isinstance(error, Refusal), error.code, as_written]) + b"\n")
             return
         replies.write(b"null\n")
         for line in lines:
-            result = asyncio.run(company.play(*decode(line)))
+            result = asyncio.run(worker.play(*decode(line)))
             sys.stdout.flush()
             replies.write(encode(result) + b"\n")
     shutil.rmtree(scratch, ignore_errors=True)

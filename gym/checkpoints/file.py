@@ -9,8 +9,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Raw, Struct
 
-from gym.episodes.call_journal import Call, Halt
-from gym.episodes.plan import PRIVATE, REPLIES, Playbill
+from gym.episodes.call_journal import Call, StopPoint
+from gym.episodes.plan import PRIVATE, REPLIES, RunPlan
 from gym.episodes.snapshot import HearthReference, SavedResident, Snapshot, records_of
 from resident.hearth import package
 from workbench.base.atomic_files import save
@@ -22,7 +22,7 @@ FORMAT = 2  # 1 had a playbill of format 1, and no part's `actions`
 
 
 class _Contents(Struct, forbid_unknown_fields=True):
-    playbill: Playbill
+    playbill: RunPlan
     seed: int
     journal: list[Call]
     snapshot: Snapshot
@@ -36,13 +36,13 @@ class _Envelope(Struct):
 
 class Checkpoint(NamedTuple):
     digest: str
-    playbill: Playbill
+    playbill: RunPlan
     seed: int
-    halt: Halt
+    halt: StopPoint
     replies: Path | None  # those that the stopped run kept
 
 
-def write_checkpoint(run: Path, playbill: Playbill, seed: int, halt: Halt) -> tuple[Path, str]:
+def write_checkpoint(run: Path, playbill: RunPlan, seed: int, halt: StopPoint) -> tuple[Path, str]:
     """Returns the envelope's file and digest."""
     for name, packed in halt.hearths.items():
         save(run / PRIVATE / HEARTHS / f"{name}.json", packed, 0o600)
@@ -72,7 +72,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         advice = "Nothing was restored. Use another copy, or stop the run again."
         raise HostFailure("corrupt", f"The checkpoint {file} is damaged: {error}. {advice}") from None
     replies = file.with_name(Path(REPLIES).name)
-    halt = Halt(contents.journal, snapshot, hearths)
+    halt = StopPoint(contents.journal, snapshot, hearths)
     return Checkpoint(envelope.digest, contents.playbill, contents.seed, halt, replies if replies.is_file() else None)
 
 

@@ -10,10 +10,10 @@ from msgspec.structs import asdict
 
 from gym.checkpoints.file import Checkpoint, read_checkpoint
 from gym.checkpoints.resume import check_step, repeat, stopped
-from gym.episodes.call_journal import Direction, Turn
+from gym.episodes.call_journal import ForkChange, ResumeOptions
 from gym.episodes.changes import Change, Recast, Swap
 from gym.episodes.events import CATALOG, Changed
-from gym.episodes.plan import Playbill, Trust
+from gym.episodes.plan import RunPlan, Trust
 from gym.episodes.result import Result
 from gym.episodes.snapshot import records_of
 from gym.episodes.stories import Difference, first_difference, story_of
@@ -24,7 +24,7 @@ from gym.runner import put_on
 from gym.runs.execute import complete
 from gym.runs.folders import RUNS, new_folder
 from resident.minds.specs import Labels, MindLike, RoutineSpec, mind_spec
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from workbench import Workbench
 from workbench.errors import Denied, Refusal
 from workbench.routines.routine import Routine
@@ -63,7 +63,7 @@ def fork(
     if at is not None:
         check_step(at, 0)
         ledger = Ledger(checkpoint, CATALOG)
-        if Playbill.load(ledger.folder).turn:
+        if RunPlan.load(ledger.folder).turn:
             raise Refusal("invalid_input", f"{checkpoint} is a fork's changed branch. Fork the control instead.")
         checkpoint = stopped(repeat(bench, ledger, at, runs, None, transport_mode, trusted), at).checkpoint
     found = read_checkpoint(Path(checkpoint))
@@ -71,14 +71,14 @@ def fork(
     casting = playbill.casting(trusted, transport_mode)
     if isinstance(change, Recast):
         change = Recast(change.who, Labels(casting.specs).add(mind_spec(change.mind)))
-    turn = Turn(step, change, _routines_for(bench, found, change, pinned.routines))
+    turn = ForkChange(step, change, _routines_for(bench, found, change, pinned.routines))
     if isinstance(change, Recast):
         _check_mind(bench, change, {**pinned.routines, **turn.routines}, casting.transport)
     folder = new_folder(runs, f"{playbill.episode}-fork")
 
-    def play(name: str, bill: Playbill, turn: Turn | None) -> Result:
-        direction = Direction(found.halt, None, turn, found.replies, into=folder / name)
-        result = complete(put_on(bench.pool, bill, pinned, casting, found.seed, runs, None, direction))
+    def play(name: str, bill: RunPlan, turn: ForkChange | None) -> Result:
+        resume_options = ResumeOptions(found.halt, None, turn, found.replies, into=folder / name)
+        result = complete(put_on(bench.pool, bill, pinned, casting, found.seed, runs, None, resume_options))
         assert isinstance(result, Result)
         return result
 
@@ -125,6 +125,6 @@ def _routines_for(
 def _check_mind(bench: Workbench, change: Recast, routines: Mapping[str, Routine], transport: str) -> None:
     try:
         [spec] = Casting.of(None, {"*": change.mind}, transport, 1).specs
-        spec.build(Repertoire(bench.pool, routines, lambda event: None))
+        spec.build(PinnedRoutines(bench.pool, routines, lambda event: None))
     except Denied as denied:
         raise Refusal("invalid_input", denied.message) from None

@@ -7,9 +7,9 @@ from typing import Any, Unpack
 from msgspec import Struct
 
 from gym.checkpoints.file import read_checkpoint
-from gym.episodes.call_journal import Direction
+from gym.episodes.call_journal import ResumeOptions
 from gym.episodes.events import CATALOG, Judged, Stopped
-from gym.episodes.plan import PLAYBILL, REPLIES, Playbill, Trust
+from gym.episodes.plan import PLAYBILL, REPLIES, RunPlan, Trust
 from gym.episodes.result import Result, Stop
 from gym.episodes.stories import Difference, first_difference, story_of
 from gym.episodes.verdict import waypoints
@@ -37,9 +37,9 @@ def stop(
     check_step(at, 0)
     casting = casting_of(options)
     pinned = bench.pin(episode, *casting.routines)
-    playbill = Playbill.of(episode, False, pinned, casting)
+    playbill = RunPlan.of(episode, False, pinned, casting)
     return stopped(
-        complete(put_on(bench.pool, playbill, pinned, casting, seed, runs, watch, Direction(stop_at=at))), at
+        complete(put_on(bench.pool, playbill, pinned, casting, seed, runs, watch, ResumeOptions(stop_at=at))), at
     )
 
 
@@ -64,9 +64,9 @@ def resume(
         raise Refusal("would_overwrite", f"{target} is not an empty folder. Name a new one.")
     if stop_at is not None:
         check_step(stop_at, len(found.halt.journal))
-    playbill, direction = found.playbill, Direction(found.halt, stop_at, replies=found.replies, into=target)
+    playbill, resume_options = found.playbill, ResumeOptions(found.halt, stop_at, replies=found.replies, into=target)
     casting = playbill.casting(Trust(minds or {}, trust), transport_mode)
-    ended = complete(put_on(bench.pool, playbill, playbill.pinned(), casting, found.seed, runs, watch, direction))
+    ended = complete(put_on(bench.pool, playbill, playbill.pinned(), casting, found.seed, runs, watch, resume_options))
     return ended if stop_at is None else stopped(ended, stop_at)
 
 
@@ -131,7 +131,7 @@ def repeat(
     transport_mode: str | None,
     trust: Trust,
 ) -> Result | Stop:
-    playbill, replies = Playbill.load(ledger.folder), ledger.folder / REPLIES
+    playbill, replies = RunPlan.load(ledger.folder), ledger.folder / REPLIES
     pinned, kept = playbill.pinned(), replies.is_file()
     versions = {name: routine.version.id for name, routine in pinned.routines.items()}
     if versions != ledger.manifest.routines or playbill.episode not in versions:
@@ -139,5 +139,5 @@ def repeat(
         raise HostFailure("corrupt", f"{cause} Restore the run's own.")
     trust = Trust(trust.given, trust.granted, kept)
     casting = playbill.casting(trust, transport_mode)
-    direction = Direction(None, stop_at, playbill.live_turn(trust), replies if kept else None, kept)
-    return complete(put_on(bench.pool, playbill, pinned, casting, ledger.manifest.seed, runs, watch, direction))
+    resume_options = ResumeOptions(None, stop_at, playbill.live_turn(trust), replies if kept else None, kept)
+    return complete(put_on(bench.pool, playbill, pinned, casting, ledger.manifest.seed, runs, watch, resume_options))

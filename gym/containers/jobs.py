@@ -15,7 +15,7 @@ from gym.batches.dispatch import Planned, play_planned
 from gym.batches.folder import BatchFolder
 from gym.batches.text import progress_bar
 from gym.containers.outside import contain
-from gym.episodes.plan import Playbill
+from gym.episodes.plan import RunPlan
 from gym.episodes.result import Result
 from gym.kernel.run import Watcher
 from gym.participants.casting import Casting
@@ -40,7 +40,7 @@ def contained_episode(
     RUNS.mkdir(parents=True, exist_ok=True)
     mounted = Path(tempfile.mkdtemp(dir=RUNS.resolve(), prefix="container-"))
     try:
-        job = partial(_play_episode, Playbill.of(episode, False, pinned, casting), casting, seed, watch)
+        job = partial(_play_episode, RunPlan.of(episode, False, pinned, casting), casting, seed, watch)
         result = contain(job, Result, mounted, casting.specs, base)
     finally:  # the ledger of a run that broke off is kept too
         for made in mounted.iterdir():
@@ -55,7 +55,7 @@ def contained_episode(
     )
 
 
-def _play_episode(playbill: Playbill, casting: Casting, seed: int, watch: Watcher | None) -> Result:
+def _play_episode(playbill: RunPlan, casting: Casting, seed: int, watch: Watcher | None) -> Result:
     with closing(Pool()) as pool:
         return complete(play_pinned(pool, playbill.pinned(), playbill.episode, casting, seed, MOUNT, watch))
 

@@ -11,7 +11,7 @@ from gym.episodes.calls import perform
 from gym.episodes.changes import Change
 from gym.episodes.events import Changed, Forked
 from gym.episodes.snapshot import Hearths, Snapshot, records_of, restore, take
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from gym.episodes.verdict import Moment
 from gym.kernel.events import Misuse
 from resident.pinned_routines import answered
@@ -30,7 +30,7 @@ class Call(Struct, omit_defaults=True):
     error: tuple[str, str] | None = None
 
 
-class Halt(NamedTuple):
+class StopPoint(NamedTuple):
     """An episode between two calls."""
 
     journal: list[Call]
@@ -38,31 +38,31 @@ class Halt(NamedTuple):
     hearths: Hearths
 
 
-class Halted(Exception):
-    def __init__(self, halt: Halt) -> None:
+class StopReached(Exception):
+    def __init__(self, halt: StopPoint) -> None:
         self.halt = halt
 
 
-class Turn(NamedTuple):
+class ForkChange(NamedTuple):
     step: int
     change: Change
     routines: Mapping[str, Routine]  # pinned from then on, over the run's own
 
 
 @dataclass(frozen=True)
-class Direction:
-    start: Halt | None = None
+class ResumeOptions:
+    start: StopPoint | None = None
     stop_at: int | str | None = None  # a number of steps, or a mark
-    turn: Turn | None = None
+    turn: ForkChange | None = None
     replies: Path | None = None  # those that an earlier run kept
     recall: bool = False  # answer from them
     into: Path | None = None
 
 
 @dataclass
-class Director:
-    stage: Stage
-    direction: Direction
+class CallJournal:
+    state: EpisodeState
+    resume_options: ResumeOptions
     routines: dict[str, Routine]  # the repertoire's own
     moments: list[Moment] = field(default_factory=list)  # by step, from 0
     restless: bool = False  # whether a call was rejected with that code
@@ -75,9 +75,9 @@ class Director:
 
     async def begin(self) -> None:
         """Raises Halted, as `perform` does."""
-        self.moments.append(self.stage.moment(0))
-        if start := self.direction.start:
-            await restore(self.stage, start.snapshot, start.hearths, records_of(start.snapshot))
+        self.moments.append(self.state.moment(0))
+        if start := self.resume_options.start:
+            await restore(self.state, start.snapshot, start.hearths, records_of(start.snapshot))
             self._journal += start.journal
         if not self._journal:
             await self._between(None)
@@ -90,10 +90,10 @@ class Director:
             raise
 
     async def _answer(self, name: str, given: Any) -> Any:
-        start, stop_at, turn = self.direction.start, self.direction.stop_at, self.direction.turn
-        if not (start or turn) and stop_at is None and self.stage.casting.fork_at is None:
+        start, stop_at, turn = self.resume_options.start, self.resume_options.stop_at, self.resume_options.turn
+        if not (start or turn) and stop_at is None and self.state.casting.fork_at is None:
             try:
-                return await perform(self.stage, name, given)
+                return await perform(self.state, name, given)
             finally:
                 self.moments.append(self._moment())
         asked = digest(canonical(given))
@@ -112,7 +112,7 @@ class Director:
 
     async def _live(self, name: str, given: Any, asked: str) -> Call:
         try:
-            result = await answered(name, perform(self.stage, name, given))
+            result = await answered(name, perform(self.state, name, given))
         except CapabilityError as error:
             if type(error) is not CapabilityError:  # a denial ends the run
                 raise
@@ -121,29 +121,29 @@ class Director:
 
     def _moment(self) -> Moment:
         """At the end of the call that is being answered."""
-        return self.stage.moment(self.steps + 1)
+        return self.state.moment(self.steps + 1)
 
     async def _between(self, mark: str | None) -> None:
-        turn, stop_at = self.direction.turn, self.direction.stop_at
-        if self.stage.casting.fork_at in (self.steps, mark) and not (self.stage.residents.forked or self.stage.branch):
-            self.stage.run.emit(Forked(step=self.steps, prefix=self.stage.run.ledger.story_digest()))
-            await self.stage.residents.take_over(self.stage.journal.cast_midway)
+        turn, stop_at = self.resume_options.turn, self.resume_options.stop_at
+        if self.state.casting.fork_at in (self.steps, mark) and not (self.state.residents.forked or self.state.branch):
+            self.state.run.emit(Forked(step=self.steps, prefix=self.state.run.ledger.story_digest()))
+            await self.state.residents.take_over(self.state.journal.cast_midway)
         if turn and turn.step == self.steps:
             await self._change(turn)
         self._stopping |= stop_at is not None and stop_at in (self.steps, mark)
-        if self._stopping and not self.stage.branch:
-            raise Halted(Halt(self._journal, *take(self.stage)))
+        if self._stopping and not self.state.branch:
+            raise StopReached(StopPoint(self._journal, *take(self.state)))
 
-    async def _change(self, turn: Turn) -> None:
+    async def _change(self, turn: ForkChange) -> None:
         self.routines |= turn.routines
-        for member in self.stage.residents.values() if turn.routines else ():
+        for member in self.state.residents.values() if turn.routines else ():
             await member.stop()  # a child has its own copy of the routines
         try:
-            what = await answered("the fork", turn.change.apply(self.stage))
+            what = await answered("the fork", turn.change.apply(self.state))
         except (CapabilityError, Misuse) as error:
             cause = str(error).partition(". ")[0].rstrip(".")
             advice = "Correct it, or fork at a later step."
             raise Refusal(
                 "invalid_input", f"The change cannot be made at step {turn.step}: {cause}. {advice}"
             ) from None
-        self.stage.run.emit(Changed(what=what))
+        self.state.run.emit(Changed(what=what))

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engine.protocol.speech import Speak
 from gym.episodes.calls.faults import LinkFault
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from resident.minds.specs import mind_spec
 from workbench.base.json_values import short
 
@@ -24,8 +24,8 @@ class Say(_Change, frozen=True):
     who: str
     text: str
 
-    async def apply(self, stage: Stage) -> str:
-        await stage.actor(self.who).do(Speak(text=self.text))
+    async def apply(self, state: EpisodeState) -> str:
+        await state.actor(self.who).do(Speak(text=self.text))
         return f"{self.who} says “{self.text}”"
 
 
@@ -35,11 +35,11 @@ class Recast(_Change, frozen=True):
     who: str
     mind: Any
 
-    async def apply(self, stage: Stage) -> str:
-        roles, mind = stage.residents.roles, mind_spec(self.mind)
+    async def apply(self, state: EpisodeState) -> str:
+        roles, mind = state.residents.roles, mind_spec(self.mind)
         everyone = [name for name, role in roles.items() if role.is_open and self.who == "*"]
         for name in (names := everyone or [self.who]):
-            await stage.residents.recast(stage.resident(name).name, mind)
+            await state.residents.recast(state.resident(name).name, mind)
         return "; ".join(f"{name}'s mind becomes {mind.label}" for name in names)
 
 
@@ -48,8 +48,8 @@ class Swap(_Change, frozen=True):
 
     routine: str
 
-    async def apply(self, stage: Stage) -> str:
-        return f"{self.routine} becomes version {short(stage.repertoire.find(self.routine).version.id)}"
+    async def apply(self, state: EpisodeState) -> str:
+        return f"{self.routine} becomes version {short(state.pinned_routines.find(self.routine).version.id)}"
 
 
 class Impair(_Change, frozen=True):
@@ -59,10 +59,10 @@ class Impair(_Change, frozen=True):
     recipient: str
     fault: str
 
-    async def apply(self, stage: Stage) -> str:
+    async def apply(self, state: EpisodeState) -> str:
         kind, _, amount = self.fault.partition("=")
         given = {"from": self.sender, "to": self.recipient, kind: amount or "true"}
-        stage.town.links.impose(
+        state.town.links.impose(
             [(self.sender, self.recipient)], LinkFault.model_validate_strings(given).policies()[0], LEASE
         )
         return f"the link from {self.sender} to {self.recipient} gets the fault {self.fault}"

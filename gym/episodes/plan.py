@@ -12,7 +12,7 @@ from typing import Any, Final, Literal, Self
 import msgspec
 from msgspec import Raw, Struct, structs
 
-from gym.episodes.call_journal import Direction, Turn
+from gym.episodes.call_journal import ForkChange, ResumeOptions
 from gym.episodes.changes import Change, Recast
 from gym.episodes.verdict import RULES
 from gym.participants.casting import Casting, TransportMode
@@ -32,13 +32,13 @@ FORMAT: Final = 2  # 1 had neither `min_usable` nor `rules`
 Mind = dict[str, Any] | None  # a function cannot be written down: it has only its label's number, or is None
 
 
-class SavedTurn(Struct, forbid_unknown_fields=True):
+class SavedChange(Struct, forbid_unknown_fields=True):
     step: int
     change: Change
     routines: Raw
 
 
-class Playbill(Struct, forbid_unknown_fields=True):
+class RunPlan(Struct, forbid_unknown_fields=True):
     episode: str
     draft: bool
     transport: TransportMode
@@ -47,7 +47,7 @@ class Playbill(Struct, forbid_unknown_fields=True):
     routines: Raw
     replaced: list[str]
     fork_at: int | str | None = None
-    turn: SavedTurn | None = None
+    turn: SavedChange | None = None
     min_usable: float = DEFAULT_MIN_USABLE
     rules: int = 1  # those under which the run began
     format: Literal[1, 2] = FORMAT
@@ -69,15 +69,15 @@ class Playbill(Struct, forbid_unknown_fields=True):
             rules=RULES,
         )
 
-    def for_new_run(self, from_start: bool) -> "Playbill":
+    def for_new_run(self, from_start: bool) -> "RunPlan":
         """A run that goes on from a checkpoint keeps the number of the rules under which that was played."""
         return structs.replace(self, format=FORMAT, rules=RULES if from_start else self.rules)
 
-    def turned(self, turn: Turn) -> "Playbill":
+    def turned(self, turn: ForkChange) -> "RunPlan":
         change = turn.change
         if isinstance(change, Recast):
             change = Recast(change.who, _saved(mind_spec(change.mind)))
-        return structs.replace(self, turn=SavedTurn(turn.step, change, _packed(turn.routines.values())))
+        return structs.replace(self, turn=SavedChange(turn.step, change, _packed(turn.routines.values())))
 
     def pinned(self) -> Pinned:
         return Pinned(_unpacked(self.routines), self.replaced, [])
@@ -88,31 +88,31 @@ class Playbill(Struct, forbid_unknown_fields=True):
         casting = Casting.of(None, minds, transport or self.transport, self.token_budget, keep_replies, self.min_usable)
         return replace(casting, fork_at=self.fork_at)
 
-    def live_turn(self, trust: "Trust") -> Turn | None:
+    def live_turn(self, trust: "Trust") -> ForkChange | None:
         if not self.turn:
             return None
         change = self.turn.change
         if isinstance(change, Recast):
             change = Recast(change.who, trust.mind(change.who, change.mind))
-        return Turn(self.turn.step, change, _unpacked(self.turn.routines))
+        return ForkChange(self.turn.step, change, _unpacked(self.turn.routines))
 
-    def save(self, folder: Path, direction: Direction, keep_replies: bool) -> Replies | None:
+    def save(self, folder: Path, resume_options: ResumeOptions, keep_replies: bool) -> Replies | None:
         """Returns where the run's replies are, if it has them."""
         try:
             (folder / PRIVATE).mkdir(0o700)
             (folder / PLAYBILL).touch(0o600)
             (folder / PLAYBILL).write_bytes(_compressed(encode(self)))
-            if not (keep_replies or direction.replies):
+            if not (keep_replies or resume_options.replies):
                 return None
             (folder / REPLIES).touch(0o600)
-            if direction.replies:
-                shutil.copyfile(direction.replies, folder / REPLIES)
+            if resume_options.replies:
+                shutil.copyfile(resume_options.replies, folder / REPLIES)
         except OSError as error:
             raise HostFailure("ledger_failed", f"{folder} cannot be written: {error.strerror}. Make room.") from error
-        return Replies(file=folder / REPLIES, recall=direction.recall)
+        return Replies(file=folder / REPLIES, recall=resume_options.recall)
 
     @classmethod
-    def load(cls, folder: Path) -> "Playbill":
+    def load(cls, folder: Path) -> "RunPlan":
         if not (folder / PLAYBILL).is_file():
             raise Refusal("not_found", f"{folder} has no {PLAYBILL}. Name the whole folder of an episode's run.")
         try:

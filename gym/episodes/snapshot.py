@@ -9,7 +9,7 @@ from engine.delivery import Delivery
 from engine.protocol.conversations import Message
 from engine.protocol.plan import Plan
 from gym.episodes.events import CATALOG, BranchClosed, InBranch, Restored
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from gym.faults.crashes import CrashPoint
 from gym.faults.link_policies import Custom, Delay, Disable, Hold, Jitter, Loss
 from gym.faults.links import Link, Pair
@@ -87,28 +87,28 @@ class Snapshot(Struct):
 Hearths = Mapping[str, bytes]  # packages, by digest
 
 
-def take(stage: Stage) -> tuple[Snapshot, Hearths]:
+def take(state: EpisodeState) -> tuple[Snapshot, Hearths]:
     """Raises Refusal for a stage that cannot be held."""
-    if stage.federation:
+    if state.federation:
         raise Refusal("no_checkpoint", "A checkpoint cannot hold a federation's processes. Use `gym replay` instead.")
-    run, journal, hearths, residents = stage.run, stage.journal, {}, []
-    for name, member in stage.residents.items():
+    run, journal, hearths, residents = state.run, state.journal, {}, []
+    for name, member in state.residents.items():
         packed = package.pack_idle(member.hosting.hearth)
         reference, key = HearthReference.of(packed), package.unpack(packed).state().public_key
-        hearths[reference.digest], role = packed, stage.residents.roles[name]
+        hearths[reference.digest], role = packed, state.residents.roles[name]
         unasked = len(journal.heard[name]), len(journal.activations[name])
-        residents.append(SavedResident(name, key, reference, role, list(member.tripwire.armed), *unasked))
+        residents.append(SavedResident(name, key, reference, role, list(member.crashes_due.armed), *unasked))
     snapshot = Snapshot(
         now_ms=run.clock(),
         instants=sorted(run.instants),
         queue=sorted(run.schedule.pending.values()),
         queued_ever=run.schedule.added,
-        records=[(line.at, line.tag, bytes(line.event).decode()) for line in stage.society.ledger.lines()][1:],
-        town=_saved_town(stage.town) if stage.society.towns else None,
-        actors=[_saved_actor(actor) for actor in stage.actors.values()],
+        records=[(line.at, line.tag, bytes(line.event).decode()) for line in state.society.ledger.lines()][1:],
+        town=_saved_town(state.town) if state.society.towns else None,
+        actors=[_saved_actor(actor) for actor in state.actors.values()],
         residents=residents,
-        interludes={name: list(planned) for name, planned in stage.interludes.items()},
-        branches=list(stage.branches),
+        interludes={name: list(planned) for name, planned in state.interludes.items()},
+        branches=list(state.branches),
     )
     return snapshot, hearths
 
@@ -141,33 +141,33 @@ def records_of(snapshot: Snapshot, branches: bool = True) -> list[Record]:
     return [record for record in records if branches or not isinstance(record.event, InBranch | BranchClosed)]
 
 
-async def restore(stage: Stage, snapshot: Snapshot, hearths: Hearths, records: list[Record]) -> None:
+async def restore(state: EpisodeState, snapshot: Snapshot, hearths: Hearths, records: list[Record]) -> None:
     """Into a stage on which nothing has happened. No request is made, since even a query can add to the story."""
-    run = stage.run
+    run = state.run
     for record in records:
-        stage.recall(run.ledger.append(instant_ms(record.at), record.event))
+        state.recall(run.ledger.append(instant_ms(record.at), record.event))
     run.clock.advance_to(snapshot.now_ms)
     run.instants.update(snapshot.instants)
     run.schedule.restore(snapshot.queue, snapshot.queued_ever)
     run.emit(Restored())
-    stage.branches = list(snapshot.branches)
-    stage.interludes |= {name: list(planned) for name, planned in snapshot.interludes.items()}
+    state.branches = list(snapshot.branches)
+    state.interludes |= {name: list(planned) for name, planned in snapshot.interludes.items()}
     if not snapshot.town:
         return
-    await stage.lay_out(Plan.model_validate_json(snapshot.town.plan), snapshot.town.database)
-    town = stage.town
+    await state.lay_out(Plan.model_validate_json(snapshot.town.plan), snapshot.town.database)
+    town = state.town
     _restore_links(town, snapshot.town)
     for saved in snapshot.actors:
         client = TownClient(town.http, Bearer(town.rekey(saved.name)))
-        actor = stage.actors[saved.name] = Endpoint(town, saved.name, client, stage.society.wait)
+        actor = state.actors[saved.name] = Endpoint(town, saved.name, client, state.society.wait)
         for message in saved.unreceived:
             actor.keep(Message.model_validate_json(message))
         actor.requests, actor.fetched, actor.position = saved.requests, saved.fetched, saved.position
     for one in snapshot.residents:
         hearth = package.unpack(hearths[one.hearth.digest])
-        town.rekey(one.name, stage.residents.reinstate(town, one.name, one.role, hearth))
-        stage.residents[one.name].tripwire.armed += one.faults
-        heard, activations = stage.journal.heard[one.name], stage.journal.activations[one.name]
+        town.rekey(one.name, state.residents.reinstate(town, one.name, one.role, hearth))
+        state.residents[one.name].crashes_due.armed += one.faults
+        heard, activations = state.journal.heard[one.name], state.journal.activations[one.name]
         del heard[: len(heard) - one.heard], activations[: len(activations) - one.activations]
 
 

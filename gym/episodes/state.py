@@ -11,17 +11,17 @@ from engine.protocol.plan import Plan
 from gym.episodes.events import ActorRefused, BranchClosed, Forked, InBranch, Planned
 from gym.episodes.verdict import Moment
 from gym.kernel.ledger import Record
-from gym.participants.activations import Journal
+from gym.participants.activations import ActivationLog
 from gym.participants.actor import Endpoint
 from gym.participants.casting import Casting
-from gym.participants.resident import Ground, Member
-from gym.participants.scheduler import Household
+from gym.participants.resident import ResidentHandle, TownPort
+from gym.participants.scheduler import Scheduler
 from gym.runs.society import Society
 from gym.towns.counts import Auditor
 from gym.towns.town import Town
 from resident.effectors import VERBS
 from resident.minds.replies import Replies
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from workbench.base.instants import instant_text
 from workbench.errors import CapabilityError
 
@@ -30,33 +30,38 @@ if TYPE_CHECKING:
 
 
 class Branch(NamedTuple):
-    stage: "Stage"
+    state: "EpisodeState"
     close: Callable[[], Awaitable[BranchClosed]]
 
 
-class Stage:
+class EpisodeState:
     def __init__(
-        self, society: Society, repertoire: Repertoire, uses: Sequence[str], casting: Casting, replies: Replies | None
+        self,
+        society: Society,
+        pinned_routines: PinnedRoutines,
+        uses: Sequence[str],
+        casting: Casting,
+        replies: Replies | None,
     ) -> None:
         """`uses` names the episode's routines. The repertoire also has those that were pinned for a cast mind."""
         self.society = society
         self.run = society.run
-        self.repertoire, self.uses, self.casting, self.replies = repertoire, uses, casting, replies
+        self.pinned_routines, self.uses, self.casting, self.replies = pinned_routines, uses, casting, replies
         self.branch: Branch | None = None  # while one is open, the episode's calls go to it
         self.federation: Federation | None = None
         self.branches: list[str] = []
         self.marks: list[str] = []  # those passed since the start or a checkpoint
         self.actors: dict[str, Endpoint] = {}
-        self.residents = Household(self.run, repertoire, uses, casting, replies, self._play_interludes)
+        self.residents = Scheduler(self.run, pinned_routines, uses, casting, replies, self._play_interludes)
         # What actors will do while a resident next decides, as who, verb and input.
         self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
-        self.journal, self.auditor = Journal(), Auditor()
+        self.journal, self.auditor = ActivationLog(), Auditor()
         self._position = 0
         self.run.watchers.append(self._note)
 
     @property
-    def current(self) -> "Stage":
-        return self.branch.stage if self.branch else self
+    def current(self) -> "EpisodeState":
+        return self.branch.state if self.branch else self
 
     def moment(self, step: int) -> Moment:
         branch = self.branches[-1] if self.branch else None
@@ -82,7 +87,7 @@ class Stage:
         return self.society.town
 
     @property
-    def ground(self) -> Ground:
+    def port(self) -> TownPort:
         return self.federation or self.town
 
     def actor(self, name: str) -> Endpoint:
@@ -90,7 +95,7 @@ class Stage:
             raise CapabilityError("unknown_actor", f"The episode drives no actor named {name!r}. Call gym.actor first.")
         return self.actors[name]
 
-    def resident(self, name: str) -> Member:
+    def resident(self, name: str) -> ResidentHandle:
         if name not in self.residents:
             raise CapabilityError("unknown_resident", f"No resident is named {name!r}. Call gym.resident first.")
         return self.residents[name]

@@ -32,7 +32,7 @@ def sentence(event: Event) -> str | None:
     return event.sentence()
 
 
-class Told(Struct):
+class StoryRecord(Struct):
     number: int  # in its own ledger
     at: str
     tag: str
@@ -47,8 +47,8 @@ class Difference(Struct):
     """A side is None where its story has ended."""
 
     position: int  # among the story's records, from 1
-    before: Told | None
-    after: Told | None
+    before: StoryRecord | None
+    after: StoryRecord | None
 
 
 def story_of(records: Iterable[Record]) -> list[Record]:
@@ -58,13 +58,13 @@ def story_of(records: Iterable[Record]) -> list[Record]:
 def first_difference(before: Sequence[Record], after: Sequence[Record]) -> Difference | None:
     for position, (one, other) in enumerate(zip_longest(before, after), 1):
         if not (one and other and (one.at, one.event) == (other.at, other.event)):
-            return Difference(position, _told(one), _told(other))
+            return Difference(position, _story_record(one), _story_record(other))
     return None
 
 
-def _told(record: Record | None) -> Told | None:
+def _story_record(record: Record | None) -> StoryRecord | None:
     if not record:
         return None
-    return Told(
+    return StoryRecord(
         record.number, record.at, record.event.tag, record.event.model_dump(mode="json"), sentence(record.event)
     )

@@ -30,7 +30,7 @@ class Crash(Exception):
         self.fault = fault
 
 
-class Tripwire:
+class CrashInjector:
     """One resident's faults. Each springs once, and only after those that were armed before it."""
 
     def __init__(self) -> None:

@@ -38,7 +38,7 @@ class History(Struct):
     model_calls: int = 0
 
 
-class Journal:
+class ActivationLog:
     def __init__(self) -> None:
         self.heard: dict[str, list[Speech]] = defaultdict(list)  # these two hold what the episode has not yet asked for
         self.activations: dict[str, list[Activation]] = defaultdict(list)

@@ -17,7 +17,7 @@ from resident.client import TownClient
 
 # Lets the rest of the run go on until a condition holds or a deadline, if there is one, has come.
 Wait = Callable[[Callable[[], bool], int | None], Awaitable[bool]]
-Part = str | dict[str, Any]
+MessagePart = str | dict[str, Any]
 
 
 class NetworkError(Exception):
@@ -71,7 +71,7 @@ class Endpoint:
         await self.ask(ReadMessages(conversation=address, after=self.position))
         return Socket(self, address)
 
-    async def send(self, conversation: int, *parts: Part) -> int:
+    async def send(self, conversation: int, *parts: MessagePart) -> int:
         """A part is text, or {"type": "data", "data": JSON}. Returns the message's ID."""
         given = [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]
         sent = await self.do(SendMessage.model_validate({"conversation": conversation, "parts": given}))
@@ -128,7 +128,7 @@ class Socket:
     endpoint: Endpoint
     conversation: int
 
-    async def send(self, *parts: Part) -> int:
+    async def send(self, *parts: MessagePart) -> int:
         return await self.endpoint.send(self.conversation, *parts)
 
     async def receive(self, within: Duration | None = None) -> Message:

@@ -94,7 +94,7 @@ class Connection(NamedTuple):
     token: str
 
 
-class Seat(NamedTuple):
+class AgentContext(NamedTuple):
     turns: Turns
     endpoint: Endpoint
     connection: Callable[[], Awaitable[Connection]]
@@ -109,7 +109,7 @@ class Runtime:
     start_seconds: float = 30
     turn_seconds: float = 600
 
-    async def live(self, seat: Seat) -> int | None:
+    async def live(self, context: AgentContext) -> int | None:
         """The agent's whole life. Returns a process's exit status, if it has one."""
         raise NotImplementedError
 
@@ -122,11 +122,11 @@ class InProcess(Runtime):
     act: Callable[[Endpoint], Awaitable[object]]
     start: Callable[[], Awaitable[object]] | None = None
 
-    async def live(self, seat: Seat) -> None:
+    async def live(self, context: AgentContext) -> None:
         if self.start:
             await self.start()
-        if await seat.turns.end():
-            await self.act(seat.endpoint)
+        if await context.turns.end():
+            await self.act(context.endpoint)
 
 
 @dataclass(frozen=True)
@@ -136,8 +136,8 @@ class Outside(Runtime):
     kind = "outside"
     invite: Callable[[Connection], object]
 
-    async def live(self, seat: Seat) -> None:
-        self.invite(await seat.connection())
+    async def live(self, context: AgentContext) -> None:
+        self.invite(await context.connection())
         await asyncio.Event().wait()
 
 
@@ -149,8 +149,8 @@ class Process(Runtime):
     command: Sequence[str | Path]
     env: Mapping[str, str] = field(default_factory=dict)
 
-    async def live(self, seat: Seat) -> int:
-        given = {f"GYM_{key.upper()}": value for key, value in (await seat.connection())._asdict().items()}
+    async def live(self, context: AgentContext) -> int:
+        given = {f"GYM_{key.upper()}": value for key, value in (await context.connection())._asdict().items()}
         # Its output goes to standard error, since ours may be one JSON document.
         process = await asyncio.create_subprocess_exec(
             *self.command,

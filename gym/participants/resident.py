@@ -12,16 +12,16 @@ import httpx2
 import msgspec
 
 from engine.protocol.messages import TownRefusal
-from gym.faults.crashes import Crash, CrashPoint, Tripwire
+from gym.faults.crashes import Crash, CrashInjector, CrashPoint
 from gym.kernel.run import Run
 from gym.participants.casting import TransportMode
 from gym.participants.events import RESIDENT_EVENTS, Crashed, HostStarted, ProcessKilled, Restarted
 from resident import child
 from resident.hearth import package
 from resident.hearth.folder import Hearth
-from resident.host import Hosting, Next, Resident, Standing, hosted
+from resident.host import Hosting, Next, Resident, ResidentStatus, hosted
 from resident.minds.specs import is_portable
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from workbench.errors import Denied, HostFailure, Refusal
 from workbench.routines.export import pack
 
@@ -31,7 +31,7 @@ COMMAND = [sys.executable, "-P", "-m", "resident.child"]
 GRACE_SECONDS = 5
 
 
-class Ground(Protocol):
+class TownPort(Protocol):
     """Where residents live: a town, or a federation."""
 
     run: Run
@@ -45,19 +45,25 @@ class Ground(Protocol):
         """None if a host must go through `way_in`."""
 
 
-class Member:
+class ResidentHandle:
     """Its host is started when it is next needed. `rest_ms` is the least time from an activation to a return."""
 
     def __init__(
-        self, name: str, hosting: Hosting, town: Ground, repertoire: Repertoire, transport: TransportMode, rest_ms: int
+        self,
+        name: str,
+        hosting: Hosting,
+        town: TownPort,
+        pinned_routines: PinnedRoutines,
+        transport: TransportMode,
+        rest_ms: int,
     ) -> None:
         self.name = name
         self.hosting = hosting
         self.rest_ms = rest_ms
-        self.tripwire = Tripwire()
+        self.crashes_due = CrashInjector()
         self.crashes = 0
         self._town = town
-        self._repertoire = repertoire
+        self._pinned = pinned_routines
         self._transport = transport
         self._scope = AsyncExitStack()
         self._host: Resident | ChildHost | None = None
@@ -67,7 +73,7 @@ class Member:
 
         async def resume(host: "Resident | ChildHost") -> Next:
             told = await host.resume(at)
-            self.tripwire.checkpointed(decided=False)
+            self.crashes_due.checkpointed(decided=False)
             return told
 
         return await self._surviving(resume)
@@ -82,20 +88,20 @@ class Member:
         """None if the host crashed. The next one has then finished the decision."""
         try:
             told = await (await self._hosted()).commit()
-            self.tripwire.checkpointed(decided=True)
+            self.crashes_due.checkpointed(decided=True)
             return told
         except Crash as crash:
             await self._kill(crash.fault)
         await self.resume()
         return None
 
-    async def standing(self) -> Standing:
+    async def standing(self) -> ResidentStatus:
         return await self._surviving(lambda host: host.standing())
 
     async def arm(self, fault: CrashPoint) -> None:
-        if not self.tripwire.armed and self._transport != "stdio":
+        if not self.crashes_due.armed and self._transport != "stdio":
             await self.stop()  # the next host is a process, on a way that the tripwire sees
-        self.tripwire.armed.append(fault)
+        self.crashes_due.armed.append(fault)
 
     async def stop(self) -> None:
         self._host = None
@@ -127,16 +133,16 @@ class Member:
         if self._host:
             return self._host
         town, pid, mode, enter = self._town, os.getpid(), self._transport, self._scope.enter_async_context
-        if is_portable(self.hosting.mind) and (self.tripwire.armed or (self.crashes and mode == "inprocess")):
+        if is_portable(self.hosting.mind) and (self.crashes_due.armed or (self.crashes and mode == "inprocess")):
             mode = "stdio"
         way = await enter(town.way_in("inprocess" if mode == "inprocess" else "stdio"))
-        self.tripwire.watch(way)
+        self.crashes_due.watch(way)
         host: Resident | ChildHost
         if mode == "inprocess":
-            host = await enter(hosted(self.hosting, way, self._repertoire))
+            host = await enter(hosted(self.hosting, way, self._pinned))
         else:
             url = await town.address() if mode == "loopback" else None
-            host = await enter(hosted_in_child(self.hosting, way, self._repertoire, url))
+            host = await enter(hosted_in_child(self.hosting, way, self._pinned, url))
             pid = host.pid
         town.run.emit(HostStarted(resident=self.name, own_process=pid != os.getpid()))
         self._host = host
@@ -146,7 +152,9 @@ class Member:
 class ChildHost:
     """It has the methods of resident.host.Resident."""
 
-    def __init__(self, process: asyncio.subprocess.Process, town: httpx2.AsyncClient, repertoire: Repertoire) -> None:
+    def __init__(
+        self, process: asyncio.subprocess.Process, town: httpx2.AsyncClient, pinned_routines: PinnedRoutines
+    ) -> None:
         assert process.stdin
         assert process.stdout
         self.pid = 0  # as the child gives it
@@ -154,7 +162,7 @@ class ChildHost:
         self._input, self._output = process.stdin, process.stdout
         self._process = process
         self._town = town
-        self._emit = repertoire.emit
+        self._emit = pinned_routines.emit
         self._calls = self._requests = 0
 
     async def start(self, message: child.Start) -> None:
@@ -179,8 +187,8 @@ class ChildHost:
     async def commit(self) -> Next:
         return await self._call(Next, "commit")
 
-    async def standing(self) -> Standing:
-        return await self._call(Standing, "standing")
+    async def standing(self) -> ResidentStatus:
+        return await self._call(ResidentStatus, "standing")
 
     async def _call(
         self, kind: type[T], method: Literal["resume", "observe", "deliberate", "commit", "standing"], *arguments: Any
@@ -233,17 +241,17 @@ def _error(raised: child.Raised) -> Exception:
 
 @asynccontextmanager
 async def hosted_in_child(
-    hosting: Hosting, town: httpx2.AsyncClient, repertoire: Repertoire, url: str | None
+    hosting: Hosting, town: httpx2.AsyncClient, pinned_routines: PinnedRoutines, url: str | None
 ) -> AsyncIterator[ChildHost]:
     """With a `url`, the child calls the town itself. Without, its requests come over stdio and go on to `town`."""
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         *COMMAND, stdin=pipe, stdout=pipe, limit=child.MAX_LINE, start_new_session=True
     )
-    host = ChildHost(process, town, repertoire)
+    host = ChildHost(process, town, pinned_routines)
     try:
         # It needs no episode, and one that is being recorded has no cases yet, so it could not be unpacked.
-        own = [one for one in repertoire.routines.values() if "gym.resident" not in one.contract.capabilities]
+        own = [one for one in pinned_routines.routines.values() if "gym.resident" not in one.contract.capabilities]
         routines = msgspec.Raw(pack((routine, False) for routine in own).strip())
         await host.start(child.Start(hosting.model_dump_json(), routines, url, version=1))
         yield host

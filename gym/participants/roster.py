@@ -11,7 +11,7 @@ from engine.delivery import Delivery
 from gym.kernel.run import Scheduled
 from gym.participants import events
 from gym.participants.actor import Endpoint
-from gym.participants.agent import TURN, Connection, Runtime, Seat, Turns, turn_route
+from gym.participants.agent import TURN, AgentContext, Connection, Runtime, Turns, turn_route
 from gym.towns.town import Town
 from resident.credentials import Bearer
 from workbench.errors import HostFailure
@@ -40,12 +40,12 @@ class Roster(dict[str, Agent]):
 
     async def start(self, runtimes: Mapping[str, Runtime]) -> None:
         """None has a turn until all are ready. Raises HostFailure if one is not, by its deadline."""
-        seats = {name: await self._seat(name, runtime) for name, runtime in runtimes.items()}
-        for name, seat in seats.items():
-            self[name].life = asyncio.create_task(self._live(self[name], seat))
-        await asyncio.gather(*(self._await_idle(self[name], self[name].runtime.start_seconds) for name in seats))
-        failed = [self[name] for name in seats if self[name].turns.finished]
-        for agent in map(self.__getitem__, seats):
+        contexts = {name: await self._context(name, runtime) for name, runtime in runtimes.items()}
+        for name, context in contexts.items():
+            self[name].life = asyncio.create_task(self._live(self[name], context))
+        await asyncio.gather(*(self._await_idle(self[name], self[name].runtime.start_seconds) for name in contexts))
+        failed = [self[name] for name in contexts if self[name].turns.finished]
+        for agent in map(self.__getitem__, contexts):
             if agent in failed:
                 self._tell(events.AgentRuntimeStartFailed, agent, cause=type(agent.error).__name__)
             else:
@@ -62,7 +62,7 @@ class Roster(dict[str, Agent]):
             self._dismiss(agent)
         await asyncio.gather(*(agent.life for agent in self.values() if agent.life), return_exceptions=True)
 
-    async def _seat(self, name: str, runtime: Runtime) -> Seat:
+    async def _context(self, name: str, runtime: Runtime) -> AgentContext:
         client, turns = await self._town.admit(name, runtime.at), Turns(self._run, name)
         self[name] = Agent(name, runtime, turns)
 
@@ -71,11 +71,11 @@ class Roster(dict[str, Agent]):
             self._by_token[token] = turns
             return Connection(name, await self._town.address(), token)
 
-        return Seat(turns, Endpoint(self._town, name, client, turns.wait), connection)
+        return AgentContext(turns, Endpoint(self._town, name, client, turns.wait), connection)
 
-    async def _live(self, agent: Agent, seat: Seat) -> None:
+    async def _live(self, agent: Agent, context: AgentContext) -> None:
         try:
-            status = await agent.runtime.live(seat)
+            status = await agent.runtime.live(context)
         except (Exception, SystemExit) as error:
             self._fail(agent, error)
         else:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from gym.kernel.run import Run, Scheduled
 from gym.participants.casting import Casting
 from gym.participants.events import Cast, ReturnOffered
-from gym.participants.resident import Ground, Member
+from gym.participants.resident import ResidentHandle, TownPort
 from resident.budget import Budget
 from resident.decisions import Continue
 from resident.effectors import is_effector
@@ -21,7 +21,7 @@ from resident.hearth.state import CarriedOut, Resolved
 from resident.host import Hosting, Next
 from resident.minds.replies import Replies
 from resident.minds.specs import AnySpec, mind_spec
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from workbench.errors import CapabilityError, Denied
 
 WAKE, RETURN = "resident.wake", "resident.return"
@@ -39,13 +39,13 @@ class Role(Struct, frozen=True):
     actions: list[str] | None = None  # by default, all the effectors that the episode uses
 
 
-class Household(dict[str, Member]):
+class Scheduler(dict[str, ResidentHandle]):
     """The residents by name, in roster order. `meanwhile` is called for each between its thinking and its commit."""
 
     def __init__(
         self,
         run: Run,
-        repertoire: Repertoire,
+        pinned_routines: PinnedRoutines,
         uses: Sequence[str],
         casting: Casting,
         replies: Replies | None,
@@ -58,8 +58,8 @@ class Household(dict[str, Member]):
         self._replies = replies
         self._offered: dict[str, Scheduled] = {}  # the returns of this wave
         self._run = run
-        self._repertoire = repertoire
-        self._effectors = [name for name in uses if is_effector(repertoire.find(name))]
+        self._pinned = pinned_routines
+        self._effectors = [name for name in uses if is_effector(pinned_routines.find(name))]
         self._casting = casting
         self._meanwhile = meanwhile
         self._activations = 0
@@ -67,7 +67,7 @@ class Household(dict[str, Member]):
         for kind in WAKE, RETURN:
             run.on(kind, self._fall_due, retries=0)
 
-    async def admit(self, town: Ground, name: str, at: str, role: Role, plans: Continue | None) -> bool:
+    async def admit(self, town: TownPort, name: str, at: str, role: Role, plans: Continue | None) -> bool:
         """Returns whether the operator has recast the part."""
         chosen = self._chosen(name, role)
         if chosen and not role.is_open:
@@ -83,7 +83,7 @@ class Household(dict[str, Member]):
         self.follow(member, await member.resume(at))
         return bool(chosen)
 
-    def reinstate(self, town: Ground, name: str, role: Role, hearth: package.Package) -> str:
+    def reinstate(self, town: TownPort, name: str, role: Role, hearth: package.Package) -> str:
         """House a copy of a synthetic hearth, under a new key. Returns the public key, for the town to learn."""
         home, host_key = _new_home(town)
         identity = package.install(hearth, home, host_key, as_fork=True)
@@ -105,7 +105,7 @@ class Household(dict[str, Member]):
             if name not in already_recast and (chosen := self._chosen(name, role)):
                 await self.recast(name, chosen)
 
-    def _house(self, town: Ground, name: str, role: Role, home: Path, host_key: Path) -> Member:
+    def _house(self, town: TownPort, name: str, role: Role, home: Path, host_key: Path) -> ResidentHandle:
         mind, seed = (self.forked and self._chosen(name, role)) or mind_spec(role.mind), self._run.seed
         hosting = Hosting(
             hearth=home,
@@ -117,7 +117,7 @@ class Household(dict[str, Member]):
             actions=self._effectors if role.actions is None else role.actions,
             strict=not role.is_open,
         )
-        self[name] = Member(name, hosting, town, self._repertoire, self._casting.transport, role.rest_ms)
+        self[name] = ResidentHandle(name, hosting, town, self._pinned, self._casting.transport, role.rest_ms)
         self.roles[name] = role
         self._run.scope.push_async_callback(self[name].stop)
         return self[name]
@@ -127,7 +127,7 @@ class Household(dict[str, Member]):
         if name in self and f"{WAKE}:{name}" not in self._run.schedule.pending:
             self._run.schedule.add(self._run.clock() + REACTION_MS, WAKE, name, f"{WAKE}:{name}")
 
-    def follow(self, member: Member, told: Next) -> None:
+    def follow(self, member: ResidentHandle, told: Next) -> None:
         """Keep, replace or cancel the queued return, as the resident now has it."""
         schedule, id, queued = self._run.schedule, f"{RETURN}:{member.name}", self.queued_return(member.name)
         if not told.appointment:
@@ -145,12 +145,12 @@ class Household(dict[str, Member]):
         """Before each call that lets residents act."""
         self._activations = 0
 
-    async def prompt(self, members: Sequence[Member], overlap: bool) -> None:
+    async def prompt(self, members: Sequence[ResidentHandle], overlap: bool) -> None:
         """With `overlap`, each commits as soon as it has decided, so the order is that of real time."""
         self._check_limits(members)
         await self._wave(members, True, overlap)
 
-    async def _wave(self, members: Sequence[Member], prompted: bool = False, overlap: bool = False) -> None:
+    async def _wave(self, members: Sequence[ResidentHandle], prompted: bool = False, overlap: bool = False) -> None:
         awake = []
         for member in members:
             if await member.observe(prompted):
@@ -160,7 +160,7 @@ class Household(dict[str, Member]):
                 if not (told.appointment and told.appointment.id == self._offered[member.name].subject):
                     self.follow(member, told)  # otherwise it is between towns, and will keep it once it arrives
 
-        async def think(member: Member) -> None:
+        async def think(member: ResidentHandle) -> None:
             await member.deliberate()
             if overlap:
                 await self._commit(member)
@@ -170,7 +170,7 @@ class Household(dict[str, Member]):
         for member in () if overlap else awake:
             await self._commit(member)
 
-    async def _commit(self, member: Member) -> None:
+    async def _commit(self, member: ResidentHandle) -> None:
         await self._meanwhile(member.name)
         if told := await member.commit():
             self.follow(member, told)
@@ -201,7 +201,7 @@ class Household(dict[str, Member]):
         finally:
             self._offered.clear()
 
-    def _check_limits(self, wave: Sequence[Member]) -> None:
+    def _check_limits(self, wave: Sequence[ResidentHandle]) -> None:
         if wave and self.budget.is_spent:
             self._end("token_budget", str(self.budget))
         self._activations += len(wave)
@@ -214,6 +214,6 @@ class Household(dict[str, Member]):
         raise Denied(message)  # the one error that an episode cannot catch
 
 
-def _new_home(town: Ground) -> tuple[Path, Path]:
+def _new_home(town: TownPort) -> tuple[Path, Path]:
     """An empty folder for a hearth, and the host's key."""
     return Path(mkdtemp(prefix="hearth-", dir=town.folder)), town.folder / "host.key"

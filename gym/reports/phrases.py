@@ -59,7 +59,7 @@ def shown(value: object, width: int) -> str:
     return _INSTANT.sub(in_days, preview(value, width))
 
 
-def players(result: Result) -> list[str]:
+def mind_lines(result: Result) -> list[str]:
     """Who played the parts that are open to a model."""
     told, fidelity = [], result.fidelity
     if result.scripted:

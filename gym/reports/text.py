@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
 from gym.kernel.ledger import Ledger, Record
-from gym.reports.phrases import changed_rules, evidence, headline, moment, players, replacements
+from gym.reports.phrases import changed_rules, evidence, headline, mind_lines, moment, replacements
 from workbench.base.json_values import short
 from workbench.base.terminal import nearby, say_lines
 
@@ -35,7 +35,7 @@ def _summary(result: Result) -> Iterator[str]:
             yield f"        {saw}"
     yield from (f"  log: {line}" for line in result.log)
     yield from changed_rules(result.rules_changed)
-    yield from players(result)
+    yield from mind_lines(result)
     yield from replacements(result)
     yield from result.notes
     yield f"Routines: {', '.join(f'{name} {short(version)}' for name, version in result.routines.items())}"

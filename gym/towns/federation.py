@@ -132,7 +132,7 @@ class Federation(httpx2.AsyncBaseTransport):
                 raise HostFailure("node_failed", f"{cause} See what it printed, and play the run again.") from error
         return httpx2.Response(response.status_code, headers=response.headers, content=response.content)
 
-    def books(self) -> dict[str, Any]:
+    def counts(self) -> dict[str, Any]:
         """Counted from each node's own database, and from the requests that it answered."""
         towns = {name: self._town_books(node) if (node := self.nodes[name]).world else None for name in self.towns}
         listed = self.nodes[DIRECTORY]

@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from engine.protocol.events import Event
-from resident.decisions import MAX_DECISION_KB, Fault, NoDecision, Observation, Reply, reply_from
+from resident.decisions import MAX_DECISION_KB, Blame, NoDecision, Observation, Reply, reply_from
 from resident.events import InferenceEnded, InferenceStarted
 from resident.minds.replies import Kept, Replies, user_message
 from workbench.base.garbage_collector import uncollected
@@ -98,7 +98,7 @@ class ModelMind:
         self._emit(InferenceStarted(resident=who, model=model))
         body, completion, failure = b"", _Completion(), "interrupted"
         reply: Reply | None = None
-        fault: Fault = "provider"
+        fault: Blame = "provider"
         try:
             body = await self._ask(system, user, seed)
             try:

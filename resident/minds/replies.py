@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from engine.protocol.events import Event
 from engine.protocol.messages import Wire
-from resident.decisions import Fault, NoDecision, Observation, Reply, reply_from
+from resident.decisions import Blame, NoDecision, Observation, Reply, reply_from
 from resident.events import ReplyRecalled
 from workbench.base.json_values import encode
 from workbench.errors import HostFailure
@@ -25,7 +25,7 @@ class Kept(Struct, forbid_unknown_fields=True):
     user: str
     reply: str  # the body of the server's response
     decision: dict[str, Any] | None
-    failure: tuple[str, Fault] | None
+    failure: tuple[str, Blame] | None
     charged: int
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from resident.decisions import NoDecision, Observation, Reply, Wait, reply_from
-from resident.pinned_routines import Repertoire, public_reason
+from resident.pinned_routines import PinnedRoutines, public_reason
 from sandboxes.outcomes import Completed
 from workbench.base.instants import instant_ms
 from workbench.errors import Denied, Refusal
@@ -23,14 +23,14 @@ class ScriptMind:
 class RoutineMind:
     """An active routine: the observation is its input, and the decision its output."""
 
-    def __init__(self, repertoire: Repertoire, name: str) -> None:
-        self._repertoire = repertoire
-        self._name = repertoire.find(name).name
+    def __init__(self, pinned_routines: PinnedRoutines, name: str) -> None:
+        self._pinned = pinned_routines
+        self._name = pinned_routines.find(name).name
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
         now_ms = instant_ms(observation.now)
         try:
-            run = await self._repertoire.run(self._name, "mind", observation.model_dump(), now_ms, seed, _deny)
+            run = await self._pinned.run(self._name, "mind", observation.model_dump(), now_ms, seed, _deny)
         except Refusal as refusal:
             raise NoDecision(refusal.code) from None
         if not isinstance(run.outcome, Completed):

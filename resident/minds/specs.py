@@ -15,7 +15,7 @@ from resident.minds.function import FunctionMind
 from resident.minds.process import ProcessMind
 from resident.minds.replies import RecalledMind, Replies
 from resident.minds.routine import RoutineMind, ScriptMind
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from workbench.base.documents import read_document
 from workbench.errors import Refusal
 
@@ -46,7 +46,7 @@ class ScriptSpec(_Spec):
     def _name(self) -> str:
         return "script"
 
-    def build(self, repertoire: Repertoire) -> Mind:
+    def build(self, pinned_routines: PinnedRoutines) -> Mind:
         return ScriptMind(self.steps)
 
 
@@ -57,8 +57,8 @@ class RoutineSpec(_Spec):
     def _name(self) -> str:
         return f"routine:{self.name}"
 
-    def build(self, repertoire: Repertoire) -> Mind:
-        return RoutineMind(repertoire, self.name)
+    def build(self, pinned_routines: PinnedRoutines) -> Mind:
+        return RoutineMind(pinned_routines, self.name)
 
 
 class PythonSpec(_Spec):
@@ -70,7 +70,7 @@ class PythonSpec(_Spec):
             return f"python:{getattr(self.target, '__name__', 'object')}"
         return f"python:{Path(self.target).name}"
 
-    def build(self, repertoire: Repertoire) -> Mind:
+    def build(self, pinned_routines: PinnedRoutines) -> Mind:
         return FunctionMind(self.target)
 
 
@@ -86,7 +86,7 @@ class ProcessSpec(_Spec):
         scripts = (file for file in files if file.suffix in SCRIPTS and re.fullmatch(r"[\w.-]+", file.name))
         return f"process:{next(scripts, Path(self.command[0])).name}"
 
-    def build(self, repertoire: Repertoire) -> Mind:
+    def build(self, pinned_routines: PinnedRoutines) -> Mind:
         return ProcessMind(self.command, self.timeout_s)
 
 
@@ -106,12 +106,12 @@ class ModelSpec(_Spec):
     def _name(self) -> str:
         return f"model:{self.model}"
 
-    def build(self, repertoire: Repertoire, replies: Replies | None = None) -> Mind:
+    def build(self, pinned_routines: PinnedRoutines, replies: Replies | None = None) -> Mind:
         if replies and replies.recall:
-            return RecalledMind(replies, self.model, repertoire.emit)
+            return RecalledMind(replies, self.model, pinned_routines.emit)
         from resident.minds.model import ModelMind
 
-        return ModelMind(self, repertoire.emit, replies)
+        return ModelMind(self, pinned_routines.emit, replies)
 
 
 AnySpec = ScriptSpec | RoutineSpec | PythonSpec | ProcessSpec | ModelSpec
@@ -134,8 +134,8 @@ class Labels:
         return numbered
 
 
-def build_mind(spec: AnySpec, repertoire: Repertoire, replies: Replies | None) -> Mind:
-    return spec.build(repertoire, replies) if isinstance(spec, ModelSpec) else spec.build(repertoire)
+def build_mind(spec: AnySpec, pinned_routines: PinnedRoutines, replies: Replies | None) -> Mind:
+    return spec.build(pinned_routines, replies) if isinstance(spec, ModelSpec) else spec.build(pinned_routines)
 
 
 def is_portable(spec: AnySpec) -> bool:

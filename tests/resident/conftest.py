@@ -8,7 +8,7 @@ from resident.hearth import folder
 from resident.host import Hosting, hosted
 from resident.live import bundled_effectors
 from resident.minds.specs import mind_spec
-from resident.pinned_routines import Repertoire
+from resident.pinned_routines import PinnedRoutines
 from tests.engine.towns import SmallTown
 from workbench import Workbench
 
@@ -46,8 +46,10 @@ def activate(pool, effectors, town):
         async def host():
             spec = mind_spec(recite if not mind or (isinstance(mind[0], dict) and "choice" in mind[0]) else mind[0])
             http = httpx2.AsyncClient(transport=transport(town.app), base_url="http://town.invalid")
-            repertoire = Repertoire(pool, effectors | (routines or {}), events.append)
-            async with hosted(Hosting(hearth=HOME, mind=spec, host_key=KEY, durable=False), http, repertoire) as ivo:
+            pinned_routines = PinnedRoutines(pool, effectors | (routines or {}), events.append)
+            async with hosted(
+                Hosting(hearth=HOME, mind=spec, host_key=KEY, durable=False), http, pinned_routines
+            ) as ivo:
                 await ivo.resume(None)
                 if await ivo.observe(prompted):
                     await ivo.deliberate()

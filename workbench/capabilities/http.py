@@ -27,7 +27,7 @@ RESERVED_HEADER = re.compile(
 HEADER_NAME, HEADER_VALUE = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII), re.compile(r"[\t -~]*")
 
 
-class Request(Struct, forbid_unknown_fields=True):
+class HttpInput(Struct, forbid_unknown_fields=True):
     service: str
     path: str
     method: str = "GET"
@@ -44,7 +44,7 @@ class Request(Struct, forbid_unknown_fields=True):
 
 
 def plan(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
-    request = shaped(call_input, Request)
+    request = shaped(call_input, HttpInput)
     method = request.method.upper()
     if method not in (*SAFE_METHODS, "POST", "PUT", "PATCH", "DELETE", "OPTIONS"):
         raise CapabilityError("invalid_input", f"{request.method[:20]!r} is not a `method` that can be sent.")
@@ -73,7 +73,7 @@ def plan(space: Workspace, routine: str, name: str, call_input: Any) -> Plan:
 
 
 def access(name: str, call_input: Any) -> str:
-    request = shaped(call_input, Request)
+    request = shaped(call_input, HttpInput)
     method = request.method.upper()
     return f"http:{request.service}:{'read' if method in SAFE_METHODS else method}"
 
@@ -96,7 +96,7 @@ def granted_service(space: Workspace, routine: str, name: str, writes: bool) -> 
     return Service(name, httpx2.URL(grant.url), headers, query), secrets
 
 
-def _headers(request: Request) -> dict[str, str]:
+def _headers(request: HttpInput) -> dict[str, str]:
     headers = {name.lower(): value.strip() for name, value in request.headers.items()}
     for name, value in headers.items():
         if RESERVED_HEADER.fullmatch(name.replace("_", "-")) or not (
@@ -106,7 +106,7 @@ def _headers(request: Request) -> dict[str, str]:
     return headers
 
 
-def _result(request: Request, response: httpx2.Response, data: bytes, secrets: Secrets) -> dict[str, Any]:
+def _result(request: HttpInput, response: httpx2.Response, data: bytes, secrets: Secrets) -> dict[str, Any]:
     # Before decoding too, or the routine's choice of encoding could disguise a secret.
     data, status = secrets.scrub_bytes(data), response.status_code
     if not (response.is_success or request.allows(status)):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from sandboxes.outcomes import Request
+from sandboxes.outcomes import HostCall
 from workbench.capabilities.provider import NothingDone, Plan
 from workbench.capabilities.registry import plan_run_call
 from workbench.errors import CapabilityError, Denied
@@ -63,7 +63,7 @@ class LiveCalls:
             self._on_write()
         return result
 
-    def _start_reads(self, requests: Sequence[Request]) -> None:
+    def _start_reads(self, requests: Sequence[HostCall]) -> None:
         """HTTP reads that were made together wait for the network together. Their answers still go back in order."""
         plans = []
         for request in islice(requests, AT_ONCE if len(requests) > 1 else 0):

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from sandboxes.live import LiveRun
-from sandboxes.outcomes import Errored, Outcome, Report, Request
+from sandboxes.outcomes import Errored, HostCall, Outcome, Report
 from sandboxes.pool import Pool
 from sandboxes.process import past_limit
 from workbench.base.documents import MB
@@ -39,7 +39,7 @@ class Invocation:
         self._input = text
         self._run = LiveRun(pool, routine.program)
         self._started = False
-        self.round: deque[Request] = deque()  # the calls of this round that are still to be answered
+        self.round: deque[HostCall] = deque()  # the calls of this round that are still to be answered
         self._answers: list[bytes] = []
         self._round_size = 0
         self._calls: list[bytes] = []
@@ -64,7 +64,7 @@ class Invocation:
                     self.reject(error)
         return self.outcome
 
-    def next_call(self) -> Request | None:
+    def next_call(self) -> HostCall | None:
         if not self.round and not self.ended:
             with reporting_lost_workers:
                 answers, self._answers, self._round_size = self._answers, [], 0

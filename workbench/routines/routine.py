@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Connection
 
-from sandboxes.outcomes import Completed, Errored, Outcome, Report, Request
+from sandboxes.outcomes import Completed, Errored, HostCall, Outcome, Report
 from sandboxes.program import Program
 from workbench.base.documents import check_size
 from workbench.base.json_values import NotJson, canonical, decode
@@ -60,7 +60,7 @@ class Routine:
             for text in texts
         ]
 
-    def _denial(self, requests: Iterable[Request]) -> Errored | None:
+    def _denial(self, requests: Iterable[HostCall]) -> Errored | None:
         """The outcome of a round that holds an undeclared call."""
         for request in requests:
             if request.name not in self.contract.capabilities:

@@ -11,7 +11,7 @@ from engine.protocol.messages import Name, Position, Wire
 from engine.protocol.speech import Speech
 from gym.episodes.calls.registry import CAPABILITIES, Span, capability
 from gym.episodes.calls.towns import Who
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from gym.participants.actor import Endpoint, NetworkError
 from resident.effectors import VERBS
 from workbench.errors import CapabilityError
@@ -29,20 +29,20 @@ class Doing(Who):
 
 
 @capability("gym.actor")
-async def actor(stage: Stage, given: Arrival) -> object:
-    stage.actors[given.name] = Endpoint(
-        stage.town, given.name, await stage.town.admit(given.name, given.at), stage.society.wait
+async def actor(state: EpisodeState, given: Arrival) -> object:
+    state.actors[given.name] = Endpoint(
+        state.town, given.name, await state.town.admit(given.name, given.at), state.society.wait
     )
     return {}
 
 
 @capability("gym.hear")
-async def hear(stage: Stage, given: Who) -> list[Speech]:
-    return await stage.actor(given.who).hear()
+async def hear(state: EpisodeState, given: Who) -> list[Speech]:
+    return await state.actor(given.who).hear()
 
 
-async def _do(verb: str, stage: Stage, given: Any) -> object:
-    return await stage.perform(given.who, verb, given.model_extra)
+async def _do(verb: str, state: EpisodeState, given: Any) -> object:
+    return await state.perform(given.who, verb, given.model_extra)
 
 
 for _verb in VERBS:
@@ -70,36 +70,36 @@ class Collecting(Who, AcknowledgeLetters):
 
 
 @capability("gym.open")
-async def open_conversation(stage: Stage, given: Opening) -> object:
-    return await stage.act(given.who, OpenConversation(participants=given.participants))
+async def open_conversation(state: EpisodeState, given: Opening) -> object:
+    return await state.act(given.who, OpenConversation(participants=given.participants))
 
 
 @capability("gym.send")
-async def send(stage: Stage, given: Sending) -> object:
-    with stage.noting_refusal(given.who, "send"):
-        return {"message": await stage.actor(given.who).send(given.conversation, *given.model_dump()["parts"])}
+async def send(state: EpisodeState, given: Sending) -> object:
+    with state.noting_refusal(given.who, "send"):
+        return {"message": await state.actor(given.who).send(given.conversation, *given.model_dump()["parts"])}
 
 
 @capability("gym.arrived")
-async def arrived(stage: Stage, given: Reading) -> list[Message]:
-    return await (await stage.actor(given.who).socket(given.conversation)).arrived()
+async def arrived(state: EpisodeState, given: Reading) -> list[Message]:
+    return await (await state.actor(given.who).socket(given.conversation)).arrived()
 
 
 @capability("gym.receive")
-async def receive(stage: Stage, given: Awaiting) -> Message:
-    socket = await stage.actor(given.who).socket(given.conversation)
+async def receive(state: EpisodeState, given: Awaiting) -> Message:
+    socket = await state.actor(given.who).socket(given.conversation)
     try:
-        stage.residents.allow_activations()
+        state.residents.allow_activations()
         return await socket.receive(given.within)
     except NetworkError as error:
         raise CapabilityError("no_message", str(error)) from None
 
 
 @capability("gym.letters")
-async def letters(stage: Stage, given: Who) -> list[Letter]:
-    return (await stage.actor(given.who).ask(ReadLetters())).items
+async def letters(state: EpisodeState, given: Who) -> list[Letter]:
+    return (await state.actor(given.who).ask(ReadLetters())).items
 
 
 @capability("gym.acknowledge")
-async def acknowledge(stage: Stage, given: Collecting) -> object:
-    return await stage.act(given.who, AcknowledgeLetters(letters=given.letters))
+async def acknowledge(state: EpisodeState, given: Collecting) -> object:
+    return await state.act(given.who, AcknowledgeLetters(letters=given.letters))

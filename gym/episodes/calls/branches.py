@@ -11,7 +11,7 @@ from gym.episodes.calls.registry import capability
 from gym.episodes.calls.towns import Nothing
 from gym.episodes.events import EVENTS, BranchClosed, BranchOperation, BranchStory
 from gym.episodes.snapshot import records_of, restore, take
-from gym.episodes.state import Branch, Stage
+from gym.episodes.state import Branch, EpisodeState
 from gym.kernel.ledger import LedgerWriter, Record
 from gym.kernel.run import Run
 from gym.runs.society import Society
@@ -25,13 +25,13 @@ class Named(Wire):
 
 
 @capability("gym.mark")
-async def mark(stage: Stage, given: Named) -> object:
-    stage.marks.append(given.name)
+async def mark(state: EpisodeState, given: Named) -> object:
+    state.marks.append(given.name)
     return {}
 
 
 @capability("gym.branch", on_trunk=True)
-async def branch(trunk: Stage, given: Named) -> object:
+async def branch(trunk: EpisodeState, given: Named) -> object:
     name = given.name
     if trunk.branch or name in trunk.branches or len(trunk.branches) >= MAX_BRANCHES:
         message = f"An episode has up to {MAX_BRANCHES} branches, one at a time, each with its own name."
@@ -45,32 +45,35 @@ async def branch(trunk: Stage, given: Named) -> object:
     ledger = scope.enter_context(closing(LedgerWriter(folder, kept.manifest, kept.catalog)))
     run = Run(trunk.run.seed, ledger, trunk.run.max_steps)
     await scope.enter_async_context(run.scope)
-    society, repertoire = Society(run, EVENTS, trunk.society.transport), replace(trunk.repertoire, emit=run.emit)
+    society, pinned_routines = (
+        Society(run, EVENTS, trunk.society.transport),
+        replace(trunk.pinned_routines, emit=run.emit),
+    )
     replies = trunk.replies and trunk.replies.model_copy(update={"branch": name})
-    stage = Stage(society, repertoire, trunk.uses, trunk.casting, replies)
+    state = EpisodeState(society, pinned_routines, trunk.uses, trunk.casting, replies)
 
     def report(record: Record) -> None:
         kind, event = BranchStory if isinstance(record.event, Story) else BranchOperation, record.event
         trunk.run.emit(kind(branch=name, at=record.at, kind=event.tag, body=event.model_dump(mode="json")))
 
     run.watchers.append(report)
-    await restore(stage, snapshot, hearths, records_of(snapshot, branches=False))
-    stage.residents.budget.spent, prefix = trunk.residents.budget.spent, ledger.story_digest()
+    await restore(state, snapshot, hearths, records_of(snapshot, branches=False))
+    state.residents.budget.spent, prefix = trunk.residents.budget.spent, ledger.story_digest()
     for who, member in trunk.residents.items():  # a fork may have changed a mind
-        copy = stage.residents[who]
+        copy = state.residents[who]
         copy.hosting = copy.hosting.model_copy(update={"mind": member.hosting.mind, "strict": member.hosting.strict})
 
     async def close() -> BranchClosed:
         await scope.aclose()
         return BranchClosed(branch=name, prefix=prefix, digest=ledger.story_digest())
 
-    trunk.branch = Branch(stage, close)
+    trunk.branch = Branch(state, close)
     trunk.branches.append(name)
     return {}
 
 
 @capability("gym.rejoin", on_trunk=True)
-async def rejoin(trunk: Stage, given: Nothing) -> object:
+async def rejoin(trunk: EpisodeState, given: Nothing) -> object:
     if not trunk.branch:
         raise CapabilityError("invalid_input", "No branch is open. Call gym.branch first.")
     closed, trunk.branch = await trunk.branch.close(), None

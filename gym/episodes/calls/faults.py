@@ -9,7 +9,7 @@ from engine.protocol.messages import Command, Name, Wire
 from engine.protocol.travel import Arrive
 from gym.episodes.calls.registry import Span, capability
 from gym.episodes.calls.towns import Who
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from gym.faults.crashes import CrashPoint, Point
 from gym.faults.link_policies import Delay, Disable, Hold, Jitter, Loss, Policy
 from gym.faults.links import across
@@ -58,18 +58,18 @@ class Lease(Wire):
 
 
 @capability("gym.link")
-async def link(stage: Stage, given: LinkFault) -> Lease:
-    return Lease(fault=stage.town.links.impose([(given.sender, given.to)], given.policies()[0]))
+async def link(state: EpisodeState, given: LinkFault) -> Lease:
+    return Lease(fault=state.town.links.impose([(given.sender, given.to)], given.policies()[0]))
 
 
 @capability("gym.partition")
-async def partition(stage: Stage, given: Split) -> Lease:
-    return Lease(fault=stage.town.links.impose(across(given.groups), Hold() if given.hold else Disable()))
+async def partition(state: EpisodeState, given: Split) -> Lease:
+    return Lease(fault=state.town.links.impose(across(given.groups), Hold() if given.hold else Disable()))
 
 
 @capability("gym.heal")
-async def heal(stage: Stage, given: Lease) -> object:
-    stage.town.links.lift(given.fault)
+async def heal(state: EpisodeState, given: Lease) -> object:
+    state.town.links.lift(given.fault)
     return {}
 
 
@@ -79,16 +79,16 @@ class Crashing(Who):
 
 
 @capability("gym.crash")
-async def crash(stage: Stage, given: Crashing) -> object:
-    member = stage.resident(given.who)
+async def crash(state: EpisodeState, given: Crashing) -> object:
+    member = state.resident(given.who)
     if given.on not in PATHS and (given.on is not None or given.at != "after-checkpoint"):
         raise CapabilityError("invalid_input", f"`on` must name a command. There are: {', '.join(PATHS)}.")
-    if len(member.tripwire.armed) >= MAX_ARMED:
+    if len(member.crashes_due.armed) >= MAX_ARMED:
         raise CapabilityError("too_large", f"{given.who} has {MAX_ARMED} faults waiting. Let some happen first.")
     await member.arm(CrashPoint(given.at, PATHS.get(given.on or "")))
     return {}
 
 
 @capability("gym.history")
-async def history(stage: Stage, given: Who) -> object:
-    return msgspec.to_builtins(stage.journal.histories[stage.resident(given.who).name])
+async def history(state: EpisodeState, given: Who) -> object:
+    return msgspec.to_builtins(state.journal.histories[state.resident(given.who).name])

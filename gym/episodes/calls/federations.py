@@ -10,7 +10,7 @@ from gym.episodes.calls.branches import Named
 from gym.episodes.calls.registry import capability
 from gym.episodes.calls.towns import Nothing
 from gym.episodes.events import Planned
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from resident.hearth.folder import read_state
 from workbench.errors import CapabilityError
 
@@ -40,10 +40,10 @@ class Stations(Wire):
         return self
 
 
-def _federation(stage: Stage) -> "Federation":
-    if not stage.federation:
+def _federation(state: EpisodeState) -> "Federation":
+    if not state.federation:
         raise CapabilityError("no_town", "There is no federation. Call gym.federation first.")
-    return stage.federation
+    return state.federation
 
 
 async def _start(network: "Federation", name: str) -> None:
@@ -52,34 +52,34 @@ async def _start(network: "Federation", name: str) -> None:
 
 
 @capability("gym.federation")
-async def federation(stage: Stage, given: Stations) -> object:
+async def federation(state: EpisodeState, given: Stations) -> object:
     from gym.towns.federation import Federation
 
-    stage.check_is_empty()
+    state.check_is_empty()
     towns = {town.plan.name: (town.plan, town.hub) for town in given.towns}
-    stage.federation = Federation(stage.run, towns, stage.residents.wake)
-    await stage.federation.open()
+    state.federation = Federation(state.run, towns, state.residents.wake)
+    await state.federation.open()
     for town in given.towns:
         if not town.later:
-            await _start(stage.federation, town.plan.name)
+            await _start(state.federation, town.plan.name)
     return {}
 
 
 @capability("gym.start-town")
-async def start_town(stage: Stage, given: Named) -> object:
-    network = _federation(stage)
+async def start_town(state: EpisodeState, given: Named) -> object:
+    network = _federation(state)
     if given.name not in network.towns or network.nodes[given.name].world:
         raise CapabilityError(
             "invalid_input", f"No town named {given.name!r} is waiting to start. Mark one as `later`."
         )
     await _start(network, given.name)
-    for member in stage.residents.values():
+    for member in state.residents.values():
         if read_state(member.hosting.hearth)[0].journey:
-            stage.residents.follow(member, await member.resume())
-            stage.residents.wake(member.name)  # a return may have fallen due on the way
+            state.residents.follow(member, await member.resume())
+            state.residents.wake(member.name)  # a return may have fallen due on the way
     return {}
 
 
 @capability("gym.travels")
-async def travels(stage: Stage, given: Nothing) -> object:
-    return _federation(stage).books()
+async def travels(state: EpisodeState, given: Nothing) -> object:
+    return _federation(state).counts()

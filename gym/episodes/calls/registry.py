@@ -9,12 +9,12 @@ from pydantic import AfterValidator
 from pydantic_core import to_jsonable_python
 
 from engine.protocol.messages import Wire
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from gym.kernel.durations import duration_ms
 from gym.kernel.events import Misuse
 from workbench.errors import CapabilityError, Denied
 
-Capability = Callable[[Stage, Any], Awaitable[object]]
+Capability = Callable[[EpisodeState, Any], Awaitable[object]]
 Span = Annotated[str, AfterValidator(lambda text: (duration_ms(text), text)[1])]
 CAPABILITIES: dict[str, tuple[type[Wire], Capability]] = {}
 _ON_TRUNK: set[str] = set()  # the others go to the open branch, if there is one
@@ -30,14 +30,14 @@ def capability(name: str, on_trunk: bool = False) -> Callable[[Capability], None
     return register
 
 
-async def perform(stage: Stage, name: str, call_input: Any) -> Any:
+async def perform(state: EpisodeState, name: str, call_input: Any) -> Any:
     if name not in CAPABILITIES:
         raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(CAPABILITIES))}.")
     await asyncio.sleep(0)  # lets Ctrl-C land in an episode that never advances the clock
     shape, function = CAPABILITIES[name]
     if name not in _ON_TRUNK:
-        stage = stage.current
+        state = state.current
     try:
-        return to_jsonable_python(await function(stage, shape.model_validate(call_input)))
+        return to_jsonable_python(await function(state, shape.model_validate(call_input)))
     except Misuse as error:
         raise CapabilityError("invalid_input", f"{error}. Correct the call to {name}.") from None

@@ -10,7 +10,7 @@ from engine.protocol.speech import Speech
 from gym.episodes.calls.actors import Arrival
 from gym.episodes.calls.registry import Span, capability
 from gym.episodes.calls.towns import Who
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from gym.kernel.durations import duration_ms
 from gym.participants.scheduler import Role
 from resident.decisions import Act, Continue
@@ -22,7 +22,7 @@ from workbench.base.instants import instant_text
 from workbench.errors import CapabilityError, Denied, Refusal
 
 
-class Part(Arrival):
+class ResidentInput(Arrival):
     # An episode is not trusted, so it can name no command, file or endpoint.
     mind: Annotated[str, Field(pattern="^routine:.")] | None = None
     script: list[Any] | None = None
@@ -55,49 +55,49 @@ class Interlude(Who):
 
 
 @capability("gym.resident")
-async def resident(stage: Stage, given: Part) -> object:
+async def resident(state: EpisodeState, given: ResidentInput) -> object:
     mind = RoutineSpec(name=given.mind.partition(":")[2]) if given.mind else ScriptSpec(steps=given.script or [])
-    _check_part(stage, given, mind)
+    _check_part(state, given, mind)
     role = Role(mind.model_dump(mode="json"), given.recast, duration_ms(given.rest), given.actions)
-    recast = await stage.residents.admit(stage.ground, given.name, given.at, role, given.plans)
+    recast = await state.residents.admit(state.port, given.name, given.at, role, given.plans)
     return {"scripted": not recast}
 
 
-def _check_part(stage: Stage, part: Part, mind: RoutineSpec | ScriptSpec) -> None:
+def _check_part(state: EpisodeState, part: ResidentInput, mind: RoutineSpec | ScriptSpec) -> None:
     """It ignores the casting, so that an episode's mistake ends every arm of a batch in the same way."""
     for name in [*(part.actions or []), *([mind.name] if isinstance(mind, RoutineSpec) else [])]:
-        if name not in stage.uses:
+        if name not in state.uses:
             raise Denied(f"The episode does not use the routine {name!r}. Add it to `uses` in the contract.")
     for name in part.actions or []:
-        if not is_effector(stage.repertoire.find(name)):
+        if not is_effector(state.pinned_routines.find(name)):
             raise CapabilityError("invalid_input", f"{name!r} is not an effector. Take it out of `actions`.")
-    actions = stage.uses if part.actions is None else part.actions
+    actions = state.uses if part.actions is None else part.actions
     for step in mind.steps if isinstance(mind, ScriptSpec) else []:
         if isinstance(step, Act) and step.action not in actions:
             raise undeclared_action(part.name, step.action)
 
 
 @capability("gym.wake")
-async def wake(stage: Stage, given: Waking) -> object:
-    named = {stage.resident(name) for name in given.who}
-    stage.residents.allow_activations()
-    await stage.residents.prompt([one for one in stage.residents.values() if one in named], given.overlap)
+async def wake(state: EpisodeState, given: Waking) -> object:
+    named = {state.resident(name) for name in given.who}
+    state.residents.allow_activations()
+    await state.residents.prompt([one for one in state.residents.values() if one in named], given.overlap)
     return {}
 
 
 @capability("gym.heard")
-async def heard(stage: Stage, given: Who) -> list[Speech]:
-    return stage.journal.heard.pop(stage.resident(given.who).name, [])
+async def heard(state: EpisodeState, given: Who) -> list[Speech]:
+    return state.journal.heard.pop(state.resident(given.who).name, [])
 
 
 @capability("gym.activations")
-async def activations(stage: Stage, given: Who) -> object:
-    return msgspec.to_builtins(stage.journal.activations.pop(stage.resident(given.who).name, []))
+async def activations(state: EpisodeState, given: Who) -> object:
+    return msgspec.to_builtins(state.journal.activations.pop(state.resident(given.who).name, []))
 
 
 @capability("gym.standing")
-async def standing(stage: Stage, given: Who) -> object:
-    found, queued = await stage.resident(given.who).standing(), stage.residents.queued_return(given.who)
+async def standing(state: EpisodeState, given: Who) -> object:
+    found, queued = await state.resident(given.who).standing(), state.residents.queued_return(given.who)
     return {
         "place": found.scene and found.scene["place"],
         "sources": found.sources,
@@ -108,27 +108,27 @@ async def standing(stage: Stage, given: Who) -> object:
 
 
 @capability("gym.restart")
-async def restart(stage: Stage, given: Who) -> object:
-    member = stage.resident(given.who)
+async def restart(state: EpisodeState, given: Who) -> object:
+    member = state.resident(given.who)
     told, portable = await member.restart()
-    stage.residents.follow(member, told)
+    state.residents.follow(member, told)
     return {"portable": portable}
 
 
 @capability("gym.gift")
-async def gift(stage: Stage, given: Gift) -> object:
+async def gift(state: EpisodeState, given: Gift) -> object:
     try:
-        leave_gift(stage.resident(given.who).hosting.hearth, given.name, given.text)
+        leave_gift(state.resident(given.who).hosting.hearth, given.name, given.text)
     except Refusal as refusal:
         raise CapabilityError(refusal.code, refusal.message) from None
-    stage.residents.wake(given.who)
+    state.residents.wake(given.who)
     return {}
 
 
 @capability("gym.meanwhile")
-async def meanwhile(stage: Stage, given: Interlude) -> object:
+async def meanwhile(state: EpisodeState, given: Interlude) -> object:
     if given.verb not in VERBS:
         raise CapabilityError("invalid_input", f"There is no such verb. The town has {', '.join(VERBS)}.")
     VERBS[given.verb].model_validate(given.input)
-    stage.interludes[stage.resident(given.during).name].append((stage.actor(given.who).name, given.verb, given.input))
+    state.interludes[state.resident(given.during).name].append((state.actor(given.who).name, given.verb, given.input))
     return {}

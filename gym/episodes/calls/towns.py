@@ -6,7 +6,7 @@ from engine.protocol.presence import Look
 from engine.protocol.speech import Hear
 from engine.rules import actors, presence
 from gym.episodes.calls.registry import Span, capability
-from gym.episodes.state import Stage
+from gym.episodes.state import EpisodeState
 from resident.client import TownClient
 from workbench.base.instants import instant_text
 
@@ -24,35 +24,35 @@ class Nothing(Wire):
 
 
 @capability("gym.town")
-async def town(stage: Stage, plan: Plan) -> object:
-    await stage.lay_out(plan)
+async def town(state: EpisodeState, plan: Plan) -> object:
+    await state.lay_out(plan)
     return {}
 
 
 @capability("gym.scene")
-async def scene(stage: Stage, given: Looking) -> object:
+async def scene(state: EpisodeState, given: Looking) -> object:
     if given.direct:
-        with stage.town.world.change() as change:
+        with state.town.world.change() as change:
             return presence.look(change, actors.named(change, given.who), Look())
-    if given.who not in stage.residents:
-        return await stage.actor(given.who).ask(Look())
-    if found := (await stage.residents[given.who].standing()).scene:
+    if given.who not in state.residents:
+        return await state.actor(given.who).ask(Look())
+    if found := (await state.residents[given.who].standing()).scene:
         return found
     raise TownRefusal("no_session", f"{given.who} is at home. Ask for the resident's standing first.")
 
 
 @capability("gym.eavesdrop")
-async def eavesdrop(stage: Stage, given: Nothing) -> object:
+async def eavesdrop(state: EpisodeState, given: Nothing) -> object:
     try:
-        await TownClient(stage.town.http).ask(Hear())
+        await TownClient(state.town.http).ask(Hear())
     except TownRefusal as refusal:
         return {"refused": refusal.code}
     return {"refused": None}
 
 
 @capability("gym.audit")
-async def audit(stage: Stage, given: Nothing) -> object:
-    return stage.auditor.audit(stage.run, stage.town.world)
+async def audit(state: EpisodeState, given: Nothing) -> object:
+    return state.auditor.audit(state.run, state.town.world)
 
 
 class Advance(Wire):
@@ -60,7 +60,7 @@ class Advance(Wire):
 
 
 @capability("gym.advance")
-async def advance(stage: Stage, given: Advance) -> object:
-    stage.residents.allow_activations()
-    await stage.run.advance(given.by)
-    return {"now": instant_text(stage.run.clock())}
+async def advance(state: EpisodeState, given: Advance) -> object:
+    state.residents.allow_activations()
+    await state.run.advance(given.by)
+    return {"now": instant_text(state.run.clock())}
