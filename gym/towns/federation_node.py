@@ -17,7 +17,8 @@ from engine.federation.client import DirectoryClient
 from engine.federation.directory import create_directory
 from engine.federation.town import create_federated_town
 from engine.protocol.events import Event
-from gym.towns.ports import interrupt_if_asked, over_loopback, witnessed
+from gym.faults.crashes import interrupt_if_asked
+from gym.towns.ports import over_loopback, witnessed
 from workbench.base.json_values import encode
 from workbench.database import Database
 
