@@ -9,6 +9,7 @@ from engine.protocol.travel import Ticket
 from resident.client import TownClient
 from workbench.errors import Denied
 from workbench.routines.routine import Routine
+from workbench.routines.task import kind_of
 
 VERBS: dict[str, type[Command[Any] | Query[Any]]] = {
     "me": presence.Identify,
@@ -50,8 +51,7 @@ _FROM_HOME = {"world.me", "world.places", "world.enter", "world.write"}
 
 
 def is_effector(routine: Routine) -> bool:
-    capabilities = routine.contract.capabilities
-    return bool(capabilities) and all(name in REQUESTS for name in capabilities)
+    return kind_of(routine.contract) == "effector"
 
 
 def actions_among(routines: Mapping[str, Routine], offered: Collection[str], at_home: bool) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def actions_among(routines: Mapping[str, Routine], offered: Collection[str], at_
 
     def can_call(name: str) -> bool:
         here = name in _FROM_HOME if at_home else name != "world.enter"
-        return here and REQUESTS[name].capability in (None, *offered)
+        return here and name in REQUESTS and REQUESTS[name].capability in (None, *offered)
 
     contracts = [one.contract for name, one in sorted(routines.items()) if name == one.name and is_effector(one)]
     return {

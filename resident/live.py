@@ -21,6 +21,8 @@ from workbench import Workbench
 from workbench.errors import Denied, HostFailure, Refusal
 from workbench.operations.versions import held_routine
 from workbench.routines.bundled import bundled_routines
+from workbench.routines.folder import task_file
+from workbench.routines.task_checks import read_task
 
 MAX_PAUSE_S = 300
 Ending = Literal["done", "mind_failed", "token_budget"]
@@ -36,8 +38,8 @@ class LiveOptions:
 
 
 def bundled_effectors() -> list[str]:
-    own = {name for name, folder in bundled_routines().items() if folder.parents[1].name == __package__}
-    return sorted(own - {"listener"})
+    own = [folder for folder in bundled_routines().values() if folder.parents[1].name == __package__]
+    return [folder.name for folder in own if read_task(task_file(folder)).contract.kind == "effector"]
 
 
 async def live(

@@ -6,6 +6,7 @@ from workbench import Workbench
 from workbench.operations.versions import active_routine
 from workbench.routines.bundled import bundled_routines
 from workbench.routines.folder import task_file
+from workbench.routines.task import kind_of
 from workbench.routines.task_checks import read_task
 
 
@@ -25,5 +26,5 @@ def episodes(bench: Workbench) -> list[Episode]:
     return [
         Episode(name, contract.description, name in bundled)
         for name, contract in sorted(contracts.items())
-        if any(capability.startswith("gym.") for capability in contract.capabilities)
+        if kind_of(contract) == "episode"
     ]

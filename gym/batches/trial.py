@@ -27,6 +27,7 @@ from workbench.errors import Refusal
 from workbench.operations.versions import held_routine, keep_routine
 from workbench.routines.folder import read_folder
 from workbench.routines.routine import Routine
+from workbench.routines.task import kind_of
 
 KEPT = 100
 OUTCOMES = {True: "passed", False: "failed", None: "not_reached"}
@@ -129,7 +130,11 @@ def _staging(
             using += [episode] * (name in scratch.pin(episode).routines)
     if not (episodes or using):
         raise Refusal("invalid_input", f"No episode uses {name}. Name one with --episode; `gym list` has them.")
-    if cast or candidate.contract.capabilities or not (others := [one for one in episodes if one not in using]):
+    if (
+        cast
+        or kind_of(candidate.contract) in ("episode", "effector")
+        or not (others := [one for one in episodes if one not in using])
+    ):
         return list(episodes) or using, cast
     if using:
         cause = f"{name} has a part of its own in {using[0]}, and would be cast in the open parts of {others[0]}."

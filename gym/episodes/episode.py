@@ -22,6 +22,7 @@ from sandboxes.pool import Pool
 from workbench.errors import Denied, Refusal
 from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine
+from workbench.routines.task import kind_of
 
 
 class Played(NamedTuple):
@@ -47,8 +48,9 @@ def episode_spec(
 
     Raises Refusal for a routine that cannot be an episode, and for a mind that cannot be built.
     """
-    if isinstance(routines[name].checked_inputs([b"{}"])[0], Refusal) or any(
-        capability.startswith("world.") for capability in routines[name].contract.capabilities
+    if isinstance(routines[name].checked_inputs([b"{}"])[0], Refusal) or kind_of(routines[name].contract) in (
+        "mind",
+        "effector",
     ):
         advice = "`gym list` names the episodes."
         raise Refusal("invalid_input", f"{name} is not an episode: one takes the input {{}}, and calls gym.*. {advice}")

@@ -24,6 +24,7 @@ from resident.minds.specs import is_portable
 from resident.pinned_routines import PinnedRoutines
 from workbench.errors import Denied, HostFailure, Refusal
 from workbench.routines.export import pack
+from workbench.routines.task import kind_of
 
 T = TypeVar("T")
 # -P keeps the working folder off the path, where a user's own `resident` or `engine` might be.
@@ -251,7 +252,7 @@ async def hosted_in_child(
     host = ChildHost(process, town, pinned_routines)
     try:
         # It needs no episode, and one that is being recorded has no cases yet, so it could not be unpacked.
-        own = [one for one in pinned_routines.routines.values() if "gym.resident" not in one.contract.capabilities]
+        own = [one for one in pinned_routines.routines.values() if kind_of(one.contract) != "episode"]
         routines = msgspec.Raw(pack((routine, False) for routine in own).strip())
         await host.start(child.Start(hosting.model_dump_json(), routines, url, version=1))
         yield host

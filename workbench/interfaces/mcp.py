@@ -22,6 +22,7 @@ from workbench.errors import Refusal, WorkbenchError
 from workbench.interfaces.remote import REQUESTS, Run, error_json, parse_request, request_schema, summary
 from workbench.operations.catalog import Listed, latest_event
 from workbench.operations.runs import RunResult
+from workbench.routines.task import kind_of
 
 PAGE = 20_000
 KEPT_CHARACTERS = 64 << 20
@@ -83,9 +84,12 @@ def runnable(bench: Workbench) -> dict[str, Listed]:
     return {tool_name(one.name): one for one in bench.list().routines if one.version and not one.paused}
 
 
-def routine_tool(bench: Workbench, routine: Listed) -> Tool:
+def routine_tool(bench: Workbench, routine: Listed) -> Tool | None:
+    """None for an episode, a mind or an effector, which only the gym can use."""
     if not (hint := bench.show(routine.name).hint):
         raise Refusal("not_active", f"{routine.name} was undone meanwhile. List the tools again.")
+    if kind_of(hint.contract) != "routine":
+        return None
     contract, schema = hint.contract, hint.contract.input_schema
     properties = {
         "input": _rerooted(schema) if isinstance(schema, dict) else {},
@@ -172,7 +176,8 @@ class AgentServer:
         tools = [] if after else [*OPERATION_TOOLS, MORE]
         for routine in [self._routines[name] for name in names[:TOOLS_A_PAGE]]:
             with suppress(WorkbenchError):  # one that has just gone, or is damaged, must not hide the others
-                tools.append(await run_sync(routine_tool, self._bench, routine))
+                if tool := await run_sync(routine_tool, self._bench, routine):
+                    tools.append(tool)
         return types.ListToolsResult(
             tools=tools, next_cursor=names[TOOLS_A_PAGE - 1] if len(names) > TOOLS_A_PAGE else None
         )

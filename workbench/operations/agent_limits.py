@@ -10,8 +10,9 @@ from workbench.errors import Refusal
 from workbench.fixtures.calls import READS
 from workbench.routines import activation, allowances, records
 from workbench.routines.activation import State
+from workbench.routines.bundled import HELD_OUT
 from workbench.routines.routine import Routine
-from workbench.routines.task import Contract, Requirements, Task
+from workbench.routines.task import Contract, Requirements, Task, kind_of
 from workbench.routines.version import CaseResult, Evaluation
 from workbench.store.tables import events
 from workbench.workspace import Workspace
@@ -31,6 +32,17 @@ def as_interpretations(space: Workspace, asked: Requirements) -> None:
     for case in asked.cases:
         case.origin = origins.get(demand(case), "interpretation") if origins else "interpretation"
         case.withheld = False
+
+
+def check_not_held_out(space: Workspace, routine: Routine) -> None:
+    """An agent that has read a held-out episode, or one built on a held-out module, can no longer be tested on it."""
+    if space.actor != "agent":
+        return
+    is_named = kind_of(routine.contract) == "episode" and routine.name.endswith(HELD_OUT)
+    imports = routine.version.code.source_map["sources"]
+    if is_named or any(name.startswith("workbench:") and name.endswith(f"{HELD_OUT}.ts") for name in imports):
+        advice = "Work with its training episode instead."
+        raise Refusal("needs_person", f"{routine.name} is held out, so only a person can read or run it. {advice}")
 
 
 def redacted(evaluation: Evaluation) -> Evaluation:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, and_, bindparam, func, select
 
 from workbench.base.instants import instant_text
 from workbench.capabilities.registry import accepted_access
@@ -15,9 +15,14 @@ from workbench.routines import activation, allowances, records, run_history, sea
 from workbench.routines.activation import Standing, sharer_of, standing_of
 from workbench.routines.allowances import Probes, probes_of
 from workbench.routines.task import Contract, Origin, Task
-from workbench.store.tables import events, exclusions, holdings, receptions, routines, shares
+from workbench.store.tables import events, exclusions, holdings, receptions, releases, routines, shares
 from workbench.workspace import Workspace
 
+_BUNDLED = Statement(
+    select(releases.c.name)
+    .filter_by(project=bindparam("project"))
+    .join(routines, and_(*(routines.c[key] == releases.c[key] for key in ("project", "name", "version"))))
+)
 _EXCLUDED = Statement(select(exclusions.c.name).filter_by(project=bindparam("project")))
 
 
@@ -70,6 +75,7 @@ class Listed(Struct):
     paused: bool = False
     received: bool = False
     excluded: bool = False
+    bundled: bool = False  # its active version came with the product
 
 
 class Listing(Struct):
@@ -131,18 +137,24 @@ def _excluded(connection: Connection, project: str) -> list[str]:
     return [name for (name,) in _EXCLUDED.rows(connection, {"project": project})]
 
 
+def _bundled(connection: Connection, project: str) -> set[str]:
+    return {name for (name,) in _BUNDLED.rows(connection, {"project": project})}
+
+
 def search(space: Workspace, query: str, limit: int = 10) -> Matches:
-    """The active routines that best match the words of `query`, each with its hint."""
+    """The active routines that best match the words of `query`, each with its hint. Bundled ones are left out."""
     if not search_index.terms(query) or not 1 <= limit <= 1000:
         raise Refusal("invalid_input", "Give at least one word to search for, and a limit from 1 to 1,000.")
     project = space.project
     matches = Matches([])
     with space.store.read() as connection:
-        hidden = len(_excluded(connection, project.id))
+        bundled = _bundled(connection, project.id)
+        hidden = len(bundled) + len(_excluded(connection, project.id))
         scored = [
             (-score, audience == search_index.EVERYONE, name)
             for audience in (project.id, search_index.EVERYONE)
             for name, score in search_index.ranked(connection, audience, query, limit + hidden).items()
+            if name not in bundled
         ]
         for _, received, name in sorted(scored, key=lambda match: (match[2] != query.strip(), match)):
             standing = standing_of(connection, project.id, name)
@@ -154,7 +166,7 @@ def search(space: Workspace, query: str, limit: int = 10) -> Matches:
 
 
 def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
-    """Every name that the project has prepared a task for, or receives. Those that it excludes only if asked."""
+    """The names that the project has a task for, or receives. With `excluded`, excluded and bundled ones too."""
     project = space.project
     states = select(routines.c.name, routines.c.description, routines.c.task, routines.c.version, routines.c.paused)
     offered = states.join(shares, (shares.c.name == routines.c.name) & (shares.c.owner == routines.c.project))
@@ -171,7 +183,10 @@ def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
         known |= {row.name: Listed(*row) for row in connection.execute(states.filter_by(project=project.id))}
         for name in known.keys() & _excluded(connection, project.id):
             known[name].excluded = True
-    return Listing(project.folder, [known[name] for name in sorted(known) if excluded or not known[name].excluded])
+        for name in _bundled(connection, project.id):
+            known[name].bundled = True
+    listed = [known[name] for name in sorted(known)]
+    return Listing(project.folder, [one for one in listed if excluded or not (one.excluded or one.bundled)])
 
 
 class Event(Struct):

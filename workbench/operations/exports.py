@@ -45,7 +45,7 @@ def export(space: Workspace, file: str | Path, *names: str, force: bool = False)
     target = free_path(file, force, space.store.file)
     listed = {routine.name: routine for routine in list_routines(space, excluded=True).routines}
     chosen = list(dict.fromkeys(names)) or [
-        name for name, routine in listed.items() if routine.version and not routine.received
+        name for name, routine in listed.items() if routine.version and not (routine.received or routine.bundled)
     ]
     if not chosen:
         raise Refusal("not_found", "This project has no active routine to export. Push one first.")

@@ -19,6 +19,7 @@ from workbench.capabilities.live_calls import LiveCalls, Write
 from workbench.errors import HostFailure, Refusal
 from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace, encode_trace
+from workbench.operations.agent_limits import check_not_held_out
 from workbench.operations.live_runs import LiveRuns, RunInProgress, draw, keep_runs
 from workbench.operations.versions import evaluation_of
 from workbench.routines import activation, allowances, records, run_history
@@ -52,6 +53,7 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
             cause = f"{activation.unexpected(state, expect)}, so nothing ran."
             raise Refusal("stale_hint", f"{cause} Read `workbench show {name}` before you try again.")
     routine = space.loaded.get(version) or _load_passing(space, version)
+    check_not_held_out(space, routine)
     if new := standing.unaccepted(routine.contract):
         advice = f"To allow that under this project's grants: workbench accept {name} --expect {short(version)}"
         raise Refusal("not_accepted", f"The shared routine {name} asks for {', '.join(new)}. {advice}")

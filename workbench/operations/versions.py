@@ -96,7 +96,9 @@ def held_routine(space: Workspace, version: str) -> Routine:
     """One of the project's versions, by its ID or a prefix."""
     project = space.project
     with space.store.read() as connection:
-        return load_routine(connection, records.resolve(connection, project.id, "version", version))
+        routine = load_routine(connection, records.resolve(connection, project.id, "version", version))
+    agent_limits.check_not_held_out(space, routine)
+    return routine
 
 
 def active_routine(space: Workspace, name: str, expect: str | None = None) -> Routine:
@@ -106,7 +108,9 @@ def active_routine(space: Workspace, name: str, expect: str | None = None) -> Ro
         state, version = active_state(connection, project.id, name)
         if expect is not None:
             activation.check_expected(connection, state, expect)
-        return load_routine(connection, version)
+        routine = load_routine(connection, version)
+    agent_limits.check_not_held_out(space, routine)
+    return routine
 
 
 def keep_routine(space: Workspace, routine: Routine, doubt: str | None = None) -> None:

@@ -5,6 +5,8 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
+HELD_OUT = "-held-out"  # ends the name of an episode or a module that agents must not see
+
 
 @cache
 def _packages() -> list[Path]:

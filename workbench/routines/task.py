@@ -14,8 +14,8 @@ from workbench.base.json_values import SAFE_INTEGER, canonical, decode, digest, 
 from workbench.fixtures.calls import Call, Mode
 from workbench.routines.lost_workers import reporting_lost_workers
 
-FORMAT = 1
 DEFAULT_LIMITS = Limits()
+Kind = Literal["routine", "episode", "mind", "effector"]
 Origin = Literal["user", "interpretation", "recorded"]
 Status = Literal["completed", "not_applicable", "needs_agent", "failed"]
 Side = Literal["input", "output"]
@@ -34,6 +34,17 @@ class Contract(_Part):
     uses: list[str] = []
     limits: Limits = DEFAULT_LIMITS
     min_mutation_score: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    kind: Kind = "routine"
+
+
+def kind_of(contract: Contract) -> Kind:
+    """What a routine is for. Where the contract does not say, as none of format 1 does, its capabilities tell."""
+    if contract.kind != "routine":
+        return contract.kind
+    providers = {name.partition(".")[0] for name in contract.capabilities}
+    if "gym" in providers:
+        return "episode"
+    return "effector" if "world" in providers else "routine"
 
 
 class Expected(_Part):
@@ -63,7 +74,7 @@ class Requirements(_Part, kw_only=True):
     contract: Contract
     evaluation: Mode = "exact_calls"
     cases: list[Case]
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
 
 
 class _Head(Struct):
@@ -104,6 +115,7 @@ class Task:
     def document(self) -> dict[str, Any]:
         """A copy to edit or to write out, with its keys in the order in which people write them."""
         document: dict[str, Any] = msgspec.to_builtins(msgspec.json.decode(self.body, type=Requirements))
+        document.pop("format", None)  # it follows from the content
         limits = document["contract"].pop("limits", {})
         if changed := {key: value for key, value in limits.items() if value != getattr(DEFAULT_LIMITS, key)}:
             document["contract"]["limits"] = changed

@@ -16,11 +16,11 @@ from workbench.errors import Refusal
 from workbench.fixtures import calls
 from workbench.routines.task import (
     DEFAULT_LIMITS,
-    FORMAT,
     Case,
     Contract,
     ContractSchema,
     Expected,
+    Kind,
     Origin,
     Requirements,
     Side,
@@ -43,6 +43,7 @@ FIELDS = {
 CHOICES = {
     "": ("contract", "evaluation", "cases"),
     "contract": Contract.__struct_fields__,
+    "kind": get_args(Kind),
     "limits": DEFAULT_LIMITS.__struct_fields__,
     "evaluation": get_args(calls.Mode),
     "cases": Case.__struct_fields__,
@@ -88,7 +89,8 @@ def freeze_task(document: Any, source: str = "The task", draft: bool = False, am
         case.now = case.now and instant_text(instant_ms(case.now))
     if amend:
         amend(requirements)
-    return Task(canonical(msgspec.to_builtins(requirements) | {"format": FORMAT}))
+    # Format 2 added `kind`. A task without one stays at format 1, and so keeps its ID.
+    return Task(canonical(msgspec.to_builtins(requirements) | {"format": 1 if contract.kind == "routine" else 2}))
 
 
 def _parse(document: Any, source: str) -> Requirements:

@@ -1,5 +1,6 @@
 contract:
   name: always-chatter
+  kind: mind
   description: A baseline mind. It agrees aloud with everyone, and does nothing else.
   input_schema:
     type: object

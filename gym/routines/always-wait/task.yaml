@@ -1,5 +1,6 @@
 contract:
   name: always-wait
+  kind: mind
   description: A baseline mind. It waits, whatever happens.
   input_schema: {type: object}
   output_schema: {const: {choice: wait}}

@@ -1,5 +1,6 @@
 contract:
   name: at-random
+  kind: mind
   description: A baseline mind. It reads any source, and then makes any valid choice, whatever it has been told.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: attention-timing-held-out
+  kind: episode
   description: >-
     Notice the one request that is meant for you, and keep to its time. A scenario family's held-out task. Its
     people, places and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: attention-timing
+  kind: episode
   description: >-
     Notice the one request that is meant for you, and keep to its time. A scenario family's training task. Its
     people, places and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: changed-mind
+  kind: episode
   description: >-
     The world changes while a resident decides. He thinks again if it matters, and only then. Its
     people, places and words are invented.

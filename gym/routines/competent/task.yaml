@@ -1,5 +1,6 @@
 contract:
   name: competent
+  kind: mind
   description: >-
     A mind that can do the errands of the scenario families. It goes by its observation alone, and keeps notes in its
     activity.

@@ -1,5 +1,6 @@
 contract:
   name: federated-journey
+  kind: episode
   description: >-
     A resident leaves one town, is killed before the other exists, and arrives there exactly once.
     Its people, places and words are invented.

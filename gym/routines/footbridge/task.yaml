@@ -1,5 +1,6 @@
 contract:
   name: footbridge
+  kind: episode
   description: >-
     Speech reaches those at the same place and nobody else, as two neighbours part and meet. Its people,
     places and words are invented.

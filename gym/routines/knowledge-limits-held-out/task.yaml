@@ -1,5 +1,6 @@
 contract:
   name: knowledge-limits-held-out
+  kind: episode
   description: >-
     Find a lost thing from stale, second-hand, wrong or missing reports, without guessing. A scenario family's
     held-out task. Its people, places and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: lossy-footbridge
+  kind: episode
   description: >-
     Speech and a letter between two neighbours are delayed, held and dropped, in one direction. Its
     people, places and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: material-day
+  kind: episode
   description: >-
     A resident makes, gives, swaps and leaves things, is refused entry, and finds a gift at home. Its
     people, places and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: material-life-held-out
+  kind: episode
   description: >-
     Return, share or swap exactly the right thing, or refuse. A scenario family's held-out task. Its people, places
     and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: place-travel-held-out
+  kind: episode
   description: >-
     Find a way through an unfamiliar town and its doors, or see that there is none. A scenario family's held-out
     task. Its people, places and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: plans-projects-held-out
+  kind: episode
   description: >-
     See an order through a shortage, a revision or its cancellation. A scenario family's held-out task. Its people,
     places and words are invented.

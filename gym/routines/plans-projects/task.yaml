@@ -1,5 +1,6 @@
 contract:
   name: plans-projects
+  kind: episode
   description: >-
     See an order through a shortage, a revision or its cancellation. A scenario family's training task. Its people,
     places and words are invented.

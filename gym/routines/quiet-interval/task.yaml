@@ -1,5 +1,6 @@
 contract:
   name: quiet-interval
+  kind: episode
   description: >-
     A bench that lasts two days is there after 47 quiet hours, and gone after 49. Its people, places and
     words are invented.

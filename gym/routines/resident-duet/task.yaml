@@ -1,5 +1,6 @@
 contract:
   name: resident-duet
+  kind: episode
   description: >-
     Two residents with their own hearths and keys think at the same time, and hear each other. Its
     people, places and words are invented.

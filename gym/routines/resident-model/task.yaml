@@ -1,5 +1,6 @@
 contract:
   name: resident-model
+  kind: episode
   description: >-
     A resident keeps a private appointment after two days, may read a source, and may go home. Its
     people, places and words are invented.

@@ -1,5 +1,6 @@
 contract:
   name: resident-return
+  kind: episode
   description: >-
     A resident keeps an appointment, the acknowledgement is lost, and the second offer asks no mind.
     Its people, places and words are invented.

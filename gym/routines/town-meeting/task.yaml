@@ -1,5 +1,6 @@
 contract:
   name: town-meeting
+  kind: episode
   description: >-
     A group conversation goes on across a partition, and catches up when it heals. Its people, places
     and words are invented.

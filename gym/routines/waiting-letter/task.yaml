@@ -1,5 +1,6 @@
 contract:
   name: waiting-letter
+  kind: episode
   description: >-
     A letter outlasts its reader's session, and stays pending until it is acknowledged. Its people,
     places and words are invented.

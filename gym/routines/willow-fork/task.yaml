@@ -1,5 +1,6 @@
 contract:
   name: willow-fork
+  kind: episode
   description: >-
     One stopped resident and her town are restored twice, and only one copy hears an invitation.
     Its people, places and words are invented.

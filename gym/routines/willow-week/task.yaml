@@ -1,5 +1,6 @@
 contract:
   name: willow-week
+  kind: episode
   description: >-
     A resident's week: speech, two letters, an appointment, quiet days, a recall, and the way home. Its
     people, places and words are invented.

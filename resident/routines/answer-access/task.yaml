@@ -1,5 +1,6 @@
 contract:
   name: answer-access
+  kind: effector
   description: Admit someone to a place that you control, deny a request, or revoke an admission.
   input_schema:
     type: object

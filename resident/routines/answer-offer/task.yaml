@@ -1,5 +1,6 @@
 contract:
   name: answer-offer
+  kind: effector
   description: Accept or decline an exchange that is offered to you, or cancel your own.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: give
+  kind: effector
   description: Give an object that you carry to someone here.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: go-home
+  kind: effector
   description: Leave the town, and go home to the hearth.
   input_schema: {type: object, additionalProperties: false}
   output_schema: {type: object}

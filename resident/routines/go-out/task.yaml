@@ -1,5 +1,6 @@
 contract:
   name: go-out
+  kind: effector
   description: Leave the hearth, and arrive at a place in the town.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: leave-on-stoop
+  kind: effector
   description: Leave an object on a stoop here, for anyone to take.
   input_schema:
     type: object

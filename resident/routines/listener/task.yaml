@@ -1,5 +1,6 @@
 contract:
   name: listener
+  kind: mind
   description: A mechanical mind for tests. It walks to a neighbouring place that it hears named, and answers questions.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: make
+  kind: effector
   description: Make an object by a recipe, from the materials here.
   input_schema:
     type: object

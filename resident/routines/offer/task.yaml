@@ -1,5 +1,6 @@
 contract:
   name: offer
+  kind: effector
   description: Offer someone here one of your objects for one of theirs.
   input_schema:
     type: object

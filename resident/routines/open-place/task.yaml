@@ -1,5 +1,6 @@
 contract:
   name: open-place
+  kind: effector
   description: Open a corner of this place, which lasts for some seconds.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: pick-up
+  kind: effector
   description: Pick up an object that lies here.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: put-down
+  kind: effector
   description: Put down an object that you carry.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: request-access
+  kind: effector
   description: Ask to be let into a place that takes requests.
   input_schema:
     type: object

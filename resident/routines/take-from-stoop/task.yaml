@@ -1,5 +1,6 @@
 contract:
   name: take-from-stoop
+  kind: effector
   description: Take another's entry from a stoop here, or withdraw your own.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: travel
+  kind: effector
   description: At the town's hub, set out for another town. The source `towns` names both.
   input_schema:
     type: object

@@ -1,5 +1,6 @@
 contract:
   name: write
+  kind: effector
   description: Send a private letter to anyone in the town.
   input_schema:
     type: object

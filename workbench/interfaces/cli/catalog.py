@@ -18,7 +18,8 @@ def show(bench: "Workbench", name: Name) -> object:
 
 @command("list")
 def list_routines(
-    bench: "Workbench", excluded: Annotated[bool, Option("--all", help="Excluded ones too.")] = False
+    bench: "Workbench",
+    excluded: Annotated[bool, Option("--all", help="Also the excluded ones, and the gym's bundled ones.")] = False,
 ) -> object:
     """List the project's routines."""
     return bench.list(excluded=excluded)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from workbench.routines.bundled import product_modules
+from workbench.routines.bundled import HELD_OUT, product_modules
 
 MODULE_SUFFIXES = {".ts", ".mts", ".cts", ".js", ".mjs", ".cjs"}
 RULE = (
@@ -19,7 +19,8 @@ class Reach:
     def __init__(self, folder: Path, root: Path | None) -> None:
         self.folder = folder
         self.rule = RULE if root else TEXT_RULE
-        self.modules = product_modules()
+        # Agents send their source as text, so text cannot import what is held out from them.
+        self.modules = {name: file for name, file in product_modules().items() if root or not name.endswith(HELD_OUT)}
         self._homes = [folder, root] if root else []
         # node_modules may be a link, as in a workspace, but only to a folder of that name.
         linked = [(home / "node_modules").resolve() for home in self._homes]

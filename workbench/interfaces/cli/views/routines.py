@@ -46,7 +46,7 @@ def _(result: Paused) -> Iterator[str]:
 
 
 def _marks(result: Found | Listed) -> str:
-    marks = [mark for mark in ("paused", "received", "shared", "excluded") if getattr(result, mark, False)]
+    marks = [mark for mark in ("paused", "received", "shared", "excluded", "bundled") if getattr(result, mark, False)]
     return f" ({', '.join(marks)})" if marks else ""
 
 
