@@ -105,7 +105,7 @@ def test_a_store_on_a_read_only_disk_can_be_read_and_runs_nothing(bench, disk, p
 WRITER = """
 import sys
 from pathlib import Path
-from workbench.saving import saving
+from workbench.base.atomic_files import saving
 
 with saving(Path(sys.argv[1])) as draft:
     draft.write_text("private")

@@ -6,7 +6,7 @@ from importlib import import_module
 from workbench.interfaces.cli.views import registry
 
 # Imported in turn until one knows the result, since each loads the operations that it shows.
-MODULES = ("runs", "cases", "routines", "grants", "sharing", "folders", "recording", "porting", "revising", "auditing")
+MODULES = ("runs", "cases", "routines", "grants", "shares", "folders", "traces", "exports", "revisions", "audits")
 
 
 def _load_for(result: object) -> None:
