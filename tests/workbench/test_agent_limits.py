@@ -125,6 +125,23 @@ def test_a_models_improvement_is_limited_too(bench, methods):
     assert bench.improve("probe", lambda _: RELAY).version
     endings = [ending(bench, changed(READ, root=root)) for root in ("data", "logs", "out")]
     assert endings == ["completed", "completed", "denied"]
+    assert ending(bench, changed(READ, root="out")) == "completed"  # the denial brought the baseline back
+
+
+def test_no_improvement_is_made_that_would_be_denied_a_withheld_cases_call(bench, methods):
+    activated(bench, RELAY, task(case(GET, calls=[call(*GET)]), case(POST, calls=[call(*POST)], withheld=True)))
+    kept = bench.improve("probe", lambda _: RELAY)
+    assert (kept.version, kept.reason.endswith("--allow http:tracker:POST")) == (None, True)
+
+
+def test_doctor_names_a_call_of_the_cases_that_no_person_has_accepted(bench, agent, methods):
+    activated(bench, RELAY, showing(GET))
+    assert bench.doctor().passed
+    take_over(agent, cases=[case(POST, name="posts", calls=[call(*POST)])])
+    [advice] = bench.doctor().missing_grants["probe"]
+    assert advice.endswith("--allow http:tracker:POST")
+    bench.accept("probe", allow=["http:tracker:POST"])
+    assert bench.doctor().passed
 
 
 def test_a_bound_capability_is_accepted_by_the_persons_contract(bench, agent):

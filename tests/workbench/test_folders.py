@@ -153,7 +153,7 @@ def test_a_reverted_folder_is_not_pulled_over_and_the_advice_puts_it_live(bench,
     git("add", ".")
     git("commit", "-m", "good")
     if replaced_by == "push":
-        bench.push(folder(f"{ECHO}// bad"), good)
+        bench.push(folder(f"{ECHO}// bad", task(case(), case(1, 1))), good)
     else:
         activated(bench, f"{ECHO}// bad")
         assert (bench.status().folders[0].state, "workbench pull" in bench.drift("probe")) == ("behind", True)

@@ -15,6 +15,7 @@ from workbench.routines.routine import Approval, Routine
 from workbench.workspace import Workspace
 
 MAX_REMEMBERED_TASKS = 64
+NOT_ACCEPTED = "No person has accepted"  # begins the message of such a denial
 
 
 class Provider(NamedTuple):
@@ -76,7 +77,7 @@ def check_accepted(space: Workspace, routine: Routine, approval: Approval, name:
     if access not in accepted_access(space, routine.name, approval):
         command = f"workbench accept {routine.name} --expect {short(routine.version.id)} --allow {shlex.quote(access)}"
         raise Denied(
-            f"No person has accepted {access} for {routine.name}, and agents may use only what is accepted."
+            f"{NOT_ACCEPTED} {access} for {routine.name}, and agents may use only what is accepted."
             f" Ask a person to look at it, and to run: {command}"
         )
 

@@ -1,7 +1,7 @@
 """Looking after the store and the machine: backup, verify and doctor."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -12,11 +12,14 @@ from sqlalchemy import Connection, select, text, union
 from sandboxes.process import Worker
 from sandboxes.program import Limits, engine_identity
 from workbench.base.atomic_files import free_path, saving
+from workbench.capabilities.registry import NOT_ACCEPTED, plan_run_call
 from workbench.database import database_url
-from workbench.errors import HostFailure, Refusal
+from workbench.errors import CapabilityError, HostFailure, Refusal
+from workbench.fixtures.calls import Call
 from workbench.operations.catalog import list_routines
-from workbench.routines import records
+from workbench.routines import activation, allowances, records
 from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.routines.routine import load_routine
 from workbench.routines.version import Verdict
 from workbench.store.backup import copy_store
 from workbench.store.tables import evaluations, holdings, routines
@@ -111,4 +114,20 @@ def _missing(space: Workspace) -> dict[str, list[str]]:
             # A receiver may not learn what the owner's fixtures hold.
             fixtures = [] if routine.received else [call for case in task.cases for call in case.calls]
             missing[routine.name] = list(dict.fromkeys(missing_grants(space, task.contract, fixtures)))
+            missing[routine.name] += dict.fromkeys(_not_accepted(space, routine.name, fixtures))
     return {name: needs for name, needs in missing.items() if needs}
+
+
+def _not_accepted(space: Workspace, name: str, fixtures: Sequence[Call]) -> Iterator[str]:
+    """The denials that a version which no person chose would meet in repeating its own cases."""
+    with space.store.read() as connection:
+        state = activation.find_state(connection, space.project.id, name)
+        if not (fixtures and state and (approval := allowances.limiting_approval(connection, state))):
+            return
+        routine = load_routine(connection, state.active_version()).limited(approval)
+    for call in fixtures:
+        try:
+            plan_run_call(space, routine, call.name, call.input)
+        except CapabilityError as error:
+            if error.message.startswith(NOT_ACCEPTED):
+                yield error.message

@@ -22,7 +22,7 @@ from workbench.operations.catalog import list_routines
 from workbench.operations.diffs import diff_routines
 from workbench.operations.status import folder_of
 from workbench.operations.traces import DAY_MS
-from workbench.operations.versions import active_routine, evaluation_of, keep_routine
+from workbench.operations.versions import active_routine, evaluation_of, held_routine, keep_routine
 from workbench.routines import activation, allowances, run_history
 from workbench.routines.activation import Active, owned_state
 from workbench.routines.routine import Routine, load_routine
@@ -120,6 +120,10 @@ def packages_of(space: Workspace, routine: Routine) -> Path | None:
 def apply(space: Workspace, name: str, expect: str | None = None, *, version: str | None = None) -> Active:
     """Activate the staged revision, if it is `version` and was made from `expect`, which is active."""
     project = space.project
+    with space.store.read() as connection:
+        waiting = activation.staged_version(connection, owned_state(connection, project.id, name))
+    if waiting:  # after an upgrade, it has no evaluation on this engine yet
+        evaluation_of(space, held_routine(space, waiting))
     with space.store.write() as connection:
         state = owned_state(connection, project.id, name)
         activation.check_expected(connection, state, expect)
@@ -158,7 +162,7 @@ def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> I
     baseline = active_routine(space, name)
     result, code = Improved(name, baseline.version.id, None, ""), baseline.version.code
     if denial := _denial_of_kept_runs(space, baseline):
-        result.reason = f"an improved version could not repeat the kept runs. {denial}"
+        result.reason = f"an improved version could not repeat the cases and kept runs. {denial}"
         return result
     for draft in drafts(
         space.pool, author, "improve", baseline.task.visible(), code, packages_of(space, baseline), tries
@@ -212,6 +216,9 @@ def _denial_of_kept_runs(space: Workspace, baseline: Routine) -> str | None:
             return None
         approval = allowances.last_approval(connection, state)
         try:
+            for case in baseline.task.cases:  # a withheld one may show a call that no person has accepted
+                for call in case.calls:
+                    check_accepted(space, baseline, approval, call.name, call.input)
             for kept in run_history.traced(connection, state.project, state.name):
                 for call in kept.trace.calls:
                     if not isinstance(call.error, CallError):

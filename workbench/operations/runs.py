@@ -16,6 +16,7 @@ from workbench.base.documents import MB
 from workbench.base.instants import instant_ms, real_now_ms
 from workbench.base.json_values import short
 from workbench.capabilities.live_calls import LiveCalls, Write
+from workbench.capabilities.registry import NOT_ACCEPTED
 from workbench.errors import HostFailure, Refusal
 from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace, encode_trace
@@ -165,7 +166,7 @@ def _recover(space: Workspace, routine: Routine, finished: list[run_history.Fini
 
 def recover(space: Workspace, routine: Routine, finished: Sequence[run_history.Finished]) -> str | None:
     """Look at runs that have just ended, and say so if the baseline was restored."""
-    faults = [run for run in finished if isinstance(run.outcome, Errored) and run.outcome.code in OWN_FAULTS]
+    faults = [run for run in finished if _is_own_fault(run.outcome) or _is_not_accepted(run.outcome)]
     if not faults:
         return None
     project = space.project
@@ -191,8 +192,19 @@ def recover(space: Workspace, routine: Routine, finished: Sequence[run_history.F
     return f"Note: {reason}. Its baseline {short(version)} is active again."
 
 
+def _is_own_fault(outcome: Outcome) -> bool:
+    return isinstance(outcome, Errored) and outcome.code in OWN_FAULTS
+
+
+def _is_not_accepted(outcome: Outcome) -> bool:
+    """No person chose an improved version, so it may be denied a call that its baseline may make."""
+    return isinstance(outcome, Errored) and outcome.code == "denied" and outcome.message.startswith(NOT_ACCEPTED)
+
+
 def _is_to_blame(space: Workspace, baseline: Routine, run: run_history.Finished) -> bool:
     """Only where the baseline copes with the same input and answers, and the error is not a capability's own."""
+    if _is_not_accepted(run.outcome):
+        return True
     if (text := run.trace()) is None:
         return False
     trace, message = msgspec.json.decode(text, type=Trace), getattr(run.outcome, "message", "")

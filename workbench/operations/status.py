@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import select
 
+from workbench.acceptance.task_changes import weakenings
 from workbench.base.documents import read_text
 from workbench.base.json_values import digest, short
 from workbench.database import put
@@ -123,6 +124,9 @@ def drift(space: Workspace, name: str) -> str | None:
     advice = f"To put it live: workbench push {shlex.quote(str(folder))} --expect {short(state.version)}"
     if earlier:
         advice += " --allow-undone" if earlier.undone else ""
+        with space.store.read() as connection:
+            if weakenings(records.load_task(connection, str(state.task)), records.load_task(connection, task)):
+                advice += " --accept-changed-cases"
         cause = f"{folder} has gone back to version {short(earlier.version)} of {name}, which is not what runs"
         return f"Note: {cause}. `workbench diff {shlex.quote(str(folder))}` compares the two. {advice}"
     return f"Note: {folder} differs from the active {name} in {', '.join(edits)}, so it is not what runs. {advice}"

@@ -20,7 +20,7 @@ _LAST_CHANGE = Statement(_CHANGES.order_by(events.c.id.desc()).limit(1))
 _ALLOWED = Statement(
     select(allowances.c.access).filter_by(**{key: bindparam(key) for key in ("project", "name", "owner")})
 )
-ALLOWED = 8  # until a person allows more. An answer gives one bit about each withheld case.
+ALLOWED = 8  # until a person allows more.
 
 
 def limiting_approval(connection: Connection, state: State) -> Approval | None:
