@@ -328,11 +328,21 @@ export function episode(story: (gym: Gym) => Promise<void>) {
       step++; // only now, since input that is not JSON throws, and is no call
       return answer;
     };
+    let ended = false;
     const keep = (check: Check) => {
+      if (ended) throw new Error(`The check "${check.name}" was made after the episode had ended`);
       checks.push(check);
       steps.push(step);
     };
-    await story(bind({ call }, keep));
+    try {
+      await story(bind({ call }, keep));
+    } catch (error) {
+      // A failed check is a failure whatever follows it. Often the story threw only because of what that check found.
+      if (checks.every((check) => check.passed)) throw error;
+      console.log(`After a failed check, the episode threw ${error}`);
+      keep({ name: "The episode reaches its end", passed: false });
+    }
+    ended = true;
     // For the report. In the output, it would break the episode's cases whenever a check was moved.
     console.log(`The checks were made at steps ${JSON.stringify(steps)}`);
     const room = { left: MAX_SAW };
