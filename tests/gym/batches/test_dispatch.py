@@ -203,7 +203,7 @@ def test_a_key_that_is_written_into_a_mind_is_neither_bundled_nor_shown(lab, min
     invented(lab, lambda arm, seed: {"holds": True}, [{"name": "a", "mind": mind}], 1, out="b")
     with refused("invalid_input", "environment variable") as bundling:
         bundle_batch("b", "shared.json")
-    with refused("untrusted", "***") as asking:
+    with refused("untrusted", "[secret]") as asking:
         run_batch(bundle="b/bundle.json")
     assert "hunter2" not in bundling.value.message + asking.value.message
     assert not Path("shared.json").exists()
@@ -212,7 +212,7 @@ def test_a_key_that_is_written_into_a_mind_is_neither_bundled_nor_shown(lab, min
 def test_an_option_that_only_resembles_a_key_is_bundled(lab):
     mind = """process:sh -c 'MY_KEY="$OTHER" true' --max-tokens 5 --key-file k --monkey=1"""
     Path("e.json").write_text(json.dumps({"arms": [{"name": "a", "mind": mind}]}))
-    assert "***" not in next(bundle_batch("e.json", "shared.json", lab).powers())
+    assert "[secret]" not in next(bundle_batch("e.json", "shared.json", lab).powers())
 
 
 MODEL = [{"name": "m", "mind": "model:m"}]
