@@ -10,12 +10,26 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from workbench.base.command_help import ShowVersion, grouped
 from workbench.base.garbage_collector import uncollected
 from workbench.base.terminal import Json, ProjectFolder, new_app, print_json, say
 from workbench.errors import HostFailure, Refusal
 
 if TYPE_CHECKING:
     from workbench import Workbench
+
+# The order of --help. A command that is not named here is listed last.
+SECTIONS = {
+    "Everyday commands": ["new", "test", "push", "run", "list", "search", "show", "status", "history", "undo"],
+    "Projects and folders": ["init", "move", "pull", "diff", "types"],
+    "Access to files and services": ["grant", "grants", "revoke"],
+    "Cases from real runs": ["record", "freeze", "replay", "audit", "traces", "prune"],
+    "The steps of a push": ["prepare", "submit", "evaluate", "activate"],
+    "Changing an active routine": ["revise", "apply", "improve", "pause", "resume", "restore"],
+    "Agents and servers": ["mcp", "serve", "token"],
+    "Sharing": ["share", "unshare", "accept", "exclude", "include", "export", "import"],
+    "The store and this machine": ["backup", "verify", "doctor"],
+}
 
 app = new_app("Freeze cases, evaluate TypeScript against them in a sandbox, and run only what passed.")
 Name = Annotated[str, typer.Argument(help="The routine's name.")]
@@ -24,8 +38,10 @@ Input = Annotated[str | None, typer.Option("--input", metavar="JSON", help="The 
 T = TypeVar("T")
 
 
-@app.callback()
-def before_the_command(context: typer.Context, as_json: Json = False, project: ProjectFolder = None) -> None:
+@app.callback(cls=grouped(SECTIONS))
+def before_the_command(
+    context: typer.Context, as_json: Json = False, project: ProjectFolder = None, version: ShowVersion = False
+) -> None:
     context.obj = as_json, project
 
 
