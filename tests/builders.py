@@ -1,6 +1,7 @@
 """Small tasks and routine folders for tests."""
 
 import json
+import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,6 +58,11 @@ def live(bench, body, **contract):
     """Activate `probe`, which runs `body` on any input but null, so that live behaviour needs no recorded case."""
     source = f"export default async (input: any, host: Host) => {{ if (input === null) return null; {body} }}"
     return activated(bench, source, task(**contract))
+
+
+def tsc(path):
+    line = ["npm", "exec", "--yes", "--prefer-offline", "--package", "typescript@7.1.2", "--", "tsc", "-p", path]
+    return subprocess.run(line, capture_output=True, text=True).stdout
 
 
 @contextmanager

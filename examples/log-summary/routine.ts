@@ -8,7 +8,7 @@ export default async function ({ folder, top = 3 }: Input, host: Host) {
   const { entries } = await host.call("files.list", { root: "data", path: folder }).catch((error) => {
     return error.code === "not_found" ? host.notApplicable(`There is no folder ${folder}.`) : unreadable(error);
   });
-  const names = entries.filter((name) => name.endsWith(".log"));
+  const names = entries.filter((name: string) => name.endsWith(".log"));
   const levels: Record<string, number> = {};
   const errors = new Map<string, number>();
   for (const name of names) {

@@ -19,8 +19,9 @@ from workbench import Workbench
 from workbench.base.atomic_files import save
 from workbench.base.documents import parse_document, read_document
 from workbench.base.json_values import encode
+from workbench.capabilities.host_types import host_types
 from workbench.errors import Refusal
-from workbench.operations.folders import PACKAGE, Written
+from workbench.operations.folders import Written
 from workbench.operations.pins import Pinned
 from workbench.operations.versions import keep_routine
 from workbench.routines.bundled import product_modules
@@ -44,8 +45,9 @@ def new_episode(name: str | Path) -> Written:
     text = files["task.yaml"].replace("CAPABILITIES", verbs).replace("NAME", encode(folder.resolve().name).decode())
     task = freeze_task(parse_document(text, folder / "task.yaml", "invalid_task", 1), str(folder), draft=True)
     # Copies for the editor alone: a submit always bundles the installed modules.
-    types = [PACKAGE / "host.d.ts", *product_modules().values()]
-    files |= {"task.yaml": text} | {f".types/{file.name}": file.read_text("utf-8") for file in types}
+    types = product_modules().values()
+    files |= {"task.yaml": text, ".types/host.d.ts": host_types()}
+    files |= {f".types/{file.name}": file.read_text("utf-8") for file in types}
     for file, content in files.items():
         save(folder / file, content.encode())
     return Written(task.name, str(folder), sorted(files))

@@ -11,15 +11,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.builders import activated, call, case, folder, refused, task
+from tests.builders import activated, call, case, folder, refused, task, tsc
 from workbench import Workbench
 
 ECHO = "export default (input) => input\n"
-
-
-def tsc(path):
-    line = ["npm", "exec", "--yes", "--prefer-offline", "--package", "typescript@7.1.2", "--", "tsc", "-p", path]
-    return subprocess.run(line, capture_output=True, text=True).stdout
 
 
 def test_a_new_folder_passes_and_its_types_follow_the_schemas(bench):

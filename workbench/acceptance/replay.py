@@ -11,7 +11,8 @@ from sandboxes.pool import Pool
 from workbench.acceptance.differences import differences
 from workbench.base.instants import instant_ms
 from workbench.base.json_values import encode
-from workbench.fixtures.calls import READS, Answers, Mode, problems
+from workbench.capabilities.registry import reads_files
+from workbench.fixtures.calls import Answers, Mode, problems
 from workbench.fixtures.matching import CallSketch, find_mismatch
 from workbench.fixtures.trace import Trace
 from workbench.routines.invocation import Invocation
@@ -82,7 +83,10 @@ def trace_job(trace: Trace, mode: Mode) -> bytes:
 
 def mode_for(trace: Trace, wanted: Mode) -> Mode:
     """A trace is matched loosely only if its calls would make a valid case under that mode."""
-    return "exact_calls" if wanted == "exact_calls" or next(problems(trace.calls, wanted, READS), None) else wanted
+    if wanted == "exact_calls":
+        return wanted
+    reads = {call.name for call in trace.calls if reads_files(call.name)}
+    return "exact_calls" if next(problems(trace.calls, wanted, reads), None) else wanted
 
 
 def _outcome(routine: Routine, trace: Trace, report: Report, mode: Mode) -> Outcome:

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 
 import msgspec
 
+from workbench.capabilities.registry import reads_files
 from workbench.capabilities.secrets import _however_escaped
-from workbench.fixtures.calls import READS
 from workbench.fixtures.trace import Trace
 
 MIN_LENGTH = 6  # a shorter value could not be replaced without changing ordinary data
@@ -35,7 +35,7 @@ class Masked(NamedTuple):
 def mask_credentials(trace: Trace, expected: Mapping[str, Any] | None = None) -> Masked:
     """`expected` is a corrected outcome, which may quote a credential too."""
     document = msgspec.to_builtins(trace)
-    exchanges = [call for call in document["calls"] if call["name"] not in READS]
+    exchanges = [call for call in document["calls"] if not reads_files(call["name"])]
     found = {secret: name for name, text in _texts(exchanges) for name, secret in _credentials(name, text)}
     if not found:
         return Masked(trace, expected, [])

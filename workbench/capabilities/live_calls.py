@@ -9,8 +9,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from sandboxes.outcomes import HostCall
+from workbench.capabilities.permissions import plan_run_call
 from workbench.capabilities.provider import NothingDone, Plan
-from workbench.capabilities.registry import plan_run_call
+from workbench.capabilities.registry import is_parallel
 from workbench.errors import CapabilityError, Denied
 from workbench.routines.invocation import Invocation
 from workbench.workspace import Workspace
@@ -40,7 +41,7 @@ class LiveCalls:
         self.writes: list[Write] = []
 
     def perform(self, name: str, call_input: Any) -> Any:
-        if not self._ahead and name == "http.request":
+        if not self._ahead and is_parallel(name) and len(self._invocation.round) > 1:
             self._start_reads(self._invocation.round)
         if self._ahead:
             return self._ahead.popleft().result()
@@ -50,7 +51,8 @@ class LiveCalls:
         if not self._effects:
             advice = "To let a draft do that, add --allow-effects (`allow_effects` in Python)."
             raise Denied(f"{name} ({plan.target}) could change something. {advice}")
-        self.writes.append(write := Write(name, plan.target, "maybe"))
+        write = Write(name, plan.target, "maybe")
+        self.writes.append(write)
         self._on_write()
         try:
             result = plan.carry_out()
@@ -64,13 +66,16 @@ class LiveCalls:
         return result
 
     def _start_reads(self, requests: Sequence[HostCall]) -> None:
-        """HTTP reads that were made together wait for the network together. Their answers still go back in order."""
+        """Reads that were made together wait for the network together. Their answers still go back in order."""
         plans = []
-        for request in islice(requests, AT_ONCE if len(requests) > 1 else 0):
+        for request in islice(requests, AT_ONCE):
+            if not is_parallel(request.name):
+                break
             try:
-                if request.name != "http.request" or (plan := self._plan(request.name, request.input)).writes:
-                    break
+                plan = self._plan(request.name, request.input)
             except CapabilityError:  # it is raised again when its turn comes
+                break
+            if plan.writes:
                 break
             plans.append(plan)
         threads = ThreadPoolExecutor(AT_ONCE)

@@ -1,30 +1,104 @@
-"""What every provider of capabilities works with: its grant, and the plan of a call."""
+"""What a provider declares: its capabilities, its grant, and how it plans a call."""
 
 import codecs
 import re
-import shlex
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
+from urllib.parse import urlsplit
 
-import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, select
 
-from workbench.base.json_values import encode
-from workbench.database import Statement, put
-from workbench.errors import CapabilityError, Denied, Refusal
-from workbench.store.tables import grants
-from workbench.workspace import Workspace
+from workbench.errors import CapabilityError, Refusal
+
+if TYPE_CHECKING:
+    from workbench.capabilities.secrets import Secrets
+    from workbench.routines.task import Contract
+    from workbench.workspace import Workspace
 
 # Python knows these as codecs, but no file is saved in them, and some take quadratic time.
 NOT_ENCODINGS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined"}
-S = TypeVar("S", bound=Struct)
-_BODY = Statement(select(grants.c.body).filter_by(**{key: bindparam(key) for key in ("project", "kind", "name")}))
+
+
+class Grant(Struct, tag_field="kind", kw_only=True):
+    """The stored form of a grant. A subclass's `tag` is the KIND in `workbench grant KIND` and in `grant_KIND`."""
+
+    name: str
+    routines: list[str]  # empty for all of the project's routines
+    format: int = 1
+
+    @classmethod
+    def kind(cls) -> str:
+        return str(cls.__struct_config__.tag)
+
+    @classmethod
+    def example_arguments(cls, right: str) -> str:
+        """What follows `workbench grant KIND NAME` in the command that a denial suggests."""
+        return "..."
+
+    def right(self) -> str:
+        """What it allows, for people. It completes "every routine may"."""
+        raise NotImplementedError
+
+    def refusal(self, space: "Workspace", right: str, secrets: "Secrets") -> str | None:
+        """Why it does not give `right` at this moment, or None if it does. It completes "The KIND grant NAME"."""
+        return None
+
+    def variables(self) -> list[str]:
+        """The environment variables that hold its secrets. Their values are removed from results and errors."""
+        return []
+
+    def credentials(self) -> set[str]:
+        """Credentials that the operator wrote into the grant itself. They are removed from errors."""
+        return set()
+
+    def shown(self, to_agent: bool) -> Self:
+        """The grant as it is listed. If it can hold credentials, return a copy without them."""
+        return self
+
+
+class Help(NamedTuple):
+    """How a parameter of a `grant_KIND` function appears in `workbench grant KIND`. Put it in `Annotated`."""
+
+    text: str
+    metavar: str | None = None
+    option: str | None = None  # by default, the parameter's name with dashes
+
+
+GrantName = Annotated[str, Help("The name by which routines ask for it.")]
+Writable = Annotated[bool, Help("Allow changes too.")]
+Routines = Annotated[Sequence[str], Help("Only for this routine. Repeatable.", "NAME", "--routine")]
+BearerVariable = Annotated[str | None, Help("Send its value as a bearer token.", "VARIABLE")]
+
+
+class Capability(NamedTuple):
+    input: Any  # the Struct that checks a call's input, and gives its TypeScript type
+    result: str  # a TypeScript type. `Value` in it stands for a type that the routine chooses
+    right: str = "read"  # the least that a call needs of a grant. `doctor` uses it where no case shows a call
+    reads_files: bool = False  # `read_only_behavior` allows only such calls, and an agent may add them to a contract
+    parallel: bool = False  # reads that a routine makes together may run on several threads
+
+
+class Need(NamedTuple):
+    """What one call needs. A person accepts it for an agent's version as KIND:GRANT:RIGHT."""
+
+    grant: str
+    right: str  # one word
+
+
+class LiveCall(NamedTuple):
+    """A call whose input is checked, and which its grant allows."""
+
+    space: "Workspace"
+    caller: "Contract | None"  # None if no routine makes it
+    name: str
+    input: Any  # an instance of the capability's `input`
+    grant: Any  # an instance of the provider's `grant`, if it has one
+    secrets: "Secrets"
 
 
 class Plan(NamedTuple):
     target: str  # what it acts on, for people
-    writes: bool
+    writes: bool  # False if it only reads
     carry_out: Callable[[], Any]
 
 
@@ -32,13 +106,22 @@ class NothingDone(CapabilityError):
     """A failure after which nothing can have changed."""
 
 
-def shaped(call_input: Any, shape: type[S]) -> S:
-    try:
-        return msgspec.convert(call_input, shape)
-    except msgspec.ValidationError as error:
-        raise CapabilityError(
-            "invalid_input", f"{error}. It takes {', '.join(shape.__struct_encode_fields__)}."
-        ) from None
+class Provider(NamedTuple):
+    """`capabilities` are by name. A name such as `mcp.*` stands for all the names that begin so. Then the name alone
+    must say what a call needs, and a contract that declares the name has accepted every call to it.
+
+    `need` takes a call's name and checked input. `plan` must change nothing; only the plan's `carry_out` acts.
+
+    `make_grant` takes the workspace and the operator's arguments, and returns a new grant or raises Refusal. Its
+    signature and the first line of its docstring become `Workbench.grant_KIND` and `workbench grant KIND`.
+    """
+
+    capabilities: Mapping[str, Capability]
+    need: Callable[[str, Any], Need]
+    plan: Callable[[LiveCall], Plan]
+    grant: type[Grant] | None = None
+    make_grant: Callable[..., Grant] | None = None
+    usual_error: str = "failed"  # the code with which an audit makes a call fail
 
 
 def as_text(data: bytes, encoding: str, what: str) -> str:
@@ -53,93 +136,13 @@ def as_text(data: bytes, encoding: str, what: str) -> str:
         raise CapabilityError("invalid_input", f"{encoding!r} is not a known `encoding`.") from None
 
 
-class Grant(Struct, tag_field="kind", kw_only=True):
-    name: str
-    routines: list[str]  # empty for all of the project's routines
-    format: int = 1
-
-    @classmethod
-    def kind(cls) -> str:
-        return str(cls.__struct_config__.tag)
-
-    def variables(self) -> list[str]:
-        """The environment variables that hold its secrets."""
-        return []
-
-    def right(self) -> str:
-        """What it allows, for people."""
-        raise NotImplementedError
-
-
-class FilesGrant(Grant, tag="files", kw_only=True):
-    folder: str  # relative to the project's folder, where it is inside that
-    write: bool
-
-    def right(self) -> str:
-        return f"read{' and write' if self.write else ''} {self.folder}"
-
-
-class HttpGrant(Grant, tag="http", kw_only=True):
-    url: str
-    write: bool
-    bearer_env: str | None
-    basic_env: str | None
-    header_env: dict[str, str]
-    query_env: dict[str, str]
-
-    def variables(self) -> list[str]:
-        return [*filter(None, [self.bearer_env, self.basic_env]), *self.header_env.values(), *self.query_env.values()]
-
-    def right(self) -> str:
-        return f"{'send any request to' if self.write else 'read'} {self.url}"
-
-
-class McpGrant(Grant, tag="mcp", kw_only=True):
-    command: list[str]
-    url: str | None
-    tools: list[str]
-    read_tools: list[str]  # the operator's word that they change nothing
-    env: dict[str, str]
-    secret_env: list[str]
-    bearer_env: str | None
-
-    def variables(self) -> list[str]:
-        return [*filter(None, [self.bearer_env]), *self.secret_env]
-
-    def right(self) -> str:
-        tools = [*self.tools, *(f"{tool} (reads only)" for tool in self.read_tools)]
-        return f"call {', '.join(tools)} of {self.url or shlex.join(self.command)}"
-
-
-AnyGrant = FilesGrant | HttpGrant | McpGrant
-G = TypeVar("G", bound=Grant)
-
-
-def keep(connection: Connection, project: str, grant: Grant) -> None:
-    if not grant.name or not grant.name.isprintable():
-        raise Refusal("invalid_input", f"{grant.name!r} cannot name a grant. Use a word, such as data.")
-    if not all(re.fullmatch("[A-Z_][A-Z0-9_]*", variable) for variable in grant.variables()):
-        advice = "Give the variable's name in capitals, such as API_TOKEN, without a $."
-        raise Refusal("invalid_input", f"A secret is named by its environment variable, never by its value. {advice}")
-    put(connection, grants, project=project, kind=grant.kind(), name=grant.name, body=encode(grant))
-
-
-def listed(connection: Connection, project: str) -> list[AnyGrant]:
-    bodies = select(grants.c.body).where(grants.c.project == project).order_by(grants.c.kind, grants.c.name)
-    decode = msgspec.json.Decoder(AnyGrant).decode
-    return [decode(body) for body in connection.scalars(bodies)]
-
-
-def granted(space: Workspace, routine: str, kind: type[G], name: str, command: str) -> G:
-    """The grant as it stands now. Raises Denied, with the `command` that would give it."""
-    key = {"project": space.project.id, "kind": kind.kind(), "name": name}
-    with space.store.read() as connection:
-        rows = _BODY.rows(connection, key) if name.isprintable() else None
-    if not rows:
-        raise Denied(f"This project has no {kind.kind()} grant named {name[:100]!r}. To give it: {command}")
-    grant = msgspec.json.decode(rows[0][0], type=kind)
-    if grant.routines and routine not in grant.routines:
-        raise Denied(
-            f"The grant {name!r} is limited to {', '.join(grant.routines)}. Grant it again with --routine {routine}."
-        )
-    return grant
+def check_base_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        has_host = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_plain = has_host and not re.search(r"[\s?#]", url) and "@" not in parts.netloc
+    except ValueError:
+        is_plain = False
+    if not is_plain:
+        advice = "Give a base such as https://api.example.com/v1, and name secrets by their environment variables."
+        raise Refusal("invalid_input", f"The URL must be http or https, with no login, query or fragment. {advice}")

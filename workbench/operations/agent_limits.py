@@ -6,8 +6,8 @@ from sqlalchemy import Connection, select
 from sandboxes.outcomes import Errored
 from workbench.acceptance.task_changes import demand, weakenings
 from workbench.base.json_values import encode, short
+from workbench.capabilities.registry import reads_files
 from workbench.errors import Refusal
-from workbench.fixtures.calls import READS
 from workbench.routines import activation, allowances, records
 from workbench.routines.activation import State
 from workbench.routines.bundled import HELD_OUT
@@ -111,7 +111,8 @@ def check_undo(connection: Connection, state: State) -> None:
 
 
 def _check_gains(active: Task | None, new: Task, command: str) -> None:
-    if gained := set(new.contract.capabilities) - {*READS, *(active.contract.capabilities if active else [])}:
+    before = active.contract.capabilities if active else []
+    if gained := [name for name in new.contract.capabilities if name not in before and not reads_files(name)]:
         raise _needs_person(f"That version would newly call {', '.join(sorted(gained))}.", command)
 
 

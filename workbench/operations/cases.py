@@ -13,10 +13,11 @@ from workbench.base.documents import MB
 from workbench.base.json_values import NotJson, canonical, encode, short
 from workbench.capabilities.credentials import Masked, mask_credentials
 from workbench.capabilities.live_calls import Write
+from workbench.capabilities.permissions import check_accepted, is_open_to_agents, plan_call
 from workbench.capabilities.provider import Plan
-from workbench.capabilities.registry import check_accepted, is_open_to_agents, plan_call
+from workbench.capabilities.registry import reads_files
 from workbench.errors import CapabilityError, Denied, Refusal
-from workbench.fixtures.calls import READS, Call, CallError, describe
+from workbench.fixtures.calls import Call, CallError, describe
 from workbench.fixtures.matching import CallSketch
 from workbench.fixtures.trace import Trace
 from workbench.operations import agent_limits
@@ -150,7 +151,7 @@ def _add(space: Workspace, file: Path, old: Task, made: Masked, document: dict[s
         Copied(what, len(encode(value)))
         for what, value in (("the input", case.input), ("the expectation", case.expected))
     ]
-    effects = sorted({call.name for call in case.calls} - set(READS))
+    effects = sorted({call.name for call in case.calls if not reads_files(call.name)})
     return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]], effects, made.fields)
 
 
@@ -231,7 +232,7 @@ def _plan_read(space: Workspace, routine: Routine | None, call: CallSketch) -> P
     """A grant for named routines is open to an agent only as far as a person has accepted it for `routine`."""
     if routine and call.name not in routine.contract.capabilities:
         routine = None
-    plan = plan_call(space, routine.name if routine else "", call.name, call.input)
+    plan = plan_call(space, routine.contract if routine else None, call.name, call.input)
     if plan.writes:
         raise Denied(f"{call.name} could change something, so it cannot be recorded here. Write its fixture by hand.")
     if routine and space.actor == "agent" and not is_open_to_agents(space, call.name, call.input):

@@ -6,7 +6,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, and_, bindparam, func, select
 
 from workbench.base.instants import instant_text
-from workbench.capabilities.registry import accepted_access
+from workbench.capabilities.permissions import accepted_access
 from workbench.database import Statement
 from workbench.errors import Refusal
 from workbench.operations.diffs import find_routine

@@ -12,6 +12,7 @@ from workbench.acceptance.task_changes import weakenings
 from workbench.base.atomic_files import saving
 from workbench.base.documents import parse_document, read_text
 from workbench.base.json_values import canonical, encode
+from workbench.capabilities.host_types import host_types
 from workbench.errors import Refusal, Unfinished
 from workbench.operations.sources import source_warning
 from workbench.operations.status import earlier_version_in, folder_of, holds, remember_folder
@@ -50,7 +51,7 @@ def _template(name: str) -> str:
 
 
 def editor_files(folder: Path, contract: Contract) -> dict[str, str]:
-    files = {"types.d.ts": typings(contract), "host.d.ts": (PACKAGE / "host.d.ts").read_text("utf-8")}
+    files = {"types.d.ts": typings(contract), "host.d.ts": host_types()}
     # A file is ours to replace only if it starts as ours does.
     ours = {
         name: text for name, text in files.items() if _text_at(folder / name, text).startswith(text.partition("\n")[0])

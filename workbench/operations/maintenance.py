@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select, text, union
 from sandboxes.process import Worker
 from sandboxes.program import Limits, engine_identity
 from workbench.base.atomic_files import free_path, saving
-from workbench.capabilities.registry import NOT_ACCEPTED, plan_run_call
+from workbench.capabilities.permissions import NOT_ACCEPTED, missing_grants, plan_run_call
 from workbench.database import database_url
 from workbench.errors import CapabilityError, HostFailure, Refusal
 from workbench.fixtures.calls import Call
@@ -104,8 +104,6 @@ def doctor(space: Workspace) -> Diagnosis:
 
 
 def _missing(space: Workspace) -> dict[str, list[str]]:
-    from workbench.capabilities.needs import missing_grants
-
     missing = {}
     for routine in list_routines(space).routines if space.existing_project() else []:
         if routine.task:

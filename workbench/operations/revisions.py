@@ -14,7 +14,7 @@ from workbench.acceptance.replay import mode_for, trace_job
 from workbench.acceptance.task_changes import extended, with_one_withheld
 from workbench.base.instants import real_now_ms
 from workbench.base.json_values import short
-from workbench.capabilities.registry import check_accepted
+from workbench.capabilities.permissions import check_accepted
 from workbench.errors import Denied, Refusal, WorkbenchError
 from workbench.fixtures.calls import CallError
 from workbench.operations.activation import activate_in

@@ -16,7 +16,7 @@ from workbench.base.documents import MB
 from workbench.base.instants import instant_ms, real_now_ms
 from workbench.base.json_values import short
 from workbench.capabilities.live_calls import LiveCalls, Write
-from workbench.capabilities.registry import NOT_ACCEPTED
+from workbench.capabilities.permissions import NOT_ACCEPTED
 from workbench.errors import HostFailure, Refusal
 from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace, encode_trace

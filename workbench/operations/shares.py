@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from workbench.capabilities import provider
+from workbench.capabilities import grants
 from workbench.database import put, remove
 from workbench.errors import Refusal
 from workbench.routines import activation, allowances, records, search_index
@@ -100,7 +100,7 @@ def _accept_shared(connection: Connection, standing: Standing, actor: str) -> li
 def _check_access(connection: Connection, standing: Standing, access: str) -> None:
     standing.state.active_version()
     declared = records.load_task(connection, str(standing.state.task)).contract.capabilities
-    granted = {f"{grant.kind()}:{grant.name}" for grant in provider.listed(connection, standing.project)}
+    granted = {f"{grant.kind()}:{grant.name}" for grant in grants.listed(connection, standing.project)}
     grant, _, right = access.rpartition(":")
     if access not in declared and not (grant in granted and right.isalnum()):
         advice = "Copy it from the denial. It looks like files:data:write or http:tracker:POST."

@@ -12,6 +12,7 @@ from workbench.base.documents import check_size, read_document
 from workbench.base.garbage_collector import uncollected
 from workbench.base.instants import instant_ms, instant_text
 from workbench.base.json_values import NotJson, canonical
+from workbench.capabilities.registry import reads_files
 from workbench.errors import Refusal
 from workbench.fixtures import calls
 from workbench.routines.task import (
@@ -140,8 +141,8 @@ def _contract_problems(contract: Contract, mode: calls.Mode) -> Iterator[str]:
     for name in contract.capabilities:
         if not CAPABILITY.fullmatch(name):
             yield f"{name!r} cannot name a capability: use a dotted name, such as files.read"
-        if mode == "read_only_behavior" and name not in calls.READS:
-            yield f"read_only_behavior allows only files.read and files.list: use exact_calls for {name}"
+        if mode == "read_only_behavior" and not reads_files(name):
+            yield f"read_only_behavior allows only reads of files, such as files.read: use exact_calls for {name}"
 
 
 def _case_problems(case: Case, contract: Contract, mode: calls.Mode) -> Iterator[str]:

@@ -17,6 +17,7 @@ from workbench.acceptance.audit.literals import leaves
 from workbench.acceptance.audit.mutants import hurried
 from workbench.base.instants import instant_ms
 from workbench.base.json_values import canonical, decode, digest, encode
+from workbench.capabilities.registry import usual_error
 from workbench.fixtures.calls import NOT_RECORDED, Answers, CallError
 from workbench.fixtures.trace import Trace
 from workbench.routines.invocation import Invocation
@@ -25,7 +26,6 @@ from workbench.routines.routine import Routine, input_text
 from workbench.routines.task import Case
 
 NOW = "2026-01-01T00:00:00.000Z"
-USUAL_ERRORS = {"files": "not_found", "http": "http_503", "mcp": "tool_error"}
 PART = 250
 MAX_FAILURES = 10
 MAX_KILLED_WORKERS = 6
@@ -97,7 +97,7 @@ class Fuzzer:
         failing = ((case, at) for case in self._cases for at, call in enumerate(case.calls) if call.error is UNSET)
         for case, at in islice(failing, count // 4):
             name = case.calls[at].name
-            error = CallError(USUAL_ERRORS.get(name.partition(".")[0], "failed"), "The audit made this call fail.")
+            error = CallError(usual_error(name), "The audit made this call fail.")
             yield replace(_with_answer(case, at, result=UNSET, error=error), name=name)
         seen = {self._job(case) for case in self._cases}
         for _ in range(max(count // PART, 1) * 5):  # a narrow schema has only so many inputs

@@ -1,9 +1,17 @@
-"""Commands that give routines the right to reach something, and take it back."""
+"""Commands that give routines the right to reach something, and take it back.
 
+`workbench grant KIND` is made from the signature of the provider's `make_grant`. A parameter after the `*` is an
+option, and one before it is an argument. A sequence is given by repeating it, and a mapping as NAME=VALUE.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
 
-from typer import Argument, Option
+import typer
+from typer.core import TyperGroup
 
 from workbench.base.terminal import new_app
 from workbench.errors import Refusal
@@ -12,78 +20,80 @@ from workbench.interfaces.cli.app import app, command
 if TYPE_CHECKING:
     from workbench import Workbench
 
-grant = new_app("Let the project's routines reach something.")
-app.add_typer(grant, name="grant")
 
-Label = Annotated[str, Argument(help="The name by which routines ask for it.")]
-Write = Annotated[bool, Option("--write", help="Allow changes too.")]
-Routines = Annotated[list[str] | None, Option("--routine", metavar="NAME", help="Only for this routine. Repeatable.")]
-Bearer = Annotated[str | None, Option(metavar="VARIABLE", help="Send its value as a bearer token.")]
-Words = list[str] | None
+class GrantCommands(TyperGroup):
+    """Imports the providers only once the group is entered, so that `workbench --help` does not wait for them."""
 
+    def list_commands(self, ctx: Any) -> list[str]:
+        self._load()
+        return super().list_commands(ctx)
 
-def _pairs(given: Words, form: str) -> dict[str, str]:
-    if not all(pair.partition("=")[0] and "=" in pair for pair in given or []):
-        raise Refusal("invalid_input", f"An option is not in the form {form}. Correct it.")
-    return dict(pair.split("=", 1) for pair in given or [])
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        self._load()
+        return super().get_command(ctx, cmd_name)
 
+    def _load(self) -> None:
+        from workbench.capabilities.registry import grant_makers
 
-@command(group=grant)
-def files(bench: "Workbench", root: Label, folder: Path, write: Write = False, routines: Routines = None) -> object:
-    """Let routines read a folder."""
-    return bench.grant_files(root, folder, write=write, routines=routines or [])
-
-
-@command(group=grant)
-def http(
-    bench: "Workbench",
-    service: Label,
-    url: str,
-    write: Write = False,
-    bearer_env: Bearer = None,
-    basic_env: Annotated[str | None, Option(metavar="VARIABLE", help="Log in with its value, USER:PASSWORD.")] = None,
-    header_env: Annotated[Words, Option(metavar="HEADER=VARIABLE", help="Send a secret in a header.")] = None,
-    query_env: Annotated[Words, Option(metavar="NAME=VARIABLE", help="Send a secret in the query.")] = None,
-    routines: Routines = None,
-) -> object:
-    """Let routines send GET and HEAD requests under a URL."""
-    return bench.grant_http(
-        service,
-        url,
-        write=write,
-        bearer_env=bearer_env,
-        basic_env=basic_env,
-        header_env=_pairs(header_env, "HEADER=VARIABLE"),
-        query_env=_pairs(query_env, "NAME=VARIABLE"),
-        routines=routines or [],
-    )
+        if not self.commands:
+            group = new_app("")
+            for kind, make_grant in grant_makers().items():
+                command(kind, group=group)(_grant_command(make_grant))
+            self.commands = typer.main.get_group(group).commands
 
 
-@command(group=grant)
-def mcp(
-    bench: "Workbench",
-    server: Label,
-    words: Annotated[Words, Argument(metavar="[-- COMMAND...]", help="What starts the server.")] = None,
-    url: Annotated[str | None, Option(help="The server's address, in place of a command.")] = None,
-    tool: Annotated[Words, Option(metavar="NAME", help="A tool that may change something. Repeatable.")] = None,
-    read_tool: Annotated[Words, Option(metavar="NAME", help="A tool that only reads. Repeatable.")] = None,
-    env: Annotated[Words, Option(metavar="NAME=VALUE", help="A setting for the command. It is stored.")] = None,
-    secret_env: Annotated[Words, Option(metavar="VARIABLE", help="A secret that is passed to the command.")] = None,
-    bearer_env: Bearer = None,
-    routines: Routines = None,
-) -> object:
-    """Let routines call named tools of an MCP server."""
-    return bench.grant_mcp(
-        server,
-        words or [],
-        url=url,
-        tools=tool or [],
-        read_tools=read_tool or [],
-        env=_pairs(env, "NAME=VALUE"),
-        secret_env=secret_env or [],
-        bearer_env=bearer_env,
-        routines=routines or [],
-    )
+app.add_typer(new_app("Let the project's routines reach something."), name="grant", cls=GrantCommands)
+
+
+def _grant_command(make_grant: Callable[..., Any]) -> Callable[..., object]:
+    space, *declared = inspect.signature(make_grant).parameters.values()
+
+    def give(bench: "Workbench", **typed: Any) -> object:
+        from workbench.operations.grants import grant_operation
+
+        given = [parameter for parameter in declared if typed[parameter.name] is not None]
+        return grant_operation(make_grant)(bench, **{one.name: _python_value(one, typed[one.name]) for one in given})
+
+    give.__doc__ = (make_grant.__doc__ or "").partition("\n")[0]
+    give.__signature__ = inspect.Signature([space, *map(_for_typer, declared)])  # type: ignore[attr-defined]
+    return give
+
+
+def _described(parameter: inspect.Parameter) -> tuple[Any, Any]:
+    """Its type without `| None`, and its Help."""
+    from workbench.capabilities.provider import Help
+
+    kind, help_ = parameter.annotation, Help("")
+    if get_origin(kind) is Annotated:
+        kind, help_ = get_args(kind)
+    if get_origin(kind) in (Union, UnionType):
+        choices = [choice for choice in get_args(kind) if choice is not NoneType]
+        kind = Path if Path in choices else choices[0]
+    return kind, help_
+
+
+def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
+    kind, help_ = _described(parameter)
+    if get_origin(kind) in (Sequence, Mapping):
+        kind = list[str]
+        if parameter.default is not parameter.empty:
+            parameter = parameter.replace(default=None)
+    if parameter.kind is parameter.KEYWORD_ONLY:
+        option = help_.option or f"--{parameter.name.replace('_', '-')}"
+        info = typer.Option(option, help=help_.text, metavar=help_.metavar)
+    else:
+        info = typer.Argument(help=help_.text, metavar=help_.metavar)
+    return parameter.replace(annotation=Annotated[kind, info])
+
+
+def _python_value(parameter: inspect.Parameter, typed: Any) -> Any:
+    kind, help_ = _described(parameter)
+    if get_origin(kind) is not Mapping:
+        return typed
+    pairs = [word.partition("=") for word in typed]
+    if not all(name and equals for name, equals, _ in pairs):
+        raise Refusal("invalid_input", f"An option is not in the form {help_.metavar or 'NAME=VALUE'}. Correct it.")
+    return {name: value for name, _, value in pairs}
 
 
 @command()
@@ -93,6 +103,6 @@ def grants(bench: "Workbench") -> object:
 
 
 @command()
-def revoke(bench: "Workbench", kind: Annotated[str, Argument(help="files, http or mcp.")], name: str) -> object:
+def revoke(bench: "Workbench", kind: Annotated[str, typer.Argument(help="Such as files.")], name: str) -> object:
     """Take a grant back."""
     return bench.revoke(kind, name)

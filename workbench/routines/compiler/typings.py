@@ -11,14 +11,18 @@ PLAIN = {"string": "string", "number": "number", "integer": "number", "boolean":
 
 
 def typings(contract: Contract) -> str:
-    lines = ["// Written by `workbench types` from the task's schemas."]
-    for name, schema in ("Input", contract.input_schema), ("Output", contract.output_schema):
-        translator = _Translator(name, schema)
-        for pointer in translator.pointers:  # grows as references are met
-            lines.append(
-                f"export type {translator.name_of(pointer)} = {translator.type_of(translator.at(pointer), '')};"
-            )
-    return "\n\n".join(lines) + "\n"
+    types = declarations("Input", contract.input_schema) + declarations("Output", contract.output_schema)
+    exports = [f"export {declaration}" for declaration in types]
+    return "\n\n".join(["// Written by `workbench types` from the task's schemas.", *exports]) + "\n"
+
+
+def declarations(name: str, schema: Any) -> list[str]:
+    """`type NAME = ...;`, and one more with a number after the name for each part that the schema refers to."""
+    translator = _Translator(name, schema)
+    found = []
+    for pointer in translator.pointers:  # it grows as references are met
+        found.append(f"type {translator.name_of(pointer)} = {translator.type_of(translator.at(pointer), '')};")
+    return found
 
 
 class _Translator:
@@ -65,9 +69,13 @@ class _Translator:
         if not properties:
             values = "patternProperties" in schema or schema.get("additionalProperties", True)
             return f"{{ [key: string]: {self.type_of(values, indent)} }}"
-        lines = [
-            f"{indent}  {key if re.fullmatch(r'[A-Za-z_][A-Za-z0-9_]*', key) else json.dumps(key)}"
-            f"{'' if key in schema.get('required', []) else '?'}: {self.type_of(value, indent + '  ')};\n"
-            for key, value in properties.items()
-        ]
-        return f"{{\n{''.join(lines)}{indent}}}"
+        lines = ["{"]
+        for key, value in properties.items():
+            if isinstance(value, dict) and "description" in value:
+                comment = " ".join(str(value["description"]).split()).replace("*/", "* /")
+                lines.append(f"{indent}  /** {comment} */")
+            label = key if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", key) else json.dumps(key)
+            if key not in schema.get("required", []):
+                label += "?"
+            lines.append(f"{indent}  {label}: {self.type_of(value, indent + '  ')};")
+        return "\n".join([*lines, f"{indent}}}"])
