@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pathlib import Path
+from types import MethodType
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.workspace import Workspace
@@ -45,6 +46,20 @@ class Workbench(Workspace):
         """By default, the store and project that the command would use. For `options`, see Workspace."""
         return cls(store, project, **options)
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            """A declared operation that has no line below. A type checker does not know it, but it can be called."""
+            if not name.startswith("_"):
+                from workbench.operations import grants, registry
+
+                if declared := registry.all_operations().get(name):
+                    return MethodType(declared.function, self)
+                if name.startswith("grant_"):
+                    return MethodType(getattr(grants, name), self)
+            raise AttributeError(f"Workbench has no attribute {name!r}.", name=name, obj=self)
+
+    # Each line gives type checkers an operation's signature, and lets it load without the other modules.
     prepare = operations.versions.prepare
     submit = operations.versions.submit
     evaluate = operations.versions.evaluate

@@ -4,12 +4,12 @@ import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from importlib.metadata import version
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response, Security
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from starlette.requests import ClientDisconnect
 
 from workbench.api import Workbench
@@ -17,9 +17,9 @@ from workbench.base.documents import check_size, parse_json
 from workbench.base.instants import real_now_ms
 from workbench.base.json_values import digest, encode
 from workbench.errors import Refusal, WorkbenchError
-from workbench.interfaces import remote
-from workbench.interfaces.remote import REQUESTS, error_json, parse_request, summary
-from workbench.operations.tokens import SCOPES, Scope, new_token, scope_of
+from workbench.interfaces.remote import OPERATIONS, RemoteOperation, error_json
+from workbench.operations.registry import SCOPES, Scope
+from workbench.operations.tokens import new_token, scope_of
 
 LIFETIME_MS = 12 * 60 * 60 * 1000
 MAX_BODY_MB = 32
@@ -36,6 +36,7 @@ STATUSES = {
 }
 T = TypeVar("T")
 Endpoint = Callable[[Request], Awaitable[Response]]
+BEARER = HTTPBearer(scheme_name="token", auto_error=False)
 HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
 
 
@@ -105,6 +106,11 @@ class Gate:
             raise Refusal("forbidden", f"This needs a token with the scope {needed}, and yours has {scope}.")
         return self._person if scope == "admin" else self._agent
 
+    async def admit_caller(self, request: Request, needed: Scope) -> Workbench:
+        self.check_address(request)
+        bearer = await BEARER(request)
+        return self.admit(bearer.credentials if bearer else "", needed)
+
     def sign_in(self, token: str, old_cookie: str) -> str:
         """Start a session for the pages in place of the browser's old one, and return its cookie."""
         self.admit(token, "admin")
@@ -154,30 +160,56 @@ class Refused(msgspec.Struct):
     error: Problem
 
 
+class DirectRoute(APIRoute):
+    """Calls its endpoint with the request alone. FastAPI's resolving of dependencies would add a tenth to a short run.
+
+    So the route's dependencies are only documented, and the endpoint must check the token itself.
+    """
+
+    def get_route_handler(self) -> Callable[..., Any]:
+        return self.endpoint
+
+
 def add_api(app: FastAPI, gate: Gate) -> None:
-    for name, kind in REQUESTS.items():
-        app.add_route(f"/api/{name}", _endpoint(gate, kind.scope, kind), methods=["POST"])
-    app.add_route("/openapi.json", _endpoint(gate, "run", None))
+    """A route for each operation, and /openapi.json. The app must be made with `openapi_url=None`."""
+    for name, operation in OPERATIONS.items():
+        app.router.add_api_route(
+            f"/api/{name}",
+            _endpoint(gate, operation),
+            methods=["POST"],
+            name=name,
+            operation_id=name,
+            description=f"{operation.summary()} Scope: {operation.scope}.",
+            response_description="It was carried out",
+            responses={"default": {"description": "It was refused, or the host failed"}},
+            dependencies=[Security(BEARER)],
+            route_class_override=DirectRoute,
+        )
+
+    @app.get("/openapi.json", include_in_schema=False)
+    async def document(request: Request) -> Response:
+        await gate.admit_caller(request, "run")
+        return Response(encode(app.openapi_schema or _openapi(app)), media_type="application/json")
+
+    app.exception_handler(WorkbenchError)(_refused)
 
 
-def _endpoint(gate: Gate, scope: Scope, kind: type[remote.Request] | None) -> Endpoint:
+def _endpoint(gate: Gate, operation: RemoteOperation) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        try:
-            gate.check_address(request)
-            scheme, _, token = request.headers.get("authorization", "").partition(" ")
-            bench = gate.admit(token if scheme.lower() == "bearer" else "", scope)
-            if kind is None:
-                return Response(openapi(), media_type="application/json")
-            body = await body_of(request)
+        bench = await gate.admit_caller(request, operation.scope)
+        body = await body_of(request)
 
-            def work() -> bytes:
-                return encode(parse_request(kind, parse_json(body or "{}", "invalid_input", "The request"))(bench))
+        def work() -> bytes:
+            arguments = operation.parse(parse_json(body or "{}", "invalid_input", "The request"))
+            return encode(operation.function(bench, **arguments))
 
-            return Response(await gate.perform(work, kind is remote.Run), media_type="application/json")
-        except WorkbenchError as error:
-            return refusal(error)
+        return Response(await gate.perform(work, is_run=operation.name == "run"), media_type="application/json")
 
     return endpoint
+
+
+async def _refused(_: Request, error: WorkbenchError) -> Response:
+    return refusal(error)
 
 
 def refusal(error: WorkbenchError, status: int | None = None) -> Response:
@@ -185,35 +217,16 @@ def refusal(error: WorkbenchError, status: int | None = None) -> Response:
     return Response(error_json(error), status, HEADERS.get(status), "application/json")
 
 
-@cache
-def openapi() -> bytes:
-    kinds = list(REQUESTS.values())
-    types = [Refused, *kinds, *(get_type_hints(kind.__call__)["return"] for kind in kinds)]
-    (refused, *schemas), components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
-
-    def as_json(schema: Any, description: str) -> dict[str, Any]:
-        return {"description": description, "content": {"application/json": {"schema": schema}}}
-
-    paths = {
-        f"/api/{kind.operation}": {
-            "post": {
-                "operationId": kind.operation,
-                "description": f"{summary(kind)} Scope: {kind.scope}.",
-                "requestBody": as_json(asked, "The arguments"),
-                "responses": {
-                    "200": as_json(answer, "It was carried out"),
-                    "default": as_json(refused, "It was refused, or the host failed"),
-                },
-            }
-        }
-        for kind, asked, answer in zip(kinds, schemas[: len(kinds)], schemas[len(kinds) :], strict=True)
-    }
-    return encode(
-        {
-            "openapi": "3.1.0",
-            "info": {"title": "Routine Workbench", "version": version("routine-workbench")},
-            "paths": paths,
-            "security": [{"token": []}],
-            "components": {"schemas": components, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
-        }
-    )
+def _openapi(app: FastAPI) -> dict[str, Any]:
+    """FastAPI's document, with the schemas of the bodies. It cannot make those itself, since they are msgspec's."""
+    types = [Refused, *(kind for one in OPERATIONS.values() for kind in (one.request, one.result))]
+    schemas, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
+    content = {kind: {"application/json": {"schema": schema}} for kind, schema in zip(types, schemas, strict=True)}
+    document = app.openapi()
+    document["components"]["schemas"] = components
+    for name, operation in OPERATIONS.items():
+        post = document["paths"][f"/api/{name}"]["post"]
+        post["requestBody"] = {"description": "The arguments", "content": content[operation.request]}
+        post["responses"]["200"]["content"] = content[operation.result]
+        post["responses"]["default"]["content"] = content[Refused]
+    return document

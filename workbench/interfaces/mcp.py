@@ -3,6 +3,7 @@
 import re
 import secrets
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from workbench.api import Workbench
 from workbench.base.json_values import digest, encode, short
 from workbench.errors import Refusal, WorkbenchError
-from workbench.interfaces.remote import REQUESTS, Run, error_json, parse_request, request_schema, summary
+from workbench.interfaces.remote import OPERATIONS, error_json
 from workbench.operations.catalog import Listed, latest_event
 from workbench.operations.runs import RunResult
 from workbench.routines.task import kind_of
@@ -32,16 +33,16 @@ MORE = Tool(
     input_schema={"type": "object", "properties": {"cursor": {"type": "string"}}, "required": ["cursor"]},
     annotations=ToolAnnotations(read_only_hint=True),
 )
-FOR_AGENTS = {name: kind for name, kind in REQUESTS.items() if kind.scope != "admin"}
+FOR_AGENTS = {name: operation for name, operation in OPERATIONS.items() if operation.scope != "admin"}
 MAX_NAME = 48  # many clients allow 64 characters, and put the server's name in front
 OPERATION_TOOLS = [
     Tool(
         name=name,
-        description=summary(kind),
-        input_schema=request_schema(kind) | ({"required": ["name", "expected_version"]} if name == "run" else {}),
-        annotations=ToolAnnotations(read_only_hint=kind.reads_only),
+        description=operation.summary(),
+        input_schema=operation.request_schema() | ({"required": ["name", "expected_version"]} if name == "run" else {}),
+        annotations=ToolAnnotations(read_only_hint=operation.reads_only),
     )
-    for name, kind in FOR_AGENTS.items()
+    for name, operation in FOR_AGENTS.items()
 ]
 TEMPLATES = Path(__file__).parents[1] / "templates"
 TOOLS_A_PAGE = 100
@@ -69,7 +70,8 @@ class Pages:
             raise Refusal("not_found", "That cursor is unknown, or has expired. Use the one that the last part gave.")
         text, end = self._texts[key], int(start) + PAGE
         note = f'{len(text) - end:,} characters are left. For the next part, call `more` with cursor "{key}:{end}".'
-        return [text[int(start) : end], *([note] if end < len(text) else [])]
+        part = text[int(start) : end]
+        return [part, note] if end < len(text) else [part]
 
 
 def tool_name(routine: str) -> str:
@@ -204,9 +206,10 @@ class AgentServer:
             arguments = arguments | {"name": self._names[tool]}
         elif tool not in FOR_AGENTS:
             raise Refusal("not_found", f"There is no tool named {tool!r}. Use `search`, or list the tools again.")
-        request = parse_request(FOR_AGENTS.get(tool, Run), arguments)
-        if isinstance(request, Run) and request.expected_version is None:
+        operation = FOR_AGENTS.get(tool, FOR_AGENTS["run"])
+        parsed = operation.parse(arguments)
+        if operation.name == "run" and parsed["expect"] is None:
             raise Refusal(
                 "invalid_input", "A run needs the `expected_version` from the routine's hint. `show` gives it."
             )
-        return await run_sync(request, self._bench)
+        return await run_sync(partial(operation.function, self._bench, **parsed))

@@ -1,4 +1,4 @@
-"""Each operation is one function of a workspace. The command line and the other faces only translate."""
+"""Each operation is one function of a workspace, declared as registry.py describes. Interfaces only translate."""
 
 from typing import TYPE_CHECKING
 

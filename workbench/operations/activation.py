@@ -1,8 +1,9 @@
 """Putting a passing version live, taking it back, and pausing it."""
 
 from pathlib import Path
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from sqlalchemy import Connection
 
 from workbench.acceptance.judge import shortfall
@@ -10,6 +11,7 @@ from workbench.acceptance.task_changes import weakenings
 from workbench.base.json_values import short
 from workbench.errors import Refusal
 from workbench.operations import agent_limits
+from workbench.operations.registry import Expect, Remote, RequiredExpect, Text, operation
 from workbench.operations.status import folder_of, remember_folder
 from workbench.operations.versions import evaluation_of, held_routine, keep_routine
 from workbench.routines import activation, records
@@ -35,10 +37,15 @@ class Paused(Struct):
     paused: bool
 
 
+@operation(remote="activate", scope="author")
 def activate(
-    space: Workspace, version: str, expect: str | None = None, *, accept_changed_cases: bool = False
+    space: Workspace,
+    version: Remote[Text],
+    expect: Expect = None,
+    *,
+    accept_changed_cases: Remote[Annotated[bool, Meta(description="Only a person's word counts.")]] = False,
 ) -> Active:
-    """Make a passing version the active one, if `expect` is what is active now."""
+    """Make a passing version the active one. To replace one, name it as `expect`."""
     routine = held_routine(space, version)
     with space.store.write() as connection:
         return activate_in(space, connection, routine, expect, accept_changed_cases=accept_changed_cases)
@@ -76,6 +83,7 @@ def activate_in(
     return activation.swap_in(connection, state, routine, actor or space.actor, reason)
 
 
+@operation()
 def push(
     space: Workspace,
     folder: str | Path,
@@ -94,7 +102,8 @@ def push(
     if evaluation.passed:
         with space.store.write() as connection:
             state = activation.state_of(connection, project.id, routine.name)
-            if changed := state.version != routine.version.id:
+            changed = state.version != routine.version.id
+            if changed:
                 if not allow_undone:
                     activation.check_not_undone(connection, state, routine.version.id)
                 activate_in(space, connection, routine, expect, accept_changed_cases=accept_changed_cases)
@@ -111,7 +120,8 @@ def _check_cases_kept(old: Task, new: Task) -> None:
         )
 
 
-def undo(space: Workspace, name: str, expect: str | None = None) -> Active:
+@operation(remote="undo", scope="author")
+def undo(space: Workspace, name: Remote[Text], expect: RequiredExpect = None) -> Active:
     """Restore the task and version that were active before `expect`, which must be active now."""
     project = space.project
     with space.store.write() as connection:
@@ -121,12 +131,15 @@ def undo(space: Workspace, name: str, expect: str | None = None) -> Active:
         return activation.undo(connection, state, expect, space.actor)
 
 
-def pause(space: Workspace, name: str) -> Paused:
+@operation(remote="pause", scope="author")
+def pause(space: Workspace, name: Remote[Text]) -> Paused:
     """Refuse to run a routine until it is resumed, whichever version is active."""
     return _set_paused(space, name, True)
 
 
-def resume(space: Workspace, name: str) -> Paused:
+@operation(remote="resume", scope="author")
+def resume(space: Workspace, name: Remote[Text]) -> Paused:
+    """Let a paused routine run again. Only a person can resume what a person paused."""
     return _set_paused(space, name, False)
 
 

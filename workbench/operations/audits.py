@@ -3,9 +3,9 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from workbench.acceptance.audit.fuzzer import Fuzz, Fuzzer
 from workbench.acceptance.audit.literals import CopiedLiteral, copied_literals, looks_hard_coded
@@ -14,6 +14,7 @@ from workbench.acceptance.audit.syntax import Syntax
 from workbench.acceptance.judge import judge
 from workbench.errors import Refusal
 from workbench.operations.diffs import find_routine, names_folder
+from workbench.operations.registry import Remote, RemoteAs, Text, operation
 from workbench.operations.status import known_folder
 from workbench.routines.folder import add_cases, task_file
 from workbench.routines.routine import Routine
@@ -21,6 +22,7 @@ from workbench.workspace import Workspace
 
 MAX_INPUTS = 100_000
 ENOUGH_TO_SUSPECT = 20
+Seed = Annotated[int, Meta(ge=0, le=2**53 - 1)]
 
 
 class Audit(Struct):
@@ -42,8 +44,18 @@ class Adopted(Struct):
     case: str
 
 
-def audit(space: Workspace, routine: str | Path, *, seed: int = 0, inputs: int = 2000) -> Audit:
-    """Audit a folder, a version, or the active version of a name. Withheld cases take no part."""
+@operation(remote="audit", scope="author", reads_only=True)
+def audit(
+    space: Workspace,
+    routine: Annotated[str | Path, RemoteAs("routine", Text)],
+    *,
+    seed: Remote[Seed] = 0,
+    inputs: int = 2000,
+) -> Audit:
+    """Find what the cases of a passing version would miss: surviving mutants, and fresh inputs that break it.
+
+    `routine` is a folder, a version, or a name for its active version. Withheld cases take no part.
+    """
     whole, subject = _subject(space, routine, inputs)
     syntax = Syntax(subject.version.code)
     mutants, fuzz = mutate(space.pool, subject, syntax, seed), Fuzzer(space.pool, subject, seed).run(inputs)
@@ -53,6 +65,7 @@ def audit(space: Workspace, routine: str | Path, *, seed: int = 0, inputs: int =
     return Audit(whole.name, whole.version.id, seed, passed, mutants.score, mutants, fuzz, copied, suspect)
 
 
+@operation()
 def adopt(
     space: Workspace,
     routine: str | Path,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
@@ -22,9 +22,10 @@ from workbench.fixtures.matching import CallSketch
 from workbench.fixtures.trace import Trace
 from workbench.operations import agent_limits
 from workbench.operations.live_runs import RunInProgress
+from workbench.operations.registry import Remote, RemoteAs, Text, operation
 from workbench.operations.status import known_folder
 from workbench.operations.traces import trace
-from workbench.operations.versions import Prepared, active_routine, keep_task
+from workbench.operations.versions import Prepared, active_routine, keep_task, prepare
 from workbench.routines import activation, allowances, records
 from workbench.routines.folder import add_cases, read_folder, task_file
 from workbench.routines.invocation import MAX_TRACE_MB
@@ -63,6 +64,7 @@ class Recorded(Struct):
     note: str | None
 
 
+@operation()
 def freeze(
     space: Workspace,
     run: str,
@@ -83,6 +85,7 @@ def freeze(
     return _add(space, file, task, made, case_from(made.trace, task, name or f"run {short(kept.run)}", made.expected))
 
 
+@operation()
 def record(
     space: Workspace,
     folder: str | Path,
@@ -155,11 +158,29 @@ def _add(space: Workspace, file: Path, old: Task, made: Masked, document: dict[s
     return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]], effects, made.fields)
 
 
+@operation()
 def extend(
     space: Workspace, name: str, cases: Sequence[Any] = (), contract: Mapping[str, Any] | None = None
 ) -> Prepared:
     """Prepare the active task with more cases, or parts of its contract replaced. Withheld cases carry over."""
     return keep_task(space, _extended(space, active_routine(space, name).task, cases, contract or {}))
+
+
+@operation(remote="prepare", scope="author")
+def prepare_or_extend(
+    space: Workspace,
+    task: Remote[dict[str, Any] | None] = None,
+    name: Annotated[str | None, RemoteAs("extend", Text | None, default=None)] = None,
+    cases: Remote[Sequence[dict[str, Any]]] = (),
+    contract: Annotated[Mapping[str, Any] | None, RemoteAs("contract", dict[str, Any], default={})] = None,
+) -> Prepared:
+    """Freeze a task before you write its source. Give a whole `task`; or `extend` an active routine's task by name,
+    with more `cases` or with parts of its `contract` replaced, which keeps all its cases, hidden ones too."""
+    if name is not None and task is None:
+        return extend(space, name, cases, contract)
+    if task is None or name or cases or contract:
+        raise Refusal("invalid_input", "Give either `task`, or `extend` with `cases` or `contract`.")
+    return prepare(space, task)
 
 
 def _extended(space: Workspace, task: Task, cases: Sequence[Any], contract: Mapping[str, Any]) -> Task:
@@ -195,10 +216,14 @@ def task_with_run(space: Workspace, run: str, name: str | None, expected: Mappin
     return task
 
 
+@operation(remote="freeze", scope="author")
 def extend_with_run(
-    space: Workspace, run: str, name: str | None = None, expected: Mapping[str, Any] | None = None
+    space: Workspace,
+    run: Remote[Text],
+    name: Annotated[str | None, RemoteAs("case_name", Text | None, default=None)] = None,
+    expected: Remote[Mapping[str, Any] | None] = None,
 ) -> Prepared:
-    """Prepare the active task with a run as one more case. `expected` corrects the run's outcome."""
+    """Prepare the active task with a run as one more case. Give `expected` if its outcome was wrong. Then submit."""
     return keep_task(space, task_with_run(space, run, name, expected))
 
 
@@ -206,8 +231,11 @@ class Fixtures(Struct):
     calls: list[Call]
 
 
-def record_calls(space: Workspace, calls: Sequence[CallSketch], routine: str | None = None) -> Fixtures:
-    """Make calls that only read, and give them as fixtures. A grant for named routines needs a `routine`."""
+@operation(remote="record", scope="author", reads_only=True)
+def record_calls(
+    space: Workspace, calls: Remote[Sequence[CallSketch]], routine: Remote[Text | None] = None
+) -> Fixtures:
+    """Make real calls that only read, to get a case's `calls`. Name the `routine` if a grant is limited to it."""
     if len(calls) > MAX_CALLS:
         raise Refusal("too_large", f"Record at most {MAX_CALLS} calls at once.")
     named = active_routine(space, routine) if routine else None

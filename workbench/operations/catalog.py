@@ -1,8 +1,8 @@
 """Finding the routines that a project can use, and looking at their contracts, source and history."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from sqlalchemy import Connection, and_, bindparam, func, select
 
 from workbench.base.instants import instant_text
@@ -10,6 +10,7 @@ from workbench.capabilities.permissions import accepted_access
 from workbench.database import Statement
 from workbench.errors import Refusal
 from workbench.operations.diffs import find_routine
+from workbench.operations.registry import PAGE_SIZE, Offset, Page, PageSize, Remote, RemoteAs, Text, operation, page
 from workbench.operations.sources import source_warning
 from workbench.routines import activation, allowances, records, run_history, search_index
 from workbench.routines.activation import Standing, sharer_of, standing_of
@@ -83,7 +84,9 @@ class Listing(Struct):
     routines: list[Listed]
 
 
-def show(space: Workspace, name: str) -> Shown:
+@operation(remote="show", scope="run", reads_only=True)
+def show(space: Workspace, name: Remote[Text]) -> Shown:
+    """A routine's active version, its hint, and any staged revision."""
     project = space.project
     with space.store.read() as connection:
         standing = standing_of(connection, project.id, name)
@@ -141,8 +144,16 @@ def _bundled(connection: Connection, project: str) -> set[str]:
     return {name for (name,) in _BUNDLED.rows(connection, {"project": project})}
 
 
-def search(space: Workspace, query: str, limit: int = 10) -> Matches:
-    """The active routines that best match the words of `query`, each with its hint. Bundled ones are left out."""
+@operation(remote="search", scope="run", reads_only=True)
+def search(
+    space: Workspace,
+    query: Remote[Text],
+    limit: Annotated[int, RemoteAs("limit", Annotated[int, Meta(ge=1, le=50)], default=5)] = 10,
+) -> Matches:
+    """Find active routines by words of their names and descriptions. Each comes with all that a run needs.
+
+    Bundled routines are left out.
+    """
     if not search_index.terms(query) or not 1 <= limit <= 1000:
         raise Refusal("invalid_input", "Give at least one word to search for, and a limit from 1 to 1,000.")
     project = space.project
@@ -165,6 +176,7 @@ def search(space: Workspace, query: str, limit: int = 10) -> Matches:
     return matches
 
 
+@operation()
 def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
     """The names that the project has a task for, or receives. With `excluded`, excluded and bundled ones too."""
     project = space.project
@@ -187,6 +199,13 @@ def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
             known[name].bundled = True
     listed = [known[name] for name in sorted(known)]
     return Listing(project.folder, [one for one in listed if excluded or not (one.excluded or one.bundled)])
+
+
+@operation(remote="list", scope="run", reads_only=True)
+def routines_page(space: Workspace, offset: Remote[Offset] = 0, limit: Remote[PageSize] = PAGE_SIZE) -> Page[Listed]:
+    """List the project's routines."""
+    listed = list_routines(space).routines
+    return page(listed[offset : offset + limit], offset, len(listed))
 
 
 class Event(Struct):
@@ -214,6 +233,7 @@ class History(Struct):
     total_events: int
 
 
+@operation()
 def history(space: Workspace, name: str, *, latest: int | None = None, skip: int = 0) -> History:
     """A routine's events and versions, oldest first, and its kept runs, newest first.
 
@@ -239,6 +259,24 @@ def history(space: Workspace, name: str, *, latest: int | None = None, skip: int
     )
 
 
+@operation(remote="history", scope="author", reads_only=True)
+def events_page(
+    space: Workspace, name: Remote[Text], offset: Remote[Offset] = 0, limit: Remote[PageSize] = PAGE_SIZE
+) -> Page[Event]:
+    """A routine's activations, undos, pauses and probes, newest first."""
+    found = history(space, name, latest=limit, skip=offset)
+    return page(found.events[::-1], offset, found.total_events)
+
+
+@operation(remote="runs", scope="author", reads_only=True)
+def runs_page(
+    space: Workspace, name: Remote[Text], offset: Remote[Offset] = 0, limit: Remote[PageSize] = PAGE_SIZE
+) -> Page[run_history.RunSummary]:
+    """A routine's latest runs, newest first."""
+    runs = history(space, name, latest=0).runs
+    return page(runs[offset : offset + limit], offset, len(runs))
+
+
 def latest_event(space: Workspace) -> int | None:
     """A number that grows whenever what is active, paused, shared or excluded changes, in any project."""
     with space.store.read() as connection:
@@ -261,7 +299,8 @@ class Inspected(Struct):
     source_warning: str | None  # if it is not proved that the version runs `sources`
 
 
-def inspect(space: Workspace, reference: str) -> Inspected:
+@operation(remote="inspect", scope="author", reads_only=True)
+def inspect(space: Workspace, reference: Annotated[str, RemoteAs("routine", Text)]) -> Inspected:
     """The contract, cases and source of a version, or of the active version of a name."""
     routine, project = find_routine(space, reference), space.project
     task = space.seen(routine.task)

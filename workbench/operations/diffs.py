@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
 from msgspec import Struct
 
@@ -10,6 +11,7 @@ from workbench.acceptance.replay import RunChange, calls_dropped, replay_runs
 from workbench.acceptance.task_changes import Changes, compare
 from workbench.base.json_values import id_range
 from workbench.errors import Refusal
+from workbench.operations.registry import RemoteAs, Text, operation
 from workbench.operations.sources import source_warning
 from workbench.operations.status import folder_of
 from workbench.operations.versions import active_routine, held_routine
@@ -31,8 +33,14 @@ class Diff(Struct):
     source_warnings: list[str]  # for each side that is not proved to run its source
 
 
-def diff(space: Workspace, first: str | Path, second: str | Path | None = None) -> Diff:
-    """Each side is a folder, a version, or a name. One side alone is held against the active version."""
+@operation(remote="diff", scope="author", reads_only=True)
+def diff(
+    space: Workspace, first: Annotated[str | Path, RemoteAs("version", Text)], second: str | Path | None = None
+) -> Diff:
+    """Compare a version with the active one: source, contract, cases, capabilities, and real runs that change.
+
+    With `second`, compare those two instead. Each is a folder, a version, or a name.
+    """
     if second is not None:
         return diff_routines(space, find_routine(space, first), find_routine(space, second))
     new = find_routine(space, first)

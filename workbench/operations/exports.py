@@ -11,6 +11,7 @@ from workbench.base.json_values import short
 from workbench.errors import Refusal
 from workbench.operations.activation import activate_in
 from workbench.operations.catalog import list_routines
+from workbench.operations.registry import operation
 from workbench.operations.sources import check_source, source_warning
 from workbench.operations.versions import active_routine, evaluation_of, keep_routine
 from workbench.routines import activation
@@ -40,6 +41,7 @@ class Imported(Struct):
     routines: list[Arrival]
 
 
+@operation()
 def export(space: Workspace, file: str | Path, *names: str, force: bool = False) -> Exported:
     """Write the active versions of `names`, or of all the project's own routines, without grants or history."""
     target = free_path(file, force, space.store.file)
@@ -55,6 +57,7 @@ def export(space: Workspace, file: str | Path, *names: str, force: bool = False)
     return Exported(str(file), chosen)
 
 
+@operation()
 def import_routines(space: Workspace, file: str | Path) -> Imported:
     """Check the hashes and sources, evaluate each routine here, and activate those that pass and have free names."""
     document = parse_json(read_text(Path(file), "invalid_input", MAX_EXPORT_MB), "invalid_input", str(file))

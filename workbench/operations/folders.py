@@ -14,6 +14,7 @@ from workbench.base.documents import parse_document, read_text
 from workbench.base.json_values import canonical, encode
 from workbench.capabilities.host_types import host_types
 from workbench.errors import Refusal, Unfinished
+from workbench.operations.registry import operation
 from workbench.operations.sources import source_warning
 from workbench.operations.status import earlier_version_in, folder_of, holds, remember_folder
 from workbench.operations.versions import active_routine, held_routine
@@ -71,6 +72,7 @@ def write_files(name: str, folder: Path, files: dict[str, str]) -> Written:
     return Written(name, str(folder), sorted(files))
 
 
+@operation()
 def new(space: Workspace, name: str | Path) -> Written:
     """Make a folder with a routine that passes. The routine is named after the folder."""
     folder = Path(name)
@@ -83,12 +85,14 @@ def new(space: Workspace, name: str | Path) -> Written:
     )
 
 
+@operation()
 def types(space: Workspace, folder: str | Path = ".") -> Written:
     """Write `Host`, `Input` and `Output` for the editor, from the folder's task."""
     task = read_task(task_file(Path(folder)), draft=True)
     return write_files(task.name, Path(folder), editor_files(Path(folder), task.contract))
 
 
+@operation()
 def pull(
     space: Workspace, name: str, folder: str | Path | None = None, *, version: str | None = None, force: bool = False
 ) -> Written:
@@ -161,6 +165,7 @@ class TestReport(Struct):
     routines: list[Tested]
 
 
+@operation()
 def evaluate_folders(space: Workspace, *folders: str | Path, against: str | None = None) -> TestReport:
     """Evaluate every routine at or under `folders`. Among several, one that is refused does not hide the others.
 

@@ -15,6 +15,7 @@ from workbench.capabilities.provider import Grant
 from workbench.capabilities.providers import files, http, mcp
 from workbench.database import remove
 from workbench.errors import Refusal
+from workbench.operations.registry import operation
 from workbench.store import tables
 from workbench.workspace import Workspace
 
@@ -61,12 +62,15 @@ def __getattr__(name: str) -> Callable[..., Grant]:
     raise AttributeError(f"No provider has the operation {name}.")
 
 
+@operation(remote="grants", scope="author", reads_only=True)
 def list_grants(space: Workspace) -> Grants:
+    """What the project's routines may reach. Only a person can grant, with the `workbench grant` command."""
     project = space.project
     with space.store.read() as connection:
         return Grants([grant.shown(space.actor == "agent") for grant in grants.listed(connection, project.id)])
 
 
+@operation()
 def revoke(space: Workspace, kind: str, name: str) -> Revoked:
     """Take a grant back. It holds from the next call on, in runs that are under way too."""
     project = space.project

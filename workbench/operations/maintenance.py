@@ -17,6 +17,7 @@ from workbench.database import database_url
 from workbench.errors import CapabilityError, HostFailure, Refusal
 from workbench.fixtures.calls import Call
 from workbench.operations.catalog import list_routines
+from workbench.operations.registry import operation
 from workbench.routines import activation, allowances, records
 from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import load_routine
@@ -30,6 +31,7 @@ class BackedUp(Struct):
     file: str
 
 
+@operation()
 def backup(space: Workspace, file: str | Path, *, force: bool = False) -> BackedUp:
     """Copy the whole store, as of one moment, to an SQLite file that is itself a store. Writers need not stop."""
     target = free_path(file, force, space.store.file)
@@ -44,6 +46,7 @@ class Verified(Struct):
     checked: int
 
 
+@operation()
 def verify(space: Workspace) -> Verified:
     """Raises HostFailure, code `corrupt`, with every damaged record in its details."""
     checked, damaged = 0, []
@@ -93,6 +96,7 @@ class Diagnosis(Struct):
     passed: bool
 
 
+@operation()
 def doctor(space: Workspace) -> Diagnosis:
     with reporting_lost_workers, closing(Worker(Limits().memory_mb)) as worker:
         protections = worker.probe()

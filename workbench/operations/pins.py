@@ -11,6 +11,7 @@ from workbench.base.json_values import canonical, digest
 from workbench.database import put
 from workbench.errors import HostFailure, Refusal
 from workbench.operations.activation import activate_in
+from workbench.operations.registry import operation
 from workbench.operations.runs import admit
 from workbench.operations.status import drift
 from workbench.operations.versions import evaluation_of, keep_routine
@@ -30,6 +31,7 @@ class Pinned(Struct):
     notes: list[str]  # sentences for the user, about edited folders that are not what runs
 
 
+@operation()
 def pin(space: Workspace, *names: str) -> Pinned:
     """The active, passing versions of `names` and of all that they use. Raises Refusal, naming one that cannot run."""
     project = space.ensure_project()
@@ -57,6 +59,7 @@ def pin(space: Workspace, *names: str) -> Pinned:
     return pinned
 
 
+@operation()
 def restore(space: Workspace, name: str, expect: str | None = None) -> Active:
     """Activate the bundled version of `name` in place of a user's, and let upgrades replace it again."""
     if not (folder := bundled_routines().get(name)):

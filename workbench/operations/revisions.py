@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from msgspec import Struct
 from sqlalchemy import select
@@ -20,6 +20,7 @@ from workbench.fixtures.calls import CallError
 from workbench.operations.activation import activate_in
 from workbench.operations.catalog import list_routines
 from workbench.operations.diffs import diff_routines
+from workbench.operations.registry import Remote, RemoteAs, RequiredExpect, Text, operation
 from workbench.operations.status import folder_of
 from workbench.operations.traces import DAY_MS
 from workbench.operations.versions import active_routine, evaluation_of, held_routine, keep_routine
@@ -54,6 +55,7 @@ class Revised(Struct):
     cases: list[CaseResult]
 
 
+@operation()
 def revise(
     space: Workspace,
     name: str,
@@ -117,7 +119,14 @@ def packages_of(space: Workspace, routine: Routine) -> Path | None:
     raise Refusal("not_found", f"{routine.name} bundles {', '.join(needed)}. Install them with npm in {folder}.")
 
 
-def apply(space: Workspace, name: str, expect: str | None = None, *, version: str | None = None) -> Active:
+@operation(remote="apply", scope="admin")
+def apply(
+    space: Workspace,
+    name: Remote[Text],
+    expect: RequiredExpect = None,
+    *,
+    version: Annotated[str | None, RemoteAs("version", Text)] = None,
+) -> Active:
     """Activate the staged revision, if it is `version` and was made from `expect`, which is active."""
     project = space.project
     with space.store.read() as connection:
@@ -157,6 +166,7 @@ class Improvements(Struct):
     routines: list[Improved]
 
 
+@operation()
 def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> Improved:
     """Ask for a cheaper source. The author sees the visible cases, and never a trace."""
     baseline = active_routine(space, name)
@@ -190,6 +200,7 @@ def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> I
     return result
 
 
+@operation()
 def improve_all(space: Workspace, author: Author, *, tries: int = 3) -> Improvements:
     """Try each of the project's own routines that has run in the last 30 days, unless it is paused or excluded."""
     project, table = space.project, tables.runs

@@ -22,6 +22,7 @@ from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace, encode_trace
 from workbench.operations.agent_limits import check_not_held_out
 from workbench.operations.live_runs import LiveRuns, RunInProgress, draw, keep_runs
+from workbench.operations.registry import Expect, Remote, Text, operation
 from workbench.operations.versions import evaluation_of
 from workbench.routines import activation, allowances, records, run_history
 from workbench.routines.activation import standing_of
@@ -38,6 +39,7 @@ GROUP_BYTES = 8 * MB
 OWN_FAULTS = {"exception", "invalid_output", "timeout", "memory", "call_limit", "output_limit", "stalled"}
 
 
+@operation()
 def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
     """The active, passing version of `name`, ready to run. Raises Refusal."""
     project = space.project
@@ -93,8 +95,9 @@ class RunResult(Struct, omit_defaults=True, gc=False):
     note: str | None = None
 
 
-def run(space: Workspace, name: str, input: Any = None, expect: str | None = None) -> RunResult:
-    """Run the active version with the project's grants. With `expect`, refuse unless that version is the active one."""
+@operation(remote="run", scope="run")
+def run(space: Workspace, name: Remote[Text], input: Remote[Any] = None, expect: Expect = None) -> RunResult:
+    """Run a routine's active version. If it is not `expect`, nothing runs: read the new hint, then retry."""
     routine = admit(space, name, expect)
     with RunInProgress(space, routine, input) as running:
         outcome = running.drive()
@@ -102,6 +105,7 @@ def run(space: Workspace, name: str, input: Any = None, expect: str | None = Non
     return RunResult(running.id, routine.version.id, outcome, running.invocation.log, running.writes_to_report(), note)
 
 
+@operation()
 def run_each(
     space: Workspace, name: str, inputs: Iterable[Any], expect: str | None = None
 ) -> Iterator[RunResult | Refusal]:

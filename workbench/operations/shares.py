@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from workbench.capabilities import grants
 from workbench.database import put, remove
 from workbench.errors import Refusal
+from workbench.operations.registry import operation
 from workbench.routines import activation, allowances, records, search_index
 from workbench.routines.activation import Standing, active_state, owned_state, sharer_of, standing_of
 from workbench.routines.allowances import Probes, allow_probes
@@ -34,6 +35,7 @@ class Excluded(Struct):
     excluded: bool
 
 
+@operation()
 def share(space: Workspace, name: str) -> Shared:
     """Let every project of the store run the active version, under its own grants."""
     project = space.project
@@ -47,6 +49,7 @@ def share(space: Workspace, name: str) -> Shared:
     return Shared(name, True)
 
 
+@operation()
 def unshare(space: Workspace, name: str) -> Shared:
     project = space.project
     with space.store.write() as connection:
@@ -57,6 +60,7 @@ def unshare(space: Workspace, name: str) -> Shared:
     return Shared(name, False)
 
 
+@operation()
 def accept(
     space: Workspace, name: str, expect: str | None = None, *, allow: Sequence[str] = (), probes: int | None = None
 ) -> Accepted:
@@ -107,6 +111,7 @@ def _check_access(connection: Connection, standing: Standing, access: str) -> No
         raise Refusal("invalid_input", f"{access!r} names no grant of this project, and no declared tool. {advice}")
 
 
+@operation()
 def exclude(space: Workspace, name: str) -> Excluded:
     """Hide a routine in this project, and refuse to run it here."""
     project = space.project
@@ -116,6 +121,7 @@ def exclude(space: Workspace, name: str) -> Excluded:
     return Excluded(name, True)
 
 
+@operation()
 def include(space: Workspace, name: str) -> Excluded:
     project = space.project
     with space.store.write() as connection:

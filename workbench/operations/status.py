@@ -14,6 +14,7 @@ from workbench.base.documents import read_text
 from workbench.base.json_values import digest, short
 from workbench.database import put
 from workbench.errors import HostFailure, Refusal
+from workbench.operations.registry import operation
 from workbench.operations.sources import source_warning
 from workbench.routines import activation, records
 from workbench.routines.compiler.build import MAX_SOURCE_MB
@@ -73,6 +74,7 @@ def known_folder(space: Workspace, name: str) -> Path:
     raise Refusal("not_found", f"The folder of {name} is not known. {advice}")
 
 
+@operation()
 def status(space: Workspace) -> Status:
     """Every routine folder in the project, and how it stands to what is active."""
     project, found = space.project, []
@@ -96,6 +98,7 @@ def status(space: Workspace) -> Status:
     return Status(found)
 
 
+@operation()
 def drift(space: Workspace, name: str) -> str | None:
     """A sentence that says so, if the folder that `name` was last pushed from or pulled to differs from what runs."""
     project, folder = space.project, folder_of(space, name)

@@ -1,7 +1,6 @@
 """Tokens, by which callers of the HTTP API and the pages act in a project."""
 
 import secrets
-from typing import Literal, get_args
 
 from msgspec import Struct
 from sqlalchemy import bindparam, select
@@ -10,11 +9,10 @@ from workbench.base.instants import instant_text, real_now_ms
 from workbench.base.json_values import digest
 from workbench.database import Statement, remove
 from workbench.errors import Refusal
+from workbench.operations.registry import SCOPES, Scope, operation
 from workbench.store.tables import tokens
 from workbench.workspace import Workspace
 
-Scope = Literal["run", "author", "admin"]
-SCOPES: tuple[Scope, ...] = get_args(Scope)  # each may do all that those before it may
 _SCOPE = Statement(select(tokens.c.scope).filter_by(project=bindparam("project"), digest=bindparam("digest")))
 
 
@@ -33,6 +31,7 @@ def new_token() -> str:
     return f"rwb_{secrets.token_urlsafe(32)}"
 
 
+@operation()
 def create_token(space: Workspace, name: str, scope: Scope = "run") -> Token:
     if scope not in SCOPES or not (name.isprintable() and name):
         raise Refusal("invalid_input", f"A token needs a name, and one of the scopes {', '.join(SCOPES)}.")
@@ -44,6 +43,7 @@ def create_token(space: Workspace, name: str, scope: Scope = "run") -> Token:
     return Token(name, scope, instant_text(now), token)
 
 
+@operation()
 def list_tokens(space: Workspace) -> Tokens:
     listed = (
         select(tokens.c.name, tokens.c.scope, tokens.c.at).filter_by(project=space.project.id).order_by(tokens.c.name)
@@ -52,6 +52,7 @@ def list_tokens(space: Workspace) -> Tokens:
         return Tokens([Token(name, scope, instant_text(at)) for name, scope, at in connection.execute(listed).all()])
 
 
+@operation()
 def revoke_token(space: Workspace, name: str) -> Tokens:
     """Returns those that are left."""
     project = space.project

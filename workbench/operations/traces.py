@@ -5,6 +5,7 @@ from sqlalchemy import func, select
 
 from workbench.acceptance.replay import Replayed, replay_runs
 from workbench.base.instants import real_now_ms
+from workbench.operations.registry import Remote, Text, operation
 from workbench.operations.versions import held_routine
 from workbench.routines import run_history
 from workbench.routines.activation import standing_of
@@ -26,12 +27,15 @@ class Pruned(Struct, omit_defaults=True):
     note: str | None = None
 
 
-def trace(space: Workspace, run: str) -> KeptRun:
+@operation(remote="trace", scope="author", reads_only=True)
+def trace(space: Workspace, run: Remote[Text]) -> KeptRun:
+    """A run's input, calls, log and outcome."""
     project = space.project
     with space.store.read() as connection:
         return run_history.load(connection, project.id, run)
 
 
+@operation()
 def replay(space: Workspace, run: str, version: str | None = None) -> Replayed:
     """Repeat a run offline, on the version that made it or on another."""
     kept = trace(space, run)
@@ -45,6 +49,7 @@ def replay(space: Workspace, run: str, version: str | None = None) -> Replayed:
     return replayed
 
 
+@operation()
 def keep_traces(space: Workspace, keep: bool) -> Tracing:
     """Without traces, a run leaves only its ID, version, time and status."""
     project = space.project
@@ -53,6 +58,7 @@ def keep_traces(space: Workspace, keep: bool) -> Tracing:
     return Tracing(keep)
 
 
+@operation()
 def prune(space: Workspace, name: str | None = None, *, older_than_days: float = 0) -> Pruned:
     """Erase the traces of one routine, or of all. On SQLite their bytes leave the file too. It works on a full disk."""
     release_reserve(space.location)  # first, since even opening the store needs some room

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from msgspec import Struct
 
 from workbench.acceptance.judge import judge, judge_and_score
 from workbench.operations import agent_limits
+from workbench.operations.registry import Remote, RemoteAs, Text, operation
 from workbench.operations.status import folder_of, remember_folder
 from workbench.routines import activation, records
 from workbench.routines.activation import active_state
@@ -33,6 +34,7 @@ class Submitted(Struct):
     version: str
 
 
+@operation()
 def prepare(space: Workspace, task: str | Path | Mapping[str, Any]) -> Prepared:
     """Freeze a task, given as a file, a routine's folder or a mapping."""
     amend = partial(agent_limits.as_interpretations, space) if space.actor == "agent" else None
@@ -48,8 +50,18 @@ def keep_task(space: Workspace, frozen: Task) -> Prepared:
     return Prepared(frozen.name, frozen.id, frozen.case_count)
 
 
-def submit(space: Workspace, task: str, file: str | Path | None = None, *, source: str | None = None) -> Submitted:
-    """Compile a file, or `source` as text, into a version of a prepared task. The code is not run."""
+@operation(remote="submit", scope="author")
+def submit(
+    space: Workspace,
+    task: Remote[Text],
+    file: str | Path | None = None,
+    *,
+    source: Annotated[str | None, RemoteAs("source", str)] = None,
+) -> Submitted:
+    """Compile TypeScript into a version of a prepared task, without running it. `source` can import no file or package.
+
+    Give either a `file` or its text as `source`.
+    """
     if (file is None) == (source is None):
         raise TypeError("submit takes either a file or source=")
     project = space.project
@@ -71,8 +83,13 @@ def submit(space: Workspace, task: str, file: str | Path | None = None, *, sourc
     return Submitted(frozen.name, frozen.id, version.id)
 
 
-def evaluate(space: Workspace, version: str) -> Evaluation:
-    """Run a version's frozen cases. The first final evaluation on an engine is kept, and returned from then on."""
+@operation(remote="evaluate", scope="author")
+def evaluate(space: Workspace, version: Remote[Text]) -> Evaluation:
+    """Run a version's frozen cases. A failing one shows its differences, calls, log and line. For an agent, withheld
+    cases run once the others pass, and only a few times for each routine.
+
+    The first final evaluation on an engine is kept, and returned from then on.
+    """
     routine = held_routine(space, version)
     return _evaluation_for_agent(space, routine) if space.actor == "agent" else evaluation_of(space, routine)
 

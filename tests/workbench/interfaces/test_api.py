@@ -13,7 +13,7 @@ import pytest
 from tests.builders import activated, case, live, task
 from workbench import Workbench
 from workbench.interfaces.http import LIFETIME_MS, real_now_ms
-from workbench.interfaces.remote import REQUESTS
+from workbench.interfaces.remote import OPERATIONS
 from workbench.interfaces.web.pages import ROUTES
 
 
@@ -28,7 +28,7 @@ def test_every_route_needs_a_token_of_this_project_with_its_scope(bench, http, t
     tokens = {scope: bench.create_token(scope, scope).token for scope in ("run", "author", "admin")}
     revoked = bench.create_token("old", "admin").token
     bench.revoke_token("old")
-    for name, kind in REQUESTS.items():
+    for name, operation in OPERATIONS.items():
         for wrong in "x", foreign, revoked:
             assert http.post(f"/api/{name}", headers=bearer(wrong)).status_code == 401
         allowed = [
@@ -36,7 +36,7 @@ def test_every_route_needs_a_token_of_this_project_with_its_scope(bench, http, t
             for scope, token in tokens.items()
             if http.post(f"/api/{name}", headers=bearer(token)).status_code != 403
         ]
-        assert allowed[0] == kind.scope
+        assert allowed[0] == operation.scope
     origin = {"origin": str(http.base_url).rstrip("/")}
     for method, path, _ in [*ROUTES, ("GET", "/openapi.json", None)]:
         assert http.request(method, path, headers=origin | bearer("x")).status_code == 401
@@ -152,7 +152,7 @@ def test_schemathesis_finds_no_server_error_or_undocumented_answer(bench, http):
     ]
     done = subprocess.run(line, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:]
-    assert f"Tested: {len(REQUESTS)}" in done.stdout
+    assert f"Tested: {len(OPERATIONS)}" in done.stdout
 
 
 @pytest.mark.usefixtures("bench")

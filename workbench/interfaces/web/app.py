@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from importlib.metadata import version
 from urllib.parse import parse_qsl
 
 from fastapi import FastAPI, Request, Response
@@ -20,7 +21,12 @@ def create_app(
 ) -> FastAPI:
     """`app.state.token` is an admin's token that lasts as long as the app."""
     gate, cookie = Gate(bench, hosts, at_once), f"workbench-{bench.project.id[:8]}"
-    app = FastAPI(openapi_url=None, exception_handlers={HTTPException: _no_such_route})
+    app = FastAPI(
+        title="Routine Workbench",
+        version=version("routine-workbench"),
+        openapi_url=None,
+        exception_handlers={HTTPException: _no_such_route},
+    )
     app.state.token = gate.own_token
     style = (TEMPLATES / "style.css").read_bytes()
 
