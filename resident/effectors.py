@@ -1,53 +1,32 @@
-"""The town's verbs, and the `world.*` capabilities through which an effector uses them."""
+"""The town's verbs, and the `world.*` capabilities through which an effector uses them.
+
+A verb is a request of engine/protocol/ whose class sets `verb`.
+"""
 
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from engine.protocol import access, exchanges, letters, making, objects, places, presence, speech, stoops, travel
 from engine.protocol.messages import Command, Query
 from engine.protocol.travel import Ticket
 from resident.client import TownClient
+from workbench.base.packages import modules_of
 from workbench.errors import Denied
 from workbench.routines.routine import Routine
 from workbench.routines.task import kind_of
 
-VERBS: dict[str, type[Command[Any] | Query[Any]]] = {
-    "me": presence.Identify,
-    "scene": presence.Look,
-    "enter": presence.Enter,
-    "leave": presence.Leave,
-    "move": presence.Move,
-    "towns": travel.ListDestinations,
-    "depart": travel.Depart,
-    "speak": speech.Speak,
-    "write": letters.SendLetter,
-    "places": places.ListPlaces,
-    "open-place": places.OpenSubPlace,
-    "carried": objects.ListCarried,
-    "lying": objects.ListLying,
-    "give": objects.Give,
-    "put-down": objects.PutDown,
-    "pick-up": objects.PickUp,
-    "workshop": making.ViewWorkshop,
-    "make": making.Make,
-    "exchanges": exchanges.ListExchanges,
-    "offer": exchanges.Offer,
-    "accept": exchanges.Accept,
-    "decline": exchanges.Decline,
-    "cancel": exchanges.Cancel,
-    "stoops": stoops.ViewStoops,
-    "leave-on-stoop": stoops.LeaveOnStoop,
-    "take": stoops.TakeFromStoop,
-    "withdraw": stoops.WithdrawFromStoop,
-    "admissions": access.ListAdmissions,
-    "request-access": access.RequestAccess,
-    "admit": access.Admit,
-    "deny": access.Deny,
-    "revoke": access.Revoke,
-    "set-access": access.SetAccess,
-}
+
+def _declared_verbs() -> dict[str, type[Command[Any] | Query[Any]]]:
+    verbs: dict[str, type[Command[Any] | Query[Any]]] = {}
+    for module in modules_of("engine.protocol"):
+        for kind in vars(module).values():
+            is_request = isinstance(kind, type) and issubclass(kind, Command | Query)
+            if is_request and kind.verb and verbs.setdefault(kind.verb, kind) is not kind:
+                raise TypeError(f"{kind.__name__} and {verbs[kind.verb].__name__} have the same verb. Change one.")
+    return dict(sorted(verbs.items()))
+
+
+VERBS = _declared_verbs()
 REQUESTS = {f"world.{verb}": kind for verb, kind in VERBS.items()}
-_FROM_HOME = {"world.me", "world.places", "world.enter", "world.write"}
 
 
 def is_effector(routine: Routine) -> bool:
@@ -58,8 +37,10 @@ def actions_among(routines: Mapping[str, Routine], offered: Collection[str], at_
     """The effectors that can work where the resident is, in a town that offers those capabilities."""
 
     def can_call(name: str) -> bool:
-        here = name in _FROM_HOME if at_home else name != "world.enter"
-        return here and name in REQUESTS and REQUESTS[name].capability in (None, *offered)
+        if name not in REQUESTS:
+            return False
+        works_here = REQUESTS[name].used_from in ("anywhere", "hearth" if at_home else "town")
+        return works_here and REQUESTS[name].capability in (None, *offered)
 
     contracts = [one.contract for name, one in sorted(routines.items()) if name == one.name and is_effector(one)]
     return {
@@ -83,7 +64,7 @@ class WorldCalls:
         self._position += 1
         if name not in REQUESTS:
             raise Denied(f"An effector cannot call {name}. It has {', '.join(REQUESTS)}.")
-        if name in ("world.leave", "world.depart") and isinstance(call_input, dict):
+        if "session" in REQUESTS[name].model_fields and isinstance(call_input, dict):
             # The decision's session, so that a rerun cannot end a later one.
             call_input = {"session": self._session or 0} | call_input
         request = REQUESTS[name].model_validate(call_input)

@@ -22,22 +22,26 @@ class _AtPlace(Wire):
 
 class RequestAccess(_AtPlace, Command[Admission]):
     path = "/access/request"
+    verb = "request-access"
 
 
 class Admit(_AtPlace, Command[Admission]):
     """Let an actor in, whether or not it has asked."""
 
     path = "/access/admit"
+    verb = "admit"
     actor: Name
 
 
 class Deny(_AtPlace, Command[Admission]):
     path = "/access/deny"
+    verb = "deny"
     actor: Name
 
 
 class Revoke(_AtPlace, Command[Admission]):
     path = "/access/revoke"
+    verb = "revoke"
     actor: Name
 
 
@@ -48,6 +52,7 @@ class Door(Wire):
 
 class SetAccess(_AtPlace, Command[Door]):
     path = "/access/mode"
+    verb = "set-access"
     mode: Mode
 
 
@@ -55,6 +60,7 @@ class ListAdmissions(Query[Page[Admission]]):
     """The actor's own, and those to the places that it controls."""
 
     path = "/access"
+    verb = "admissions"
     capability = "access"
     after: Position = 0
 

@@ -19,6 +19,7 @@ class Exchange(Wire):
 
 class Offer(Command[Exchange]):
     path = "/exchanges"
+    verb = "offer"
     capability = "exchanges"
     to: Name
     offered: Position
@@ -32,20 +33,24 @@ class _OnExchange(Wire):
 
 class Accept(_OnExchange, Command[Exchange]):
     path = "/exchanges/accept"
+    verb = "accept"
 
 
 class Decline(_OnExchange, Command[Exchange]):
     path = "/exchanges/decline"
+    verb = "decline"
 
 
 class Cancel(_OnExchange, Command[Exchange]):
     path = "/exchanges/cancel"
+    verb = "cancel"
 
 
 class ListExchanges(Query[Page[Exchange]]):
     """Those in which the actor has a part."""
 
     path = "/exchanges"
+    verb = "exchanges"
     capability = "exchanges"
     status: Status = "open"
     after: Position = 0

@@ -16,6 +16,8 @@ class Sent(Wire):
 
 class SendLetter(Command[Sent]):
     path = "/letters"
+    verb = "write"
+    used_from = "anywhere"
     capability = "letters"
     to: Name
     text: Annotated[str, Field(max_length=MAX_LETTER), NotBlank]

@@ -22,6 +22,7 @@ class ViewWorkshop(Query[Workshop]):
     """The pools here, and the town's recipes."""
 
     path = "/making"
+    verb = "workshop"
     capability = "making"
 
 
@@ -29,6 +30,7 @@ class Make(Command[Object]):
     """Without a name, the object takes its recipe's."""
 
     path = "/making"
+    verb = "make"
     capability = "making"
     recipe: Name
     name: Name | None = None

@@ -47,6 +47,8 @@ Item = TypeVar("Item", bound=Wire)
 class Request(Wire, Generic[Answer]):
     method: ClassVar[str]
     path: ClassVar[str]
+    verb: ClassVar[str | None] = None  # with one, effectors can call `world.VERB` and episodes `gym.VERB`
+    used_from: ClassVar[Literal["town", "hearth", "anywhere"]] = "town"  # where a mind is offered the verb's effectors
     capability: ClassVar[str | None] = None  # what a town must offer, to take this request
     session_bound: ClassVar[bool] = True  # whether a resident's certificate must name its present session
 

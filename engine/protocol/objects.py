@@ -23,6 +23,7 @@ class ListCarried(Query[Page[Object]]):
     """What the actor carries, or what `by`, who must be here, does."""
 
     path = "/objects"
+    verb = "carried"
     capability = "objects"
     by: Name | None = None
     after: Position = 0
@@ -30,6 +31,7 @@ class ListCarried(Query[Page[Object]]):
 
 class ListLying(Query[Page[Object]]):
     path = "/objects/here"
+    verb = "lying"
     capability = "objects"
     after: Position = 0
 
@@ -41,15 +43,18 @@ class _OnObject(Wire):
 
 class Give(_OnObject, Command[Object]):
     path = "/objects/give"
+    verb = "give"
     to: Name
 
 
 class PutDown(_OnObject, Command[Object]):
     path = "/objects/put-down"
+    verb = "put-down"
 
 
 class PickUp(_OnObject, Command[Object]):
     path = "/objects/pick-up"
+    verb = "pick-up"
 
 
 class ObjectMoved(Story):

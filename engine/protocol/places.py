@@ -18,6 +18,8 @@ class Place(Wire):
 
 class ListPlaces(Query[Page[Place]]):
     path = "/places"
+    verb = "places"
+    used_from = "anywhere"
     after: Position = 0
 
 
@@ -25,6 +27,7 @@ class OpenSubPlace(Command[Place]):
     """Open a sub-place one hop from here. Its maker controls it."""
 
     path = "/places"
+    verb = "open-place"
     capability = "sub-places"
     name: Name
     lifetime_s: Seconds

@@ -19,6 +19,8 @@ class Identify(Query[Me]):
     """Who the caller is, and which session it holds."""
 
     path = "/me"
+    verb = "me"
+    used_from = "anywhere"
     session_bound = False
 
 
@@ -26,6 +28,8 @@ class Enter(Command[Session]):
     """Begin a session at a place."""
 
     path = "/session"
+    verb = "enter"
+    used_from = "hearth"
     place: Name
 
 
@@ -33,6 +37,7 @@ class Leave(Command[Session]):
     """Retire the session. It is named, so that a late request cannot end the next one."""
 
     path = "/session/leave"
+    verb = "leave"
     session: Position
 
 
@@ -40,6 +45,7 @@ class Move(Command[Session]):
     """Take one hop along a route."""
 
     path = "/session/move"
+    verb = "move"
     to: Name
 
 
@@ -53,6 +59,7 @@ class Look(Query[Scene]):
     """See the place, the others who are there, and the places one hop away."""
 
     path = "/scene"
+    verb = "scene"
 
 
 class Entered(Story):

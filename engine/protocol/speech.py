@@ -20,6 +20,7 @@ class Speak(Command[Said]):
     """Say something to those who are at the same place."""
 
     path = "/speech"
+    verb = "speak"
     text: Words
 
 

@@ -28,11 +28,13 @@ class ViewStoops(Query[Stoops]):
     """The stoops here, and what is on them."""
 
     path = "/stoops"
+    verb = "stoops"
     capability = "stoops"
 
 
 class LeaveOnStoop(Command[Entry]):
     path = "/stoops/leave"
+    verb = "leave-on-stoop"
     capability = "stoops"
     stoop: Name
     object: Position
@@ -40,11 +42,13 @@ class LeaveOnStoop(Command[Entry]):
 
 class TakeFromStoop(Command[Entry]):
     path = "/stoops/take"
+    verb = "take"
     capability = "stoops"
     entry: Position
 
 
 class WithdrawFromStoop(Command[Entry]):
     path = "/stoops/withdraw"
+    verb = "withdraw"
     capability = "stoops"
     entry: Position

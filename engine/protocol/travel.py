@@ -21,6 +21,7 @@ class ListDestinations(Query[Destinations]):
     """The other towns of the federation."""
 
     path = "/travel"
+    verb = "towns"
     capability = "travel"
 
 
@@ -34,6 +35,7 @@ class Depart(Command[Ticket]):
     """At the hub, retire the session for a journey to another town."""
 
     path = "/travel/depart"
+    verb = "depart"
     capability = "travel"
     session: Position
     to: Name

@@ -69,47 +69,6 @@ export const wait = (): Decision => ({ choice: "wait" });
 /** Read one source, and be asked again. */
 export const read = (source: string, query?: string): Decision => ({ choice: "read", source, query });
 
-type None = Record<string, never>;
-type Paged = { after?: number };
-type OnActor = { place: string; actor: string };
-
-/** The town's requests, and their inputs. docs/town.md gives their results and refusals. */
-export interface Verbs {
-  me: None;
-  scene: None;
-  enter: { place: string };
-  leave: { session?: number };
-  move: { to: string };
-  towns: None;
-  depart: { to: string; session?: number };
-  speak: { text: string };
-  write: { to: string; text: string };
-  places: Paged;
-  "open-place": { name: string; lifetime_s: number };
-  carried: Paged & { by?: string };
-  lying: Paged;
-  give: { object: number; to: string };
-  "put-down": { object: number };
-  "pick-up": { object: number };
-  workshop: None;
-  make: { recipe: string; name?: string };
-  exchanges: Paged & { status?: "open" | "completed" | "declined" | "cancelled" };
-  offer: { to: string; offered: number; wanted: number };
-  accept: { exchange: number };
-  decline: { exchange: number };
-  cancel: { exchange: number };
-  stoops: None;
-  "leave-on-stoop": { stoop: string; object: number };
-  take: { entry: number };
-  withdraw: { entry: number };
-  admissions: Paged;
-  "request-access": { place: string };
-  admit: OnActor;
-  deny: OnActor;
-  revoke: OnActor;
-  "set-access": { place: string; mode: "public" | "requestable" | "private" | "closed" };
-}
-
 /** The town, as the resident. A refusal rejects with a CapabilityError. */
 export interface World {
   do<Verb extends keyof Verbs>(verb: Verb, input?: Verbs[Verb]): Promise<any>;
@@ -134,4 +93,43 @@ export function effector<Input, Output>(body: (input: Input, world: World, host:
       throw error;
     }
   };
+}
+
+// `python -m resident.typings` writes the rest of this file from the request classes in engine/protocol/.
+
+/** The town's requests, and their inputs. docs/town.md gives their results and refusals. */
+export interface Verbs {
+  "accept": { exchange: number };
+  "admissions": { after?: number };
+  "admit": { place: string; actor: string };
+  "cancel": { exchange: number };
+  "carried": { by?: string; after?: number };
+  "decline": { exchange: number };
+  "deny": { place: string; actor: string };
+  "depart": { to: string; session?: number };
+  "enter": { place: string };
+  "exchanges": { status?: "open" | "completed" | "declined" | "cancelled"; after?: number };
+  "give": { object: number; to: string };
+  "leave": { session?: number };
+  "leave-on-stoop": { stoop: string; object: number };
+  "lying": { after?: number };
+  "make": { recipe: string; name?: string };
+  "me": { [key: string]: never };
+  "move": { to: string };
+  "offer": { to: string; offered: number; wanted: number };
+  "open-place": { name: string; lifetime_s: number };
+  "pick-up": { object: number };
+  "places": { after?: number };
+  "put-down": { object: number };
+  "request-access": { place: string };
+  "revoke": { place: string; actor: string };
+  "scene": { [key: string]: never };
+  "set-access": { place: string; mode: "public" | "requestable" | "private" | "closed" };
+  "speak": { text: string };
+  "stoops": { [key: string]: never };
+  "take": { entry: number };
+  "towns": { [key: string]: never };
+  "withdraw": { entry: number };
+  "workshop": { [key: string]: never };
+  "write": { to: string; text: string };
 }

@@ -1,13 +1,8 @@
 """The `gym.*` capabilities. Importing a module here registers those that it defines."""
 
-from gym.episodes.calls import (
-    actors,  # noqa: F401
-    branches,  # noqa: F401
-    faults,  # noqa: F401
-    federations,  # noqa: F401
-    residents,  # noqa: F401
-    towns,  # noqa: F401
-)
 from gym.episodes.calls.registry import perform
+from workbench.base.packages import modules_of
 
 __all__ = ["perform"]
+
+modules_of(__name__)

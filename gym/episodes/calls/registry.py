@@ -1,4 +1,4 @@
-"""A capability is a function of the stage and of an input whose annotation gives its shape."""
+"""A capability is a function of the episode's state and of an input whose annotation gives its shape."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -15,9 +15,16 @@ from gym.kernel.events import Misuse
 from workbench.errors import CapabilityError, Denied
 
 Capability = Callable[[EpisodeState, Any], Awaitable[object]]
-Span = Annotated[str, AfterValidator(lambda text: (duration_ms(text), text)[1])]
 CAPABILITIES: dict[str, tuple[type[Wire], Capability]] = {}
 _ON_TRUNK: set[str] = set()  # the others go to the open branch, if there is one
+
+
+def _is_duration(text: str) -> str:
+    duration_ms(text)
+    return text
+
+
+Span = Annotated[str, AfterValidator(_is_duration)]
 
 
 def capability(name: str, on_trunk: bool = False) -> Callable[[Capability], None]:

@@ -2,7 +2,7 @@ contract:
   name: answer-access
   kind: effector
   description: Admit someone to a place that you control, deny a request, or revoke an admission.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {how: {enum: [admit, deny, revoke]}, place: {type: string}, actor: {type: string}}
     required: [how, place, actor]

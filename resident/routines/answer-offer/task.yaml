@@ -2,7 +2,7 @@ contract:
   name: answer-offer
   kind: effector
   description: Accept or decline an exchange that is offered to you, or cancel your own.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {how: {enum: [accept, decline, cancel]}, exchange: {type: integer}}
     required: [how, exchange]

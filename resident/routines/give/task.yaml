@@ -2,7 +2,7 @@ contract:
   name: give
   kind: effector
   description: Give an object that you carry to someone here.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {object: {type: integer}, to: {type: string}}
     required: [object, to]

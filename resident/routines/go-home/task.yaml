@@ -2,7 +2,9 @@ contract:
   name: go-home
   kind: effector
   description: Leave the town, and go home to the hearth.
-  input_schema: {type: object, additionalProperties: false}
+  input_schema:  # generated
+    type: object
+    additionalProperties: false
   output_schema: {type: object}
   capabilities: [world.leave]
 cases:

@@ -2,7 +2,7 @@ contract:
   name: go-out
   kind: effector
   description: Leave the hearth, and arrive at a place in the town.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {place: {type: string}}
     required: [place]

@@ -2,7 +2,7 @@ contract:
   name: leave-on-stoop
   kind: effector
   description: Leave an object on a stoop here, for anyone to take.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {stoop: {type: string}, object: {type: integer}}
     required: [stoop, object]

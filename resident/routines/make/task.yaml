@@ -2,7 +2,7 @@ contract:
   name: make
   kind: effector
   description: Make an object by a recipe, from the materials here.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {recipe: {type: string}, name: {type: string}}
     required: [recipe]

@@ -2,7 +2,11 @@ contract:
   name: move
   kind: effector
   description: Take one hop along a route.
-  input_schema: {type: object, properties: {to: {type: string}}, required: [to], additionalProperties: false}
+  input_schema:  # generated
+    type: object
+    properties: {to: {type: string}}
+    required: [to]
+    additionalProperties: false
   output_schema: {type: object, properties: {place: {type: string}}, required: [place]}
   capabilities: [world.move]
 cases:

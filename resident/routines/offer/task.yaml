@@ -2,7 +2,7 @@ contract:
   name: offer
   kind: effector
   description: Offer someone here one of your objects for one of theirs.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {to: {type: string}, offered: {type: integer}, wanted: {type: integer}}
     required: [to, offered, wanted]

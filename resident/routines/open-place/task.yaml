@@ -2,7 +2,7 @@ contract:
   name: open-place
   kind: effector
   description: Open a corner of this place, which lasts for some seconds.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {name: {type: string}, lifetime_s: {type: integer}}
     required: [name, lifetime_s]

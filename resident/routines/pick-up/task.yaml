@@ -2,7 +2,7 @@ contract:
   name: pick-up
   kind: effector
   description: Pick up an object that lies here.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {object: {type: integer}}
     required: [object]

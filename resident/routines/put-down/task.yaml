@@ -2,7 +2,7 @@ contract:
   name: put-down
   kind: effector
   description: Put down an object that you carry.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {object: {type: integer}}
     required: [object]

@@ -2,7 +2,7 @@ contract:
   name: request-access
   kind: effector
   description: Ask to be let into a place that takes requests.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {place: {type: string}}
     required: [place]

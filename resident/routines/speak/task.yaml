@@ -2,7 +2,11 @@ contract:
   name: speak
   kind: effector
   description: Say something to those who are at the same place.
-  input_schema: {type: object, properties: {text: {type: string}}, required: [text], additionalProperties: false}
+  input_schema:  # generated
+    type: object
+    properties: {text: {type: string}}
+    required: [text]
+    additionalProperties: false
   output_schema: {type: object, properties: {place: {type: string}}, required: [place]}
   capabilities: [world.speak]
 cases:

@@ -2,7 +2,7 @@ contract:
   name: take-from-stoop
   kind: effector
   description: Take another's entry from a stoop here, or withdraw your own.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {how: {enum: [take, withdraw]}, entry: {type: integer}}
     required: [how, entry]

@@ -2,7 +2,7 @@ contract:
   name: travel
   kind: effector
   description: At the town's hub, set out for another town. The source `towns` names both.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {to: {type: string}}
     required: [to]

@@ -2,7 +2,7 @@ contract:
   name: write
   kind: effector
   description: Send a private letter to anyone in the town.
-  input_schema:
+  input_schema:  # generated
     type: object
     properties: {to: {type: string}, text: {type: string}}
     required: [to, text]
