@@ -1,4 +1,4 @@
-"""A town's HTTP face: one route for each rule, every one behind the same verification, and three public routes."""
+"""A town's HTTP interface: one route for each rule, all behind the same verification, and three public routes."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial

@@ -1,77 +1,85 @@
-"""A town's OpenAPI document, made from the protocol's classes when it is first asked for."""
+"""A town's OpenAPI document, which FastAPI writes when it is first asked for.
 
+The town serves plain Starlette routes, because it must verify a signature over the raw bytes before it reads them, and
+because every episode makes a town, and a FastAPI route is slow to make. So the routes here only describe those.
+"""
+
+import warnings
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from inspect import cleandoc
+from typing import Annotated, Any, Generic
 
-from pydantic.json_schema import models_json_schema
+import fastapi
+from fastapi.security import APIKeyHeader, HTTPBearer
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
-from engine.protocol.messages import KEY_HEADER, MAX_KEY, PROTOCOL, Command, Query, Request
+from engine.protocol.messages import KEY_HEADER, MAX_KEY, PROTOCOL, Answer, Command, Query, Request, Wire
 from engine.protocol.proofs import CERTIFICATE_HEADER
 from engine.protocol.town import Describe, Register
 from workbench.base.json_values import encode
 
-_TEXT = {"type": "string"}
-_KEY = {
-    "name": KEY_HEADER.title(),
-    "in": "header",
-    "required": True,
-    "description": "The same request under the same key gets the same receipt, and changes nothing.",
-    "schema": _TEXT | {"minLength": 1, "maxLength": MAX_KEY},
-}
-_SCHEMES = {
-    "token": {"type": "http", "scheme": "bearer", "description": "A person's, from `python -m engine token`."},
-    "signature": {
-        "type": "apiKey",
-        "in": "header",
-        "name": CERTIFICATE_HEADER.title(),
-        "description": "A resident's certificate, with an RFC 9421 signature as `resident.client.TownClient` makes it.",
-    },
-}
+_KEY = fastapi.Header(
+    alias=KEY_HEADER.title(),
+    min_length=1,
+    max_length=MAX_KEY,
+    description="The same request under the same key gets the same receipt, and changes nothing.",
+)
+_CREDENTIALS = [
+    HTTPBearer(scheme_name="token", description="A person's, from `python -m engine token`."),
+    APIKeyHeader(
+        name=CERTIFICATE_HEADER.title(),
+        scheme_name="signature",
+        description="A resident's certificate, with an RFC 9421 signature as `resident.client.TownClient` makes it.",
+    ),
+]
+
+
+class Receipt(Wire, Generic[Answer]):
+    key: str
+    at: str
+    result: Answer
+
+
+class Problem(Wire):
+    code: str
+    message: str
+
+
+class Refused(Wire):
+    error: Problem
 
 
 @cache
 def openapi(kinds: tuple[type[Request[Any]], ...]) -> str:
-    models = [*kinds, *(kind.answer_type() for kind in kinds)]
-    references, definitions = models_json_schema(
-        [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
-    )
-    paths: dict[str, dict[str, Any]] = {}
+    app = fastapi.FastAPI(title="A Routine Workbench town", version=str(PROTOCOL), separate_input_output_schemas=False)
     for kind in kinds:
-        operation = _operation(kind, references[kind, "validation"], references[kind.answer_type(), "validation"])
-        paths.setdefault(kind.path, {})[kind.method.lower()] = operation
-    document = {
-        "openapi": "3.1.0",
-        "info": {"title": "A Routine Workbench town", "version": str(PROTOCOL)},
-        "paths": paths,
-        "components": {"schemas": definitions["$defs"], "securitySchemes": _SCHEMES},
-    }
-    return encode(document).decode()
+        answer: Any = kind.answer_type()
+        offered = f"Only where GET /town lists `{kind.capability}`." if kind.capability else ""
+        app.add_api_route(
+            kind.path,
+            _signature(kind),
+            methods=[kind.method],
+            summary=kind.__name__,
+            operation_id=kind.__name__,
+            description=f"{cleandoc(kind.__doc__ or '')} {offered}".strip(),
+            dependencies=[] if kind in (Describe, Register) else [fastapi.Security(one) for one in _CREDENTIALS],
+            response_model=Receipt[answer] if issubclass(kind, Command) else answer,
+            response_description="It was carried out",
+            responses={"default": {"model": Refused, "description": "It was refused, and nothing changed"}},
+        )
+    # FastAPI hides this warning about its own fields, but not for models like ours, which are built on first use.
+    with warnings.catch_warnings(action="ignore", category=UnsupportedFieldAttributeWarning):
+        return encode(app.openapi()).decode()
 
 
-def _operation(kind: type[Request[Any]], asked: Any, answer: Any) -> dict[str, Any]:
-    schema = kind.model_json_schema()
-    offered = kind.capability and f"Only where GET /town lists `{kind.capability}`."
-    operation: dict[str, Any] = {
-        "operationId": kind.__name__,
-        "description": " ".join(filter(None, [schema.get("description"), offered])),
-        "security": [] if kind in (Describe, Register) else [{scheme: []} for scheme in _SCHEMES],
-    }
+def _signature(kind: Any) -> Callable[..., None]:
+    """A function whose parameters tell FastAPI where the request's fields travel. It is never called."""
+
+    def query(fields: Annotated[kind, fastapi.Query()]) -> None: ...
+    def command(body: kind, key: Annotated[str, _KEY]) -> None: ...
+    def other(body: kind) -> None: ...
+
     if issubclass(kind, Query):
-        operation["parameters"] = [
-            {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": field}
-            for name, field in schema["properties"].items()
-        ]
-    else:
-        operation["requestBody"] = _json(asked, "The request") | {"required": True}
-    if issubclass(kind, Command):
-        operation["parameters"], answer = [_KEY], _object(key=_TEXT, at=_TEXT, result=answer)
-    refusal = _json(_object(error=_object(code=_TEXT, message=_TEXT)), "It was refused, and nothing changed")
-    return operation | {"responses": {"200": _json(answer, "It was carried out"), "default": refusal}}
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties)}
-
-
-def _json(schema: Any, description: str) -> dict[str, Any]:
-    return {"description": description, "content": {"application/json": {"schema": schema}}}
+        return query
+    return command if issubclass(kind, Command) else other

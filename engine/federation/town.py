@@ -64,7 +64,7 @@ def _travel_id(view: View, command: Depart) -> str:
 
 @dataclass
 class _Station:
-    """An escort asks the directory, and leaves the answer for the rule. Nothing is awaited between the two."""
+    """A remote handler asks the directory, and stores the answer for the rule. Nothing is awaited in between."""
 
     hub: str
     directory: DirectoryClient
