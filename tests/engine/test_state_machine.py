@@ -1,30 +1,94 @@
-"""A seeded walk over the town's states. A small model says which requests succeed, and what then holds."""
+"""Hypothesis walks over the town's states. A small model says which requests succeed, and what then holds."""
 
 from collections import Counter
-from random import Random
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hypothesis import seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from engine import tables
 from tests.engine.invariants import check_invariants
 from tests.engine.towns import PLAN, SmallTown
 
 NAMES = ["Mara", "Ivo", "Tam"]
+ACTOR = st.sampled_from(NAMES)
+CHOICE = st.sampled_from(range(40))  # picks from a list that depends on the state
 
 
-class Machine:
-    """Each step returns a request, whether it must succeed, and what to do to the model with its result."""
+def chosen(choice, likely, others):
+    """Usually one of `likely`, so that most requests succeed and the walk gets far."""
+    options = likely if likely and choice < 30 else others
+    return options[choice % len(options)]
 
-    def __init__(self, town, random):
-        self.town, self.pick = town, random.choice
+
+class TownMachine(RuleBasedStateMachine):
+    def __init__(self, succeeded):
+        super().__init__()
+        self.succeeded = succeeded
+        self.resources = ExitStack()
+        self.file = Path(self.resources.enter_context(TemporaryDirectory()), "town.db")
+        self.town = self.resources.enter_context(SmallTown(self.file))
+        self.town.settle(PLAN, **dict.fromkeys(NAMES, "Court"))
+        self.keys, self.accepted, self.last_actor = count(), [], NAMES[0]
         self.where = dict.fromkeys(NAMES, "Court")
-        self.objects = {}  # ID: the custodian, place or stoop
+        self.objects = {}  # by ID: the custodian, place or stoop
         self.offers, self.entries = {}, {}  # the open ones, by ID
         self.clay, self.bench_until = 10, None
-        self.instants = {town.clock()}
+        self.instants = {self.town.clock()}
 
-    def wait(self):
-        before = self.town.clock()
-        self.town.wait(self.pick([1, 25, 60]))
-        now, start = self.town.clock(), min(self.instants)
+    def teardown(self):
+        with self.resources, self.town.world.view() as view:
+            assert set(tables.stamps(view.connection)) <= self.instants
+
+    def post(self, name, path, allowed, /, **body):
+        """The result, or None for a refusal. The town must accept the request exactly when it is `allowed`."""
+        self.last_actor = name
+        request = name, path, f"step-{next(self.keys)}"
+        response = self.town.post(*request, **body)
+        assert response.status_code // 100 == (2 if allowed else 4), response.text
+        if not allowed:
+            return None
+        self.succeeded[path] += 1
+        self.accepted.append((request, body, response.content))
+        return response.json()["result"]
+
+    def object_at(self, holder, choice):
+        return chosen(choice, [number for number, at in self.objects.items() if at == holder], [*self.objects, 999])
+
+    def together(self, name, other):
+        return name != other and self.where[name] and self.where[name] == self.where[other]
+
+    def neighbour(self, name, choice):
+        return chosen(choice, [other for other in NAMES if self.together(name, other)], NAMES)
+
+    def can_swap(self, name, to, offered, wanted):
+        return self.together(name, to) and (self.objects.get(offered), self.objects.get(wanted)) == (name, to)
+
+    @initialize()
+    def begin_with_cups_and_offers(self):
+        for name in [*NAMES, "Mara", "Ivo"]:
+            self.make(name)
+        for name in NAMES:
+            self.offer(name, (0, 0, 0))
+        self.leave_on_stoop("Mara", 1)
+        self.put_down("Ivo", 1)
+
+    @rule(seconds=st.sampled_from([1, 25, 60]))
+    def wait(self, seconds):
+        before, start = self.town.clock(), min(self.instants)
+        self.town.wait(seconds)
+        now = self.town.clock()
         self.instants.add(now)
         self.clay = min(10, self.clay + 2 * ((now - start) // 60_000 - (before - start) // 60_000))
         if self.bench_until and now >= self.bench_until:
@@ -32,121 +96,145 @@ class Machine:
             for things in self.where, self.objects:
                 things.update({key: "Court" for key, place in things.items() if place == "Bench"})
 
-    def object(self, likely):
-        return self.pick([key for key, at in self.objects.items() if at == likely] * 10 + [*self.objects, 999])
+    @rule(choice=CHOICE)
+    def repeat_a_request(self, choice):
+        request, body, receipt = self.accepted[-1 - choice % len(self.accepted)]
+        assert self.town.post(*request, **body).content == receipt
 
-    def together(self, name, other):
-        return name != other and self.where[name] and self.where[name] == self.where[other]
+    @precondition(lambda self: None in self.where.values())
+    @rule(choice=CHOICE)
+    def enter(self, choice):
+        name = chosen(choice, [name for name in NAMES if not self.where[name]], NAMES)
+        if self.post(name, "/session", not self.where[name], place="Court"):
+            self.where[name] = "Court"
 
-    def enter(self, name):
-        return "/session", {"place": "Court"}, not self.where[name], lambda _: self.where.update({name: "Court"})
+    @rule(choice=CHOICE)
+    def leave(self, choice):
+        name = chosen(choice, ["Tam"], NAMES)  # a town with nobody in it would refuse everything
+        session = self.town.get(name, "/me")["session"] or 0
+        if self.post(name, "/session/leave", self.where[name], session=session):
+            self.where[name] = None
 
-    def leave(self, name):
-        body = {"session": self.town.get(name, "/me")["session"] or 0}
-        return "/session/leave", body, self.where[name], lambda _: self.where.update({name: None})
+    @rule(choice=CHOICE, away=st.sampled_from(["Bench", "Bridge"]))
+    def move(self, choice, away):
+        name = chosen(choice, [name for name in NAMES if self.where[name] in ("Bench", "Bridge")], NAMES)
+        to = away if self.where[name] == "Court" else "Court"
+        if self.post(name, "/session/move", self.where[name] and (to != "Bench" or self.bench_until), to=to):
+            self.where[name] = to
 
-    def move(self, name):
-        to = self.pick(["Bridge", "Bench"]) if self.where[name] == "Court" else "Court"
-        allowed = self.where[name] and (to != "Bench" or self.bench_until)
-        return "/session/move", {"to": to}, allowed, lambda _: self.where.update({name: to})
-
+    @rule(name=ACTOR)
     def open_bench(self, name):
-        def opened(_):
+        at_court = self.where[name] == "Court"
+        if self.post(
+            name, "/places", at_court and not self.bench_until, name="Bench", lifetime_s=90 if at_court else 0
+        ):
             self.bench_until = self.town.clock() + 90_000
 
-        body = {"name": "Bench", "lifetime_s": 90 if self.where[name] == "Court" else 0}
-        return "/places", body, self.where[name] == "Court" and not self.bench_until, opened
-
+    @rule(name=ACTOR)
     def make(self, name):
-        def made(result):
+        if made := self.post(name, "/making", self.where[name] == "Court" and self.clay >= 2, recipe="cup"):
             self.clay -= 2
-            self.objects[result["id"]] = name
+            self.objects[made["id"]] = name
 
-        return "/making", {"recipe": "cup"}, self.where[name] == "Court" and self.clay >= 2, made
+    @rule(name=ACTOR, who=CHOICE, which=CHOICE)
+    def give(self, name, who, which):
+        to, one = self.neighbour(name, who), self.object_at(name, which)
+        if self.post(
+            name, "/objects/give", self.together(name, to) and self.objects.get(one) == name, object=one, to=to
+        ):
+            self.objects[one] = to
 
-    def give(self, name):
-        one, to = self.object(name), self.pick(NAMES)
-        allowed = self.together(name, to) and self.objects.get(one) == name
-        return "/objects/give", {"object": one, "to": to}, allowed, lambda _: self.objects.update({one: to})
+    @rule(name=ACTOR, choice=CHOICE)
+    def put_down(self, name, choice):
+        one, here = self.object_at(name, choice), self.where[name]
+        if self.post(name, "/objects/put-down", here and self.objects.get(one) == name, object=one):
+            self.objects[one] = here
 
-    def put_down(self, name):
-        one, here = self.object(name), self.where[name]
-        allowed = here and self.objects.get(one) == name
-        return "/objects/put-down", {"object": one}, allowed, lambda _: self.objects.update({one: here})
+    @precondition(lambda self: {"Court", "Bridge", "Bench"} & set(self.objects.values()))
+    @rule(name=ACTOR, choice=CHOICE)
+    def pick_up(self, name, choice):
+        here = self.where[name]
+        one = self.object_at(here, choice)
+        if self.post(name, "/objects/pick-up", here and self.objects.get(one) == here, object=one):
+            self.objects[one] = name
 
-    def pick_up(self, name):
-        one, here = self.object(self.where[name]), self.where[name]
-        allowed = here and self.objects.get(one) == here
-        return "/objects/pick-up", {"object": one}, allowed, lambda _: self.objects.update({one: name})
+    @rule(name=ACTOR, choices=st.tuples(CHOICE, CHOICE, CHOICE))
+    def offer(self, name, choices):
+        to = self.neighbour(name, choices[0])
+        offered, wanted = self.object_at(name, choices[1]), self.object_at(to, choices[2])
+        allowed = self.can_swap(name, to, offered, wanted)
+        if opened := self.post(name, "/exchanges", allowed, to=to, offered=offered, wanted=wanted):
+            self.offers[opened["id"]] = name, to, offered, wanted
 
-    def can_swap(self, name, to, offered, wanted):
-        return self.together(name, to) and (self.objects.get(offered), self.objects.get(wanted)) == (name, to)
+    @precondition(lambda self: self.offers)
+    @rule(which=CHOICE, who=CHOICE)
+    def accept(self, which, who):
+        self.answer_offer("accept", which, who)
 
-    def offer(self, name):
-        to = self.pick(NAMES)
-        body = {"to": to, "offered": self.object(name), "wanted": self.object(to)}
-        terms = (name, *body.values())
-        return "/exchanges", body, self.can_swap(*terms), lambda result: self.offers.update({result["id"]: terms})
+    @precondition(lambda self: self.offers)
+    @rule(which=CHOICE, who=CHOICE)
+    def decline(self, which, who):
+        self.answer_offer("decline", which, who)
 
-    def answer(self, name):
-        number, verb = self.pick([*self.offers, 1][-4:]), self.pick(["accept", "accept", "decline", "cancel"])
-        proposer, to, offered, wanted = terms = self.offers.get(number, [None] * 4)
+    @precondition(lambda self: self.offers)
+    @rule(which=CHOICE, who=CHOICE)
+    def cancel(self, which, who):
+        self.answer_offer("cancel", which, who)
 
-        def closed(_):
+    def answer_offer(self, verb, which, who):
+        number = chosen(which, list(self.offers), [1, 2, 999])
+        proposer, to, offered, wanted = self.offers.get(number, [None] * 4)
+        entitled = proposer if verb == "cancel" else to
+        name = chosen(who, [name for name in NAMES if name == entitled], NAMES)
+        allowed = name == entitled and (verb != "accept" or self.can_swap(proposer, to, offered, wanted))
+        if self.post(name, f"/exchanges/{verb}", allowed, exchange=number):
             del self.offers[number]
-            self.objects.update({offered: to, wanted: proposer} if verb == "accept" else {})
+            if verb == "accept":
+                self.objects.update({offered: to, wanted: proposer})
 
-        allowed = name == (proposer if verb == "cancel" else to) and (verb != "accept" or self.can_swap(*terms))
-        return f"/exchanges/{verb}", {"exchange": number}, allowed, closed
-
-    def stock(self, name):
-        def left(result):
-            self.entries[result["id"]], self.objects[one] = (name, one), "Step"
-
-        one = self.object(name)
+    @rule(name=ACTOR, choice=CHOICE)
+    def leave_on_stoop(self, name, choice):
+        one = self.object_at(name, choice)
         allowed = self.where[name] == "Court" and self.objects.get(one) == name and not self.entries
-        return "/stoops/leave", {"stoop": "Step", "object": one}, allowed, left
+        if entry := self.post(name, "/stoops/leave", allowed, stoop="Step", object=one):
+            self.entries[entry["id"]] = name, one
+            self.objects[one] = "Step"
 
-    def clear(self, name):
-        number, verb = self.pick([*self.entries] * 3 + [1]), self.pick(["take", "withdraw"])
+    @rule(which=CHOICE, who=CHOICE)
+    def take(self, which, who):
+        self.clear_stoop("take", which, who)
+
+    @rule(which=CHOICE, who=CHOICE)
+    def withdraw(self, which, who):
+        self.clear_stoop("withdraw", which, who)
+
+    def clear_stoop(self, verb, which, who):
+        number = chosen(which, list(self.entries), [1, 2])
         owner, one = self.entries.get(number, (None, None))
-
-        def removed(_):
+        name = chosen(who, [name for name in NAMES if (owner == name) == (verb == "withdraw")], NAMES)
+        allowed = owner and self.where[name] == "Court" and (owner == name) == (verb == "withdraw")
+        if self.post(name, f"/stoops/{verb}", allowed, entry=number):
             del self.entries[number]
             self.objects[one] = name
 
-        allowed = owner and self.where[name] == "Court" and (owner == name) == (verb == "withdraw")
-        return f"/stoops/{verb}", {"entry": number}, allowed, removed
+    @invariant()
+    def the_town_is_as_the_model_says(self):
+        # This request also makes the town clear an expired bench.
+        assert self.town.get(self.last_actor, "/me")["place"] == self.where[self.last_actor]
+        assert dict(self.town.sql("SELECT id, coalesce(custodian, place, stoop) FROM objects")) == self.objects
+        assert self.town.sql("SELECT count(*) FROM receipts") == [(len(NAMES) + len(self.accepted),)]
 
-
-STEPS = ["leave", "move", "open_bench", "make", "give", "put_down", "pick_up", "stock", "clear"]
-STEPS += ["enter", "offer", "answer", "answer"] * 3
+    @invariant()
+    def the_database_holds_together(self):
+        check_invariants(self.file)
 
 
 def test_the_town_follows_its_model_and_keeps_its_invariants():
-    random, done, succeeded = Random(0), [], Counter()
-    with SmallTown("town.db") as town:
-        machine = Machine(town.settle(PLAN, **dict.fromkeys(NAMES, "Court")), random)
-        for number in range(1500):
-            if random.random() < 0.05:
-                machine.wait()
-            if done and random.random() < 0.1:
-                request, body, receipt = random.choice(done)
-                assert town.post(*request, **body).content == receipt
-            name = random.choice(NAMES)
-            path, body, allowed, apply = getattr(machine, random.choice(STEPS))(name)
-            request = name, path, f"step-{number}"
-            response = town.post(*request, **body)
-            assert response.status_code // 100 == (2 if allowed else 4), (number, request, body, response.text)
-            if allowed:
-                apply(response.json()["result"])
-                done.append((request, body, response.content))
-                succeeded[path] += 1
-            assert town.get(name, "/me")["place"] == machine.where[name]
-            assert dict(town.sql("SELECT id, coalesce(custodian, place, stoop) FROM objects")) == machine.objects
-            if number % 10 == 9:
-                check_invariants("town.db")
-        assert town.sql("SELECT count(*) FROM receipts") == [(len(NAMES) + len(done),)]
-        with town.world.view() as view:
-            assert set(tables.stamps(view.connection)) <= machine.instants
-    assert len(succeeded) == 15, succeeded  # the walk got through every request that it knows
+    succeeded = Counter()
+    # One round nearly always gets through all 15 kinds of request. If it does not, another is played.
+    for number in range(4):
+        machine = seed(number)(lambda: TownMachine(succeeded))
+        run_state_machine_as_test(machine, settings=settings(max_examples=40, stateful_step_count=20))
+        if len(succeeded) == 15:
+            break
+    assert len(succeeded) == 15, succeeded
