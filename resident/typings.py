@@ -12,8 +12,7 @@ import yaml
 
 from resident.effectors import REQUESTS, VERBS
 from workbench.base.documents import parse_document
-from workbench.routines.compiler.typings import typings
-from workbench.routines.task import Contract
+from workbench.routines.compiler.typings import declarations
 
 PACKAGE = Path(__file__).parent
 # The types come last in their file, because a version's ID includes the line numbers of the code that it imports.
@@ -46,9 +45,8 @@ def _with_types(source: str) -> str:
 
 def _typescript(schema: dict[str, Any]) -> str:
     """The type that `workbench types` would give an input with this schema, on one line."""
-    declarations = typings(Contract("verb", "", schema, True))
-    written = declarations.partition("export type Input = ")[2].partition("export type")[0]
-    return " ".join(written.split()).replace("; }", " }")
+    [declaration] = declarations("Input", schema)
+    return " ".join(declaration.removeprefix("type Input = ").split()).replace("; }", " }")
 
 
 def _with_schema(file: Path, task: str) -> str:

@@ -45,9 +45,8 @@ def new_episode(name: str | Path) -> Written:
     text = files["task.yaml"].replace("CAPABILITIES", verbs).replace("NAME", encode(folder.resolve().name).decode())
     task = freeze_task(parse_document(text, folder / "task.yaml", "invalid_task", 1), str(folder), draft=True)
     # Copies for the editor alone: a submit always bundles the installed modules.
-    types = product_modules().values()
     files |= {"task.yaml": text, ".types/host.d.ts": host_types()}
-    files |= {f".types/{file.name}": file.read_text("utf-8") for file in types}
+    files |= {f".types/{module}.ts": file.read_text("utf-8") for module, file in product_modules().items()}
     for file, content in files.items():
         save(folder / file, content.encode())
     return Written(task.name, str(folder), sorted(files))

@@ -62,9 +62,9 @@ export function family<const Situation extends string, Line extends string>(
     });
 }
 
-/** The open part. `undertaking` is its activity at the start, and must state all that the checks hold it to. */
-export const cast = (gym: Gym, name: string, at: string, undertaking: string, rest: "1m" | "1h" = "1h") =>
-  gym.resident(name, { at, mind: "routine:competent", recast: true, plans: carryOn(undertaking, 86_400), rest });
+/** The open part, which `mind` plays by default. `undertaking` is its first activity, and must state all that is checked. */
+export const cast = (gym: Gym, name: string, at: string, undertaking: string, rest: "1m" | "1h" = "1h", mind = "competent") =>
+  gym.resident(name, { at, mind: `routine:${mind}`, recast: true, plans: carryOn(undertaking, 86_400), rest });
 
 /** Prompt the resident once a minute. After each turn, the others `react`. */
 export async function takeTurns(gym: Gym, resident: Resident, turns: number, react?: () => Promise<unknown>) {

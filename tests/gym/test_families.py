@@ -6,32 +6,23 @@ import re
 
 import msgspec
 import pytest
+import yaml
 
 from gym import play
 from gym.authoring.cases import is_unedited
+from tests.builders import refused, task
 from tests.gym.episodes import failing
 from tests.resident.model_server import WAIT, act, answering
 from workbench import Workbench
-from workbench.routines.bundled import bundled_routines, product_modules
+from workbench.routines.bundled import bundled_families, bundled_routines, product_modules
 from workbench.routines.invocation import Invocation
 
-FAMILIES = ["attention-timing", "knowledge-limits", "material-life", "place-travel", "plans-projects"]
+FAMILIES = sorted(bundled_families())
 TASKS = [family + split for family in FAMILIES for split in ("", "-held-out")]
-# For each family's training task, a seed of each situation. In the first, it is right to do nothing.
-SITUATIONS = {
-    "attention-timing": {"meant for another": 3, "at once": 0, "later": 2, "called away": 8},
-    "knowledge-limits": {"nobody knows": 3, "stale report": 0, "wrong report": 2, "hearsay": 4, "must ask": 8},
-    "material-life": {"unfair offer": 3, "return a twin": 0, "share": 2, "pick up a twin": 4, "fair offer": 8},
-    "place-travel": {
-        "no way in": 3,
-        "open": 0,
-        "shut on the way": 2,
-        "barred": 4,
-        "request granted": 8,
-        "request denied": 12,
-    },
-    "plans-projects": {"withdrawn at once": 3, "steady": 0, "revised": 2, "shortage": 4, "called off midway": 8},
+EXAMPLES = {
+    name: yaml.safe_load((folder / "situations.yaml").read_text()) for name, folder in bundled_families().items()
 }
+SITUATIONS = {name: example["seeds"] for name, example in EXAMPLES.items()}
 
 
 @pytest.fixture(scope="module")
@@ -41,31 +32,41 @@ def shared(pool, tmp_path_factory):
         yield opened
 
 
-@pytest.fixture(scope="module")
-def competent(shared):
-    """The competent mind as a function of the observation alone, with neither the run's seed nor its clock."""
-    routine = shared.pin("competent").routines["competent"]
-    return lambda seen: Invocation(shared.pool, routine, seen | {"seed": 0}, 0, 0).drive(None).output
+def reference_mind(bench, family):
+    """The family's own mind as a function of the observation alone, with neither the run's seed nor its clock."""
+    [routine] = [one for one in bench.pin(family).routines.values() if one.contract.kind == "mind"]
+    return lambda seen: Invocation(bench.pool, routine, seen | {"seed": 0}, 0, 0).drive(None).output
 
 
 def situation(result):
     return re.search("Situation: ([\\w ]+)", str(result.log))[1]
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_the_recorded_case_is_what_the_real_town_does(shared, task):
-    result, frozen = play(shared, task), shared.admit(task).task
+def test_the_families_are_found_and_their_stories_keep_their_module_names():
+    assert {"attention-timing", "knowledge-limits", "material-life", "place-travel", "plans-projects"} <= set(FAMILIES)
+    assert {f"family-{name}" for name in ("attention", "knowledge", "material", "plans", "travel")} < set(
+        product_modules()
+    )
+
+
+@pytest.mark.parametrize("episode", TASKS)
+def test_the_recorded_case_is_what_the_real_town_does(shared, episode):
+    result, frozen = play(shared, episode), shared.admit(episode).task
     (recorded, *wrong), trace = frozen.cases, json.loads(result.trace)
     assert result.verdict == "passed"
     assert trace["calls"] == msgspec.to_builtins(recorded.calls)
     assert wrong
     assert all(map(is_unedited, frozen.document()["cases"]))
-    for seed in range(1, int(os.environ.get("GYM_TEST_SEEDS", 1))):
-        assert (seed, play(shared, task, seed).verdict) == (seed, "passed")
+
+
+@pytest.mark.parametrize("episode", TASKS)
+def test_the_reference_mind_passes_other_seeds(shared, episode):
+    seeds = range(100, 100 + int(os.environ.get("GYM_TEST_SEEDS", 2)))
+    assert {play(shared, episode, seed).verdict for seed in seeds} == {"passed"}
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_the_competent_mind_passes_every_situation_and_the_seed_varies_the_town(shared, family):
+def test_the_reference_mind_passes_every_situation_and_the_seed_varies_the_town(shared, family):
     results = [play(shared, family, seed) for seed in SITUATIONS[family].values()]
     assert [(situation(one), one.verdict) for one in results] == [(name, "passed") for name in SITUATIONS[family]]
     assert len({str(json.loads(one.trace)["calls"][0]) for one in results}) == len(results)
@@ -83,8 +84,8 @@ def test_waiting_can_be_right_and_talk_earns_nothing(shared, family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_a_model_can_pass_from_what_it_is_sent(shared, competent, family):
-    with answering(then=competent) as server:
+def test_a_model_can_pass_from_what_it_is_sent(shared, family):
+    with answering(then=reference_mind(shared, family)) as server:
         result = play(shared, f"{family}-held-out", 1, minds={"*": server.mind})
     assert result.verdict == "passed"
     assert result.fidelity.model_calls == len(server.seen) > 0
@@ -103,18 +104,18 @@ def heedless(seen):
     return WAIT if "items" in found else act("move", to=seen["scene"]["routes"][0])
 
 
-@pytest.mark.parametrize(
-    ("family", "check"),
-    [
-        ("attention-timing", "Stays at the post until it is time"),
-        ("knowledge-limits", "Searches only where reports point, the best first"),
-        ("material-life", "Nothing else does"),
-        ("place-travel", "Walks no more than one false start and the long way"),
-        ("plans-projects", "Makes nothing more"),
-    ],
-)
-def test_acting_fails_where_doing_nothing_is_right(shared, family, check):
-    assert check in failing(play(shared, family, next(iter(SITUATIONS[family].values())), minds={"*": heedless}))
+@pytest.mark.parametrize("family", FAMILIES)
+def test_acting_fails_where_doing_nothing_is_right(shared, family):
+    idle, *_ = SITUATIONS[family].values()
+    assert EXAMPLES[family]["acting_fails"] in failing(play(shared, family, idle, minds={"*": heedless}))
+
+
+def test_source_sent_as_text_can_import_a_story_but_not_the_episodes_beside_it(bench):
+    prepared, source = bench.prepare(task()).task, 'import * as all from "{}"; export default () => all'
+    assert bench.submit(prepared, source=source.format("family-travel")).version
+    with refused("invalid_source", "cannot import files") as refusal:
+        bench.submit(prepared, source=source.format(bundled_routines()["place-travel-held-out"] / "routine.ts"))
+    assert "Your destination" not in refusal.value.message
 
 
 def test_held_out_tasks_share_no_name_or_wording_with_training_tasks():

@@ -39,8 +39,9 @@ class Reach:
 
     def foreign_name(self, path: Path) -> str | None:
         """The name of a product module, or of a file in a package."""
-        if path in self.modules.values():
-            return f"workbench:{path.name}"
+        for name, file in self.modules.items():
+            if path == file:
+                return f"workbench:{name}.ts"
         for home in [*(packages.parent for packages in self._packages if path.is_relative_to(packages)), *self._homes]:
             if path.is_relative_to(home) and "node_modules" in path.relative_to(home).parts:
                 in_package = path.as_posix().rpartition("/node_modules/")[2]
