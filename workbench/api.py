@@ -7,9 +7,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from workbench.workspace import Workspace
 
-if TYPE_CHECKING:
-    from workbench import operations
-
 
 class _Deferred:
     """An attribute path under `workbench`. On a class, it stands for the function at its end."""
@@ -31,8 +28,28 @@ class _Deferred:
         return function.__get__(instance, owner)
 
 
+# In this order, because mypy would check the modules that `if TYPE_CHECKING:` imports only after this one.
 if not TYPE_CHECKING:
     operations = _Deferred("operations")
+else:
+    import workbench.operations.activation
+    import workbench.operations.audits
+    import workbench.operations.cases
+    import workbench.operations.catalog
+    import workbench.operations.diffs
+    import workbench.operations.exports
+    import workbench.operations.folders
+    import workbench.operations.grants
+    import workbench.operations.maintenance
+    import workbench.operations.pins
+    import workbench.operations.revisions
+    import workbench.operations.runs
+    import workbench.operations.shares
+    import workbench.operations.status
+    import workbench.operations.tokens
+    import workbench.operations.traces
+    import workbench.operations.versions  # noqa: F401
+    from workbench import operations
 
 
 class Workbench(Workspace):

@@ -11,11 +11,10 @@ parameters that are marked `Remote` or `RemoteAs`, and no others. So a new param
 import pkgutil
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar, get_args
 
 from msgspec import NODEFAULT, Meta, Struct
-
-from workbench import operations
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
@@ -50,8 +49,8 @@ def operation(*, remote: str | None = None, scope: Scope = "admin", reads_only: 
 
 def all_operations() -> dict[str, Operation]:
     """By the function's name. It imports every module of this package, so a quick command must not call it."""
-    for module in pkgutil.iter_modules(operations.__path__):
-        import_module(f"{operations.__name__}.{module.name}")
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        import_module(f"{__package__}.{module.name}")
     return _declared
 
 
