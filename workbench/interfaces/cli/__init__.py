@@ -1,21 +1,21 @@
-"""The `workbench` command."""
+"""The `workbench` command. Each file has the commands, and the text for people, of its namesake in operations/.
 
+A few small neighbours share a file: pins are in activation.py, diffs in versions.py, traces in runs.py, audits in
+cases.py, status in folders.py, exports in shares.py and tokens in servers.py.
+
+`--help` imports all of these files. So they import the rest of the product only inside their functions.
+"""
+
+import pkgutil
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 from workbench.base.terminal import run_app
-from workbench.interfaces.cli import (
-    cases,  # noqa: F401
-    catalog,  # noqa: F401
-    folders,  # noqa: F401
-    grants,  # noqa: F401
-    revisions,  # noqa: F401
-    runs,  # noqa: F401
-    servers,  # noqa: F401
-    shares,  # noqa: F401
-    versions,  # noqa: F401
-)
 from workbench.interfaces.cli.app import app
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")  # it adds its commands to the app
 
 
 def main() -> NoReturn:

@@ -3,8 +3,8 @@
 import gc
 import inspect
 import sys
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -14,6 +14,7 @@ from workbench.base.command_help import ShowVersion, grouped
 from workbench.base.garbage_collector import uncollected
 from workbench.base.terminal import Json, ProjectFolder, new_app, print_json, say
 from workbench.errors import HostFailure, Refusal
+from workbench.interfaces.cli.text import short
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -35,7 +36,15 @@ app = new_app("Freeze cases, evaluate TypeScript against them in a sandbox, and 
 Name = Annotated[str, typer.Argument(help="The routine's name.")]
 Expect = Annotated[str | None, typer.Option(metavar="VERSION", help="The version that you expect to be active.")]
 Input = Annotated[str | None, typer.Option("--input", metavar="JSON", help="The input, or @FILE. Default: null.")]
+Version = Annotated[str, typer.Argument(help="A version's ID, or a prefix of it.")]
+Run = Annotated[str, typer.Argument(help="A run's ID, or a prefix of it.")]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite the file.")]
+AuthorCommand = Annotated[
+    str | None, typer.Option("--author", metavar="COMMAND", help="Reads a prompt, and prints source.")
+]
+Model = Annotated[str | None, typer.Option(metavar="ID", help="A model at OPENAI_BASE_URL.")]
 T = TypeVar("T")
+View = Callable[[T], Iterable[str]]  # a result as lines of text for people
 
 
 @app.callback(cls=grouped(SECTIONS))
@@ -45,44 +54,82 @@ def before_the_command(
     context.obj = as_json, project
 
 
+def _status_of_passed(result: object) -> int:
+    return 0 if getattr(result, "passed", True) else 1
+
+
 def command(
-    name: str | None = None, *, sandbox: bool = False, group: typer.Typer = app
-) -> Callable[[Callable[..., Any]], None]:
-    """Register a function of a Workbench. It returns a result to print, or its exit status if it has printed."""
+    name: str | None = None,
+    *,
+    view: View[T] | None,
+    status: Callable[[T], int] = _status_of_passed,
+    sandbox: bool = False,
+    group: typer.Typer = app,
+) -> Callable[[Callable[..., T | int]], None]:
+    """Make a command of a function whose first parameter is the Workbench. Typer reads its other parameters.
 
-    def register(function: Callable[..., Any]) -> None:
-        _, *parameters = inspect.signature(function).parameters.values()
+    The function's result is printed as JSON or through `view`, and `status` gives the exit status for it. A function
+    that does its own printing returns the exit status instead. With `sandbox`, a worker is started early.
+    """
 
+    def register(function: Callable[..., T | int]) -> None:
         def framed(
             *, context: typer.Context, as_json: Json = False, project: ProjectFolder = None, **arguments: Any
         ) -> int:
-            as_json, project = as_json or context.obj[0], project or context.obj[1]
-            from sandboxes.pool import Pool
+            json_first, project_first = context.obj  # as they were given before the command's name
+            as_json = as_json or json_first
+            with _opened(project or project_first, sandbox) as bench, _reporting_interruption(as_json):
+                result = function(bench, **arguments)
+                if isinstance(result, int):
+                    return result
+                assert view, "a command without a view returns its exit status"
+                present(result, view, as_json)
+                return status(result)
 
-            with closing(Pool()) as pool:
-                if sandbox:
-                    pool.warm()  # it starts while the imports below are loading
-                with uncollected():
-                    from workbench import Workbench
-
-                    gc.freeze()  # nor at exit
-                with Workbench.open(project=project, pool=pool) as bench:
-                    try:
-                        return present(function(bench, **arguments), as_json)
-                    except KeyboardInterrupt as interruption:
-                        if notes := "\n".join(getattr(interruption, "__notes__", [])):
-                            say(notes, error=True)
-                            if as_json:
-                                print_json(HostFailure("interrupted", notes).document())
-                        raise
-
-        *common, _ = inspect.signature(framed).parameters.values()
-        own = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
-        framed.__signature__ = inspect.Signature([*own, *common])  # type: ignore[attr-defined]
-        framed.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *common]}
+        # Typer must see the function's own parameters, and then --json and --project.
+        _bench, *own = inspect.signature(function).parameters.values()
+        *common, _arguments = inspect.signature(framed).parameters.values()
+        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in [*own, *common]]
+        framed.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        framed.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         group.command(name or function.__name__, help=function.__doc__)(framed)
 
     return register
+
+
+@contextmanager
+def _opened(project: str | None, sandbox: bool) -> Iterator["Workbench"]:
+    from sandboxes.pool import Pool
+
+    with closing(Pool()) as pool:
+        if sandbox:
+            pool.warm()  # it starts while the imports below are loading
+        with uncollected():
+            from workbench import Workbench
+
+            gc.freeze()  # so that what was imported is not collected at exit either
+        with Workbench.open(project=project, pool=pool) as bench:
+            yield bench
+
+
+@contextmanager
+def _reporting_interruption(as_json: bool) -> Iterator[None]:
+    """An interrupted run notes what it had written, on the exception."""
+    try:
+        yield
+    except KeyboardInterrupt as interruption:
+        if notes := "\n".join(getattr(interruption, "__notes__", [])):
+            say(notes, error=True)
+            if as_json:
+                print_json(HostFailure("interrupted", notes).document())
+        raise
+
+
+def present(result: T, view: View[T], as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        say("\n".join(view(result)))
 
 
 def json_option(text: str | None, option: str) -> Any:
@@ -90,21 +137,12 @@ def json_option(text: str | None, option: str) -> Any:
     from workbench.base.documents import parse_json, read_text
     from workbench.routines.routine import MAX_INPUT_MB
 
-    if text is not None and text.startswith("@"):
-        option, text = text[1:], read_text(Path(text[1:]), "invalid_input", MAX_INPUT_MB)
-    return None if text is None else parse_json(text, "invalid_input", option)
-
-
-def present(result: Any, as_json: bool) -> int:
-    from workbench.interfaces.cli.views import exit_status, view
-
-    if isinstance(result, int):
-        return result
-    if as_json:
-        print_json(result)
-    else:
-        say("\n".join(view(result)))
-    return exit_status(result)
+    if text is None:
+        return None
+    if text.startswith("@"):
+        file = text[1:]
+        return parse_json(read_text(Path(file), "invalid_input", MAX_INPUT_MB), "invalid_input", file)
+    return parse_json(text, "invalid_input", option)
 
 
 def swapping(bench: "Workbench", expect: str | None, swap: Callable[[str | None], T]) -> T:
@@ -112,8 +150,6 @@ def swapping(bench: "Workbench", expect: str | None, swap: Callable[[str | None]
     try:
         return swap(expect)
     except Refusal as refusal:
-        from workbench.base.json_values import short
-
         name, active = refusal.details.get("name", ""), refusal.details.get("active")
         if expect is not None or not active or not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise

@@ -1,17 +1,24 @@
-"""Commands for traces, cases and audits."""
+"""Making cases from real runs, and auditing what the cases would miss."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from workbench.errors import Refusal
-from workbench.interfaces.cli.app import Input, command, json_option
+from workbench.interfaces.cli.app import Input, Run, command, json_option
+from workbench.interfaces.cli.text import count, explained, short
 
 if TYPE_CHECKING:
     from workbench import Workbench
+    from workbench.operations.audits import Adopted, Audit
+    from workbench.operations.cases import Frozen, Recorded
 
-Run = Annotated[str, Argument(help="A run's ID, or a prefix of it.")]
+MAX_COPIED = 12
+MAX_SURVIVORS = 40
+MAX_LITERALS = 10
 CaseName = Annotated[str | None, Option("--name", help="The new case's name.")]
 Output = Annotated[str | None, Option(metavar="JSON", help="The output that it should have given, or @FILE.")]
 Expected = Annotated[str | None, Option(metavar="JSON", help="The whole outcome that it should have given.")]
@@ -20,7 +27,9 @@ Expected = Annotated[str | None, Option(metavar="JSON", help="The whole outcome 
 def expectation(output: str | None, expected: str | None) -> Any:
     if output is not None and expected is not None:
         raise Refusal("invalid_input", "--output and --expected cannot go together. Give one of them.")
-    whole = json_option(expected, "--expected") if output is None else {"output": json_option(output, "--output")}
+    if output is not None:
+        return {"output": json_option(output, "--output")}
+    whole = json_option(expected, "--expected")
     if expected is not None and not isinstance(whole, dict):
         raise Refusal(
             "invalid_input", """--expected takes an outcome, such as {"status": "not_applicable"}. Or use --output."""
@@ -28,15 +37,23 @@ def expectation(output: str | None, expected: str | None) -> Any:
     return whole
 
 
-@command(sandbox=True)
-def replay(
-    bench: "Workbench", run: Run, version: Annotated[str | None, Option(help="Another version to try it on.")] = None
-) -> object:
-    """Repeat a run offline, from its trace."""
-    return bench.replay(run, version)
+def view_frozen(result: "Frozen") -> Iterator[str]:
+    from workbench.base.json_values import preview
+
+    yield f"Added the case {result.case!r} to {result.file} ({result.evidence})."
+    yield f"It expects {preview(result.expected, 400)}. If that is wrong, correct it there."
+    if result.effects:
+        yield f"It also expects the run's {', '.join(result.effects)} calls. If those were wrong, correct `calls`."
+    if result.replaced:
+        yield f"Credentials were replaced with made-up values: {', '.join(result.replaced)}."
+        yield "If the routine computes something from one, correct the case there."
+    yield "This real data is now in the file. Read it before you commit it:"
+    yield from (f"  {copied.what} ({count(copied.bytes, 'byte')})" for copied in result.copied[:MAX_COPIED])
+    if rest := result.copied[MAX_COPIED:]:
+        yield f"  and {len(rest):,} more ({count(sum(copied.bytes for copied in rest), 'byte')})"
 
 
-@command()
+@command(view=view_frozen)
 def freeze(
     bench: "Workbench",
     run: Run,
@@ -44,12 +61,34 @@ def freeze(
     name: CaseName = None,
     output: Output = None,
     expected: Expected = None,
-) -> object:
+) -> "Frozen":
     """Add a run to a task file as a case."""
     return bench.freeze(run, into, name=name, expected=expectation(output, expected))
 
 
-@command(sandbox=True)
+def view_recorded(result: "Recorded") -> Iterator[str]:
+    from sandboxes.outcomes import Errored
+
+    yield from (f"log: {line}" for line in result.log)
+    yield from explained(result.outcome)
+    yield from (f"  {write}" for write in result.writes)
+    if result.run:
+        yield f"  run {short(result.run)}"
+    if result.note:
+        yield result.note
+    if result.frozen:
+        yield from view_frozen(result.frozen)
+    elif isinstance(result.outcome, Errored) and result.outcome.code == "denied":
+        yield "No case was added."
+    else:
+        yield "No case was added. Repair the draft, or say what it should give: --output or --expected."
+
+
+def record_status(result: "Recorded") -> int:
+    return int(result.frozen is None)
+
+
+@command(view=view_recorded, status=record_status, sandbox=True)
 def record(
     bench: "Workbench",
     folder: Path,
@@ -58,29 +97,65 @@ def record(
     output: Output = None,
     expected: Expected = None,
     allow_effects: Annotated[bool, Option("--allow-effects", help="Let the draft write, and not only read.")] = False,
-) -> object:
+) -> "Recorded":
     """Run a folder's draft live, and add the run as a case."""
     value, corrected = json_option(text, "--input"), expectation(output, expected)
     return bench.record(folder, value, name=name, expected=corrected, allow_effects=allow_effects)
 
 
-@command()
-def traces(bench: "Workbench", setting: Literal["on", "off"]) -> object:
-    """Choose whether the project's runs keep their input, calls and outcome."""
-    return bench.keep_traces(setting == "on")
+def view_audit(result: "Audit | Adopted") -> Iterator[str]:
+    from workbench.operations.audits import Adopted
+
+    if isinstance(result, Adopted):
+        yield f"Added the case {result.case!r} to {result.file}. It fails until the source is repaired."
+        return
+    yield from _mutants(result)
+    yield from _fresh_runs(result)
+    yield from _copied_literals(result)
 
 
-@command()
-def prune(
-    bench: "Workbench",
-    name: Annotated[str | None, Argument(help="Default: every routine of the project.")] = None,
-    older_than: Annotated[float, Option(metavar="DAYS", min=0, max=100_000, help="Only the older traces.")] = 0,
-) -> object:
-    """Erase kept traces."""
-    return bench.prune(name, older_than_days=older_than)
+def _mutants(result: "Audit") -> Iterator[str]:
+    mutants = result.mutants
+    score = f"the cases kill {mutants.killed:,} of {count(mutants.total, 'mutant')} ({result.score:.0%})"
+    yield f"{result.name}: {score if mutants.total else 'its source has nothing to mutate'}."
+    shown = mutants.survivors[:MAX_SURVIVORS]
+    for (file, line, source), group in groupby(shown, lambda one: (one.file, one.line, one.source)):
+        yield f"  {file}:{line}  {source}"
+        yield from (f"    no case notices: {survivor.change}" for survivor in group)
+    if len(mutants.survivors) > MAX_SURVIVORS:
+        yield f"  ... and {len(mutants.survivors) - MAX_SURVIVORS:,} more; --json shows them all."
 
 
-@command(sandbox=True)
+def _fresh_runs(result: "Audit") -> Iterator[str]:
+    from workbench.base.json_values import preview
+
+    fuzz = result.fuzz
+    unjudged = f" ({fuzz.not_judged:,} not judged, for want of a recorded call)" if fuzz.not_judged else ""
+    yield f"{count(fuzz.runs, 'fresh run')}{unjudged}: {count(len(fuzz.failures), 'failure')}."
+    for failure in fuzz.failures:
+        place = f" at {failure.place}" if failure.place else ""
+        yield f"  {failure.id}  {failure.code}{place}: {failure.message}"
+        yield f"    input {preview(failure.case['input'])}"
+        for call in failure.case["calls"][-3:]:
+            answer = "fails" if "error" in call else f"gives {preview(call['result'])}"
+            yield f"    {call['name']} {answer}"
+    if fuzz.failures:
+        yield f"  To make a case of one, add: --adopt {fuzz.failures[0].id} --output JSON (or --expected JSON)"
+
+
+def _copied_literals(result: "Audit") -> Iterator[str]:
+    if result.looks_hard_coded:
+        yield "The source looks hard-coded: it holds values of several cases, and seems to look its answers up."
+    entries = [one for one in result.copied_literals if one.use == "table"]
+    for entry in entries[:MAX_LITERALS]:
+        yield f"  {entry.file}:{entry.line}: {entry.literal} holds the input and output of the case {entry.case!r}."
+    if not entries:
+        suspects = [one for one in result.copied_literals if one.in_input or result.looks_hard_coded]
+        for copied in suspects[:MAX_LITERALS]:
+            yield f"  {copied.file}:{copied.line}: {copied.literal} stands in the case {copied.case!r} and in no other."
+
+
+@command(view=view_audit, sandbox=True)
 def audit(
     bench: "Workbench",
     routine: Annotated[str, Argument(help="A name, a folder or a version.")],
@@ -89,7 +164,7 @@ def audit(
     adopt: Annotated[str | None, Option(metavar="FAILURE", help="Add that failure to the task file as a case.")] = None,
     output: Output = None,
     expected: Expected = None,
-) -> object:
+) -> "Audit | Adopted":
     """Find what the cases would miss: mutants that survive, and fresh inputs that break it."""
     corrected = expectation(output, expected)
     if (adopt is None) != (corrected is None):

@@ -5,7 +5,7 @@ option, and one before it is an argument. A sequence is given by repeating it, a
 """
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
@@ -19,6 +19,8 @@ from workbench.interfaces.cli.app import app, command
 
 if TYPE_CHECKING:
     from workbench import Workbench
+    from workbench.capabilities.provider import Grant
+    from workbench.operations.grants import Grants, Revoked
 
 
 class GrantCommands(TyperGroup):
@@ -38,17 +40,23 @@ class GrantCommands(TyperGroup):
         if not self.commands:
             group = new_app("")
             for kind, make_grant in grant_makers().items():
-                command(kind, group=group)(_grant_command(make_grant))
+                command(kind, view=view_grant, group=group)(_grant_command(make_grant))
             self.commands = typer.main.get_group(group).commands
 
 
 app.add_typer(new_app("Let the project's routines reach something."), name="grant", cls=GrantCommands)
 
 
-def _grant_command(make_grant: Callable[..., Any]) -> Callable[..., object]:
+def view_grant(result: "Grant") -> Iterator[str]:
+    secrets = f", with the secret in {', '.join(result.variables())}" if result.variables() else ""
+    who = ", ".join(result.routines) or "every routine"
+    yield f"{result.kind()} {result.name}: {who} may {result.right()}{secrets}."
+
+
+def _grant_command(make_grant: Callable[..., "Grant"]) -> Callable[..., "Grant"]:
     space, *declared = inspect.signature(make_grant).parameters.values()
 
-    def give(bench: "Workbench", **typed: Any) -> object:
+    def give(bench: "Workbench", **typed: Any) -> "Grant":
         from workbench.operations.grants import grant_operation
 
         given = [parameter for parameter in declared if typed[parameter.name] is not None]
@@ -96,13 +104,24 @@ def _python_value(parameter: inspect.Parameter, typed: Any) -> Any:
     return {name: value for name, _, value in pairs}
 
 
-@command()
-def grants(bench: "Workbench") -> object:
+def view_grants(result: "Grants") -> Iterator[str]:
+    for grant in result.grants:
+        yield from view_grant(grant)
+    if not result.grants:
+        yield "This project has no grants. See `workbench grant --help`."
+
+
+@command(view=view_grants)
+def grants(bench: "Workbench") -> "Grants":
     """List the project's grants."""
     return bench.grants()
 
 
-@command()
-def revoke(bench: "Workbench", kind: Annotated[str, typer.Argument(help="Such as files.")], name: str) -> object:
+def view_revoked(result: "Revoked") -> Iterator[str]:
+    yield f"The {result.revoked.kind()} grant {result.revoked.name} is revoked."
+
+
+@command(view=view_revoked)
+def revoke(bench: "Workbench", kind: Annotated[str, typer.Argument(help="Such as files.")], name: str) -> "Revoked":
     """Take a grant back."""
     return bench.revoke(kind, name)

@@ -1,8 +1,9 @@
-"""Commands that serve agents and teams."""
+"""The MCP and HTTP servers, and the tokens for HTTP."""
 
 import os
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,12 +12,13 @@ from typer import Option
 
 from workbench.base.terminal import new_app, print_json, say
 from workbench.errors import missing_extra
-from workbench.interfaces.cli.app import app, command
-from workbench.interfaces.cli.revisions import AuthorCommand, Model
+from workbench.interfaces.cli.app import AuthorCommand, Model, app, command
+from workbench.interfaces.cli.text import columns
 
 if TYPE_CHECKING:
     from workbench import Workbench
     from workbench.operations.live_runs import LiveRuns
+    from workbench.operations.tokens import Token, Tokens
 
 ANSWER_SECONDS = 0.3  # for the answers of the last runs to go out
 
@@ -24,8 +26,8 @@ token = new_app("Tokens for the HTTP API and the web pages.")
 app.add_typer(token, name="token")
 
 
-@command(sandbox=True)
-def mcp(bench: "Workbench") -> object:
+@command(view=None, sandbox=True)
+def mcp(bench: "Workbench") -> int:
     """Serve an agent over MCP, on standard input and output."""
     try:
         import anyio
@@ -70,7 +72,7 @@ def _announce_stop(live_runs: "LiveRuns") -> None:
             say(f"Waiting for {running}. Ctrl-C ends it now.{running.listed_writes()}", error=True)
 
 
-@command(sandbox=True)
+@command(view=None, sandbox=True)
 def serve(
     bench: "Workbench",
     host: Annotated[str, Option(help="The address to listen on. It speaks plain HTTP.")] = "127.0.0.1",
@@ -80,10 +82,8 @@ def serve(
     ] = None,
     author: AuthorCommand = None,
     model: Model = None,
-) -> object:
+) -> int:
     """Serve the HTTP API and the web pages."""
-    import sys
-
     from workbench.acceptance.authors import choose_author
     from workbench.base.servers import listen, run_server
     from workbench.interfaces.web.app import create_app
@@ -92,7 +92,8 @@ def serve(
     live_runs = bench.resource(LiveRuns)
     served = create_app(bench, choose_author(author, model), [host, *(allow_host or [])])
     with listen(host, port) as listener:
-        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        address = f"[{host}]" if ":" in host else host
+        url = f"http://{address}:{listener.getsockname()[1]}"
         if "--json" in sys.argv:
             print_json({"url": url, "token": served.state.token})
             sys.stdout.flush()
@@ -103,23 +104,34 @@ def serve(
     return 0
 
 
-@command(group=token)
+def view_token(result: "Token") -> Iterator[str]:
+    yield f"The token {result.name} has the scope {result.scope}. Keep it now, since only its hash is stored:"
+    yield str(result.token)
+
+
+@command(view=view_token, group=token)
 def create(
     bench: "Workbench",
     name: str,
     scope: Annotated[Literal["run", "author", "admin"], Option(help="What its holder may do.")] = "run",
-) -> object:
+) -> "Token":
     """Make a token. It is shown only now."""
     return bench.create_token(name, scope)
 
 
-@command("list", group=token)
-def list_tokens(bench: "Workbench") -> object:
+def view_tokens(result: "Tokens") -> Iterator[str]:
+    yield from columns([[one.name, one.scope, one.created_at] for one in result.tokens])
+    if not result.tokens:
+        yield "This project has no tokens."
+
+
+@command("list", view=view_tokens, group=token)
+def list_tokens(bench: "Workbench") -> "Tokens":
     """List the project's tokens."""
     return bench.tokens()
 
 
-@command(group=token)
-def revoke(bench: "Workbench", name: str) -> object:
+@command(view=view_tokens, group=token)
+def revoke(bench: "Workbench", name: str) -> "Tokens":
     """Void a token at once."""
     return bench.revoke_token(name)

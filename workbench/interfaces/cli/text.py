@@ -1,18 +1,25 @@
-"""The functions that each kind of result registers with, and the layout that views share."""
+"""Wording and layout that several views share. `--help` imports this file, so its imports are put off."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import singledispatch
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sandboxes.outcomes import Outcome
+    from workbench.routines.version import CaseResult
+
+MAX_FAILURES = 10
 
 
-@singledispatch
-def view(result: object) -> Iterator[str]:
-    """The lines that show a result."""
-    raise NotImplementedError(type(result))
+def short(record_id: str | None) -> str:
+    from workbench.base import json_values
+
+    return json_values.short(record_id)
 
 
-@singledispatch
-def exit_status(result: object) -> int:
-    return 0 if getattr(result, "passed", True) else 1
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -21,5 +28,25 @@ def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def tally(cases: Sequence[CaseResult]) -> str:
+    return f"{sum(case.passed for case in cases):,} of {count(len(cases), 'case')} passed"
+
+
+def failures(cases: Sequence[CaseResult]) -> Iterator[str]:
+    from workbench.acceptance.differences import explanation
+
+    failed = [case for case in cases if not case.passed]
+    for case in failed[:MAX_FAILURES]:
+        yield f"FAIL {case.name}" if case.origin == "user" else f"FAIL {case.name} ({case.origin})"
+        yield from (f"  {line}" for line in explanation(case))
+    if len(failed) > MAX_FAILURES:
+        yield f"... and {len(failed) - MAX_FAILURES:,} more; --json shows them all."
+
+
+def explained(outcome: Outcome) -> Iterator[str]:
+    from sandboxes.outcomes import Errored
+    from workbench.acceptance.differences import ending
+
+    yield ending(outcome)
+    if isinstance(outcome, Errored) and outcome.place:
+        yield f"  at {outcome.place}"
