@@ -25,7 +25,7 @@ _KEY = fastapi.Header(
     max_length=MAX_KEY,
     description="The same request under the same key gets the same receipt, and changes nothing.",
 )
-_CREDENTIALS = [
+_CREDENTIALS: list[Callable[..., Any]] = [
     HTTPBearer(scheme_name="token", description="A person's, from `python -m engine token`."),
     APIKeyHeader(
         name=CERTIFICATE_HEADER.title(),

@@ -19,7 +19,7 @@ from resident.effectors import WorldCalls
 from resident.hearth.folder import Hearth
 from resident.hearth.state import Appointment, Arrived, CarriedOut, Journey, Lapsed, Resolved
 from resident.minds.replies import Replies
-from resident.minds.specs import MindSpec, build_mind
+from resident.minds.specs import AnySpec, build_mind
 from resident.observation import Situation, observe, staleness
 from resident.pinned_routines import PinnedRoutines, derive_seed, public_misfit, public_reason
 from resident.sources import read_source, sources_for, town_map
@@ -239,7 +239,7 @@ class Hosting(Wire):
     """All that a host needs but for its routines and its way to the town."""
 
     hearth: Path
-    mind: MindSpec
+    mind: AnySpec
     host_key: Path | None = None
     seed: int = 0
     durable: bool = True

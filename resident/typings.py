@@ -83,7 +83,7 @@ def _shape(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any
     if "anyOf" in schema:
         options = [_shape(option, definitions) for option in schema["anyOf"] if option.get("type") != "null"]
         return options[0] if len(options) == 1 else {"anyOf": options}
-    shape = {key: schema[key] for key in ("type", "enum", "const", "required") if key in schema}
+    shape: dict[str, Any] = {key: schema[key] for key in ("type", "enum", "const", "required") if key in schema}
     if "items" in schema:
         shape["items"] = _shape(schema["items"], definitions)
     if "properties" in schema:

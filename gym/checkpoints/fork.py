@@ -23,7 +23,7 @@ from gym.reports.pages import Side, unsaved, write_fork_page
 from gym.runner import put_on
 from gym.runs.execute import complete
 from gym.runs.folders import RUNS, new_folder
-from resident.minds.specs import Labels, MindLike, RoutineSpec, mind_spec
+from resident.minds.specs import Labels, MindLike, RoutineSpec, build_mind, mind_spec
 from resident.pinned_routines import PinnedRoutines
 from workbench import Workbench
 from workbench.errors import Denied, Refusal
@@ -125,6 +125,6 @@ def _routines_for(
 def _check_mind(bench: Workbench, change: Recast, routines: Mapping[str, Routine], transport: str) -> None:
     try:
         [spec] = Casting.of(None, {"*": change.mind}, transport, 1).specs
-        spec.build(PinnedRoutines(bench.pool, routines, lambda event: None))
+        build_mind(spec, PinnedRoutines(bench.pool, routines, lambda event: None), None)
     except Denied as denied:
         raise Refusal("invalid_input", denied.message) from None

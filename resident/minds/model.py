@@ -9,21 +9,21 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any, Literal, Self
 
 import httpx2
 import msgspec
 from msgspec import Struct
+from pydantic import Field
 
 from engine.protocol.events import Event
-from resident.decisions import MAX_DECISION_KB, Blame, NoDecision, Observation, Reply, reply_from
+from resident.decisions import MAX_DECISION_KB, Blame, Mind, NoDecision, Observation, Reply, reply_from
 from resident.events import InferenceEnded, InferenceStarted
-from resident.minds.replies import Kept, Replies, user_message
+from resident.minds.base import MindContext, MindSpec, Text, Timeout
+from resident.minds.replies import Kept, RecalledMind, Replies, user_message
 from workbench.base.garbage_collector import uncollected
+from workbench.base.redaction import credentials_in, redacted
 from workbench.errors import Refusal, missing_extra
-
-if TYPE_CHECKING:
-    from resident.minds.specs import ModelSpec
 
 INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text("utf-8")
 # The client adds OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, which are for the environment's endpoint.
@@ -36,6 +36,57 @@ _REASONING_ENDS = re.compile(rf"</(?:{_TAGS})>", re.IGNORECASE)
 _REASONING_BEGINS = re.compile(rf"\s*<(?:{_TAGS})>", re.IGNORECASE)
 _OBJECT_BEGINS = re.compile(r'\{\s*"')
 _DECODER = json.JSONDecoder(strict=False)  # models put line breaks in strings
+
+
+class ModelSpec(MindSpec):
+    """With a `base_url` of its own, it sends no key but the one in the variable that `key_env` names."""
+
+    usage = "model:ID"
+
+    kind: Literal["model"] = "model"
+    model: Text
+    base_url: Annotated[str, Field(pattern="^https?://")] | None = None
+    key_env: Text | None = None
+    sampling: dict[str, Any] = Field(default_factory=dict)  # added to each request as it is
+    send_seed: bool = False
+    prompt: str = ""  # follows the instructions on how to answer
+    timeout_s: Timeout = 120
+    retries: Annotated[int, Field(ge=0, le=10)] = 3
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        return cls(model=text)
+
+    def base_label(self) -> str:
+        return f"model:{self.model}"
+
+    def build(self, context: MindContext) -> Mind:
+        replies, emit = context.replies, context.pinned_routines.emit
+        if replies and replies.recall:
+            return RecalledMind(replies, self.model, emit)
+        return ModelMind(self, emit, replies)
+
+    def powers(self) -> list[str]:
+        key = f" with the key in {self.key_env}" if self.key_env else ""
+        return [f"calls {self.model} at {self.masked().base_url or 'OPENAI_BASE_URL'}{key}"]
+
+    def masked(self) -> Self:
+        if not self.base_url:
+            return self
+        # The path often names a model or an account, which would be taken for a key.
+        without_path = re.sub(r"^(\w+://[^/?#]*)[^?#]*", r"\1", self.base_url)
+        return self.model_copy(update={"base_url": redacted(self.base_url, credentials_in([without_path]))})
+
+    def models(self) -> list[str]:
+        return [self.model]
+
+    def variables(self) -> list[str]:
+        if self.base_url:
+            return [self.key_env] if self.key_env else []
+        return ["OPENAI_BASE_URL", self.key_env or "OPENAI_API_KEY"]
+
+    def endpoint(self) -> str:
+        return self.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
 
 
 class _Part(Struct):
@@ -77,7 +128,7 @@ def _origin(url: httpx2.URL) -> tuple[str, str, int | None]:
 
 
 class ModelMind:
-    def __init__(self, spec: "ModelSpec", emit: Callable[[Event], object], replies: Replies | None = None) -> None:
+    def __init__(self, spec: ModelSpec, emit: Callable[[Event], object], replies: Replies | None = None) -> None:
         """Raises Refusal where there is no endpoint or key."""
         if not find_spec("openai"):
             raise missing_extra("A model mind", "openai")

@@ -1,13 +1,33 @@
 """The two minds that an episode may name. Neither can reach anything outside the sandbox."""
 
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, Literal, NoReturn, Self
 
-from resident.decisions import NoDecision, Observation, Reply, Wait, reply_from
+from resident.decisions import Mind, NoDecision, Observation, Reply, Wait, reply_from
+from resident.minds.base import MindContext, MindSpec, Text
 from resident.pinned_routines import PinnedRoutines, public_reason
 from sandboxes.outcomes import Completed
+from workbench.base.documents import read_document
 from workbench.base.instants import instant_ms
 from workbench.errors import Denied, Refusal
+
+
+class ScriptSpec(MindSpec):
+    usage = "script:FILE"
+
+    kind: Literal["script"] = "script"
+    steps: list[Reply]
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        return cls(steps=read_document(Path(text), "invalid_input", 4))
+
+    def build(self, context: MindContext) -> Mind:
+        return ScriptMind(self.steps)
+
+    def powers(self) -> list[str]:
+        return []
 
 
 class ScriptMind:
@@ -18,6 +38,29 @@ class ScriptMind:
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
         return self._steps[observation.turn] if observation.turn < len(self._steps) else Wait(choice="wait")
+
+
+class RoutineSpec(MindSpec):
+    usage = "routine:NAME"
+
+    kind: Literal["routine"] = "routine"
+    name: Text
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        return cls(name=text)
+
+    def base_label(self) -> str:
+        return f"routine:{self.name}"
+
+    def build(self, context: MindContext) -> Mind:
+        return RoutineMind(context.pinned_routines, self.name)
+
+    def powers(self) -> list[str]:
+        return []
+
+    def routines(self) -> list[str]:
+        return [self.name]
 
 
 class RoutineMind:

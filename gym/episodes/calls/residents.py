@@ -17,7 +17,7 @@ from resident.decisions import Act, Continue
 from resident.effectors import VERBS, is_effector
 from resident.hearth.folder import leave_gift
 from resident.host import undeclared_action
-from resident.minds.specs import RoutineSpec, ScriptSpec
+from resident.minds.routine import RoutineSpec, ScriptSpec
 from workbench.base.instants import instant_text
 from workbench.errors import CapabilityError, Denied, Refusal
 
@@ -64,8 +64,8 @@ async def resident(state: EpisodeState, given: ResidentInput) -> object:
 
 
 def _check_part(state: EpisodeState, part: ResidentInput, mind: RoutineSpec | ScriptSpec) -> None:
-    """It ignores the casting, so that an episode's mistake ends every arm of a batch in the same way."""
-    for name in [*(part.actions or []), *([mind.name] if isinstance(mind, RoutineSpec) else [])]:
+    """It ignores the operator's minds, so that an episode's mistake ends every arm of a batch in the same way."""
+    for name in [*(part.actions or []), *mind.routines()]:
         if name not in state.uses:
             raise Denied(f"The episode does not use the routine {name!r}. Add it to `uses` in the contract.")
     for name in part.actions or []:
@@ -109,9 +109,9 @@ async def standing(state: EpisodeState, given: Who) -> object:
 
 @capability("gym.restart")
 async def restart(state: EpisodeState, given: Who) -> object:
-    member = state.resident(given.who)
-    told, portable = await member.restart()
-    state.residents.follow(member, told)
+    handle = state.resident(given.who)
+    next_step, portable = await handle.restart()
+    state.residents.follow(handle, next_step)
     return {"portable": portable}
 
 

@@ -1,0 +1,83 @@
+"""A kind of mind is one file in resident/minds/, and is not trusted until it says otherwise."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import resident
+from resident.host import Hosting
+from resident.minds import mind_forms
+from resident.minds.base import KINDS
+from resident.minds.specs import mind_spec
+from tests.builders import refused
+from workbench.base.packages import modules_of
+
+PARROT = """
+from typing import Literal
+from resident.decisions import Act, Wait
+from resident.minds.base import MindSpec
+
+class ParrotSpec(MindSpec):
+    usage = "parrot:TEXT"
+    kind: Literal["parrot"] = "parrot"
+    text: str
+
+    @classmethod
+    def from_text(cls, text):
+        return cls(text=text)
+
+    def build(self, context):
+        return self
+
+    async def decide(self, observation, seed):
+        if observation.heard:
+            return Act(choice="act", action="speak", input={"text": self.text})
+        return Wait(choice="wait")
+"""
+
+
+@pytest.fixture
+def gym(command, tmp_path):
+    """The command, with a copy of the package `resident` that has one more file."""
+    copy = Path(shutil.copytree(Path(resident.__file__).parent, tmp_path / "source" / "resident"))
+    (copy / "minds" / "parrot.py").write_text(PARROT)
+    return lambda *words: command("gym", *words, env=os.environ | {"PYTHONPATH": str(copy.parent)})
+
+
+def test_a_new_kind_plays_in_a_host_of_its_own(gym):
+    played = gym("--episode", "changed-mind", "--mind", "*=parrot:Ahoy", "--transport-mode", "stdio")
+    assert "says “Ahoy”" in played.stdout, played.stderr
+
+
+def test_the_help_names_every_kind():
+    modules_of("resident.minds")
+    assert mind_forms() == f"{', '.join(sorted(kind.usage for kind in KINDS.values()))} or file:MIND.yaml"
+    with refused("invalid_input", "no kind named 'oracle'", mind_forms()):
+        mind_spec("oracle:Delphi")
+
+
+@pytest.mark.parametrize("mind", ["routine:listener", "python:m.py:f", "process:node a.js", "model:m"])
+def test_a_spec_reaches_a_host_with_its_own_fields(mind):
+    hosting = Hosting(hearth=Path("hearth"), mind=mind_spec(mind))
+    assert Hosting.model_validate_json(hosting.model_dump_json()).mind == mind_spec(mind)
+
+
+@pytest.mark.parametrize("content", ["[]", "{model: m}", "{kind: [model]}", "{kind: model, model: m, colour: red}"])
+def test_a_file_that_holds_no_spec_is_refused(content):
+    Path("mind.yaml").write_text(content)
+    with refused("invalid_input", "That is not a mind"):
+        mind_spec("file:mind.yaml")
+
+
+@pytest.mark.parametrize(
+    "mind",
+    [
+        "python:keys.token:decide",
+        {"kind": "model", "model": "m", "base_url": "https://models.example/deployments/gpt-4o-mini-2024-07-18"},
+        {"kind": "model", "model": "m", "prompt": "The password: swordfish"},
+    ],
+)
+def test_a_name_that_only_resembles_a_secret_is_not_masked(mind):
+    assert mind_spec(mind).masked() == mind_spec(mind)
