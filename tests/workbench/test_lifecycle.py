@@ -1,11 +1,13 @@
 """Activation, undo and pause."""
 
 import json
+from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import settings
 from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from tests.builders import activated, case, folder, refused, submitted, task
 from workbench import Refusal, Workbench
@@ -57,30 +59,69 @@ def test_undo_restores_the_task_too_and_walks_back_to_nothing(bench):
     assert [event.action for event in bench.history("probe").events] == ["activate", "activate", "undo", "undo"]
 
 
+VERSIONS = st.integers(0, 2)  # each answers with its own number
+
+
+class ActivationStack(RuleBasedStateMachine):
+    """The model is a stack of the numbers of the versions that were activated, and whether it is paused."""
+
+    def __init__(self, bench, name):
+        super().__init__()
+        self.bench, self.name = bench, name
+        self.ids = [passing(bench, number, task(name=name)) for number in range(3)]
+        self.stack, self.paused = [], False
+
+    def active(self):
+        return self.ids[self.stack[-1]] if self.stack else None
+
+    @rule(number=VERSIONS)
+    def activate(self, number):
+        assert self.bench.activate(self.ids[number], self.active()).version == self.ids[number]
+        if self.ids[number] != self.active():
+            self.stack.append(number)
+
+    @precondition(lambda self: self.stack)
+    @rule()
+    def undo(self):
+        restored = self.bench.undo(self.name, self.ids[self.stack.pop()])
+        assert restored.version == self.active()
+
+    @precondition(lambda self: not self.stack)
+    @rule()
+    def undo_nothing(self):
+        with refused("not_active"):
+            self.bench.undo(self.name)
+
+    @rule(number=VERSIONS, data=st.data())
+    def expect_another_version(self, number, data):
+        stale = data.draw(st.sampled_from([version for version in self.ids if version != self.active()]))
+        with refused("version_conflict"):
+            self.bench.activate(self.ids[number], stale)
+        with pytest.raises(Refusal):
+            self.bench.undo(self.name, stale)
+
+    @rule(paused=st.booleans())
+    def pause_or_resume(self, paused):
+        change = self.bench.pause if paused else self.bench.resume
+        assert change(self.name).paused == paused
+        self.paused = paused
+
+    @invariant()
+    def the_top_of_the_stack_runs(self):
+        [result] = self.bench.run_each(self.name, [1])
+        if self.paused:
+            assert result.code == "paused"
+        elif self.stack:
+            assert result.outcome.output == self.stack[-1]
+        else:
+            assert result.code == "not_active"
+
+
 def test_any_order_of_operations_behaves_like_a_stack(bench):
-    versions = [passing(bench, number) for number in range(3)]
-    stack, paused = [None], False
-    choice = st.sampled_from(versions)
-
-    @settings(max_examples=150)
-    @given(st.sampled_from(["activate", "undo", "pause", "resume"]), choice, st.just("right") | choice)
-    def step(action, version, expect):
-        nonlocal paused
-        expect = stack[-1] if expect == "right" else expect
-        if action in ("pause", "resume"):
-            paused = getattr(bench, action)("probe").paused
-        elif expect != stack[-1] or (action == "undo" and expect is None):
-            with pytest.raises(Refusal):
-                bench.undo("probe", expect) if action == "undo" else bench.activate(version, expect)
-        elif action == "undo":
-            bench.undo("probe", stack.pop())
-        elif bench.activate(version, expect).version != stack[-1]:
-            stack.append(version)
-        [result] = bench.run_each("probe", [1])
-        wanted = "paused" if paused else "not_active" if stack[-1] is None else versions.index(stack[-1])
-        assert (result.code if isinstance(result, Refusal) else result.outcome.output) == wanted
-
-    step()
+    names = (f"probe-{number}" for number in count())  # each example starts with a routine that has no history
+    run_state_machine_as_test(
+        lambda: ActivationStack(bench, next(names)), settings=settings(max_examples=12, stateful_step_count=25)
+    )
 
 
 @pytest.mark.parametrize("distinct", [True, False])
