@@ -10,16 +10,22 @@ from tests.manual.blocks import PAGES, ROOT
 each_page = pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 
 
+def subcommands(command):
+    """A group may load its commands only when it is asked for them."""
+    names = command.list_commands(None) if hasattr(command, "list_commands") else []
+    return {name: command.get_command(None, name) for name in names}
+
+
 @each_page
 def test_every_command_and_option_that_is_shown_exists(page):
     programs = {"workbench": get_command(workbench.interfaces.cli.app), "gym": get_command(gym.cli.app)}
     for program, line in re.findall(r"(?:^|`|dev\.py )(workbench|gym) ([^`#\n]*)", page.read_text(), re.MULTILINE):
         command, words = programs[program], line.partition(" -- ")[0].split()
         options = {"--help", *(name for one in command.params for name in one.opts)}
-        while words and getattr(command, "commands", None) and re.fullmatch(r"[a-z][a-z-]*", words[0]):
-            assert words[0] in command.commands, line
-            command = command.commands[words.pop(0)]
-        for one in [command, *getattr(command, "commands", {}).values()]:
+        while words and subcommands(command) and re.fullmatch(r"[a-z][a-z-]*", words[0]):
+            assert words[0] in subcommands(command), line
+            command = subcommands(command)[words.pop(0)]
+        for one in [command, *subcommands(command).values()]:
             options |= {name for parameter in one.params for name in [*parameter.opts, *parameter.secondary_opts]}
         assert set(re.findall(r"(?<![\w-])--[a-z-]+", " ".join(words))) <= options, line
 
