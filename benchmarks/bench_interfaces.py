@@ -1,4 +1,4 @@
-"""What running a small routine costs through each interface, beside a interface that does nothing."""
+"""What running a small routine costs through each interface, beside an interface that does nothing."""
 
 import json
 import threading

@@ -45,6 +45,11 @@ AuthorCommand = Annotated[
 Model = Annotated[str | None, typer.Option(metavar="ID", help="A model at OPENAI_BASE_URL.")]
 T = TypeVar("T")
 View = Callable[[T], Iterable[str]]  # a result as lines of text for people
+COMMON_PARAMETERS = [
+    inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context),
+    inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, annotation=Json, default=False),
+    inspect.Parameter("project", inspect.Parameter.KEYWORD_ONLY, annotation=ProjectFolder, default=None),
+]
 
 
 @app.callback(cls=grouped(SECTIONS))
@@ -73,9 +78,7 @@ def command(
     """
 
     def register(function: Callable[..., T | int]) -> None:
-        def framed(
-            *, context: typer.Context, as_json: Json = False, project: ProjectFolder = None, **arguments: Any
-        ) -> int:
+        def framed(*, context: typer.Context, as_json: bool, project: str | None, **arguments: Any) -> int:
             json_first, project_first = context.obj  # as they were given before the command's name
             as_json = as_json or json_first
             with _opened(project or project_first, sandbox) as bench, _reporting_interruption(as_json):
@@ -88,8 +91,7 @@ def command(
 
         # Typer must see the function's own parameters, and then --json and --project.
         _bench, *own = inspect.signature(function).parameters.values()
-        *common, _arguments = inspect.signature(framed).parameters.values()
-        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in [*own, *common]]
+        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own] + COMMON_PARAMETERS
         framed.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         framed.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         group.command(name or function.__name__, help=function.__doc__)(framed)
