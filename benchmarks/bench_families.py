@@ -2,14 +2,14 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from tempfile import TemporaryDirectory
 
 from figures import Figure
 
-from gym.participants.casting import Casting
-from gym.runner import play_pinned
-from resident.minds.specs import RoutineSpec
+from gym.episodes.plan import RunPlan
+from gym.runner import play_plan
 from workbench import Workbench
 
 FAMILIES = ["attention-timing", "plans-projects", "material-life", "place-travel", "knowledge-limits"]
@@ -26,10 +26,11 @@ class Share(Figure):
 
 
 async def passes(bench: Workbench, task: str, mind: str, seeds: range) -> int:
-    pinned, casting, passed = bench.pin(task, mind), Casting(everyone=RoutineSpec(name=mind)), 0
+    plan = RunPlan.of(task, minds={"*": f"routine:{mind}"}).pinned_in(bench)
+    passed = 0
     for seed in seeds:
         with TemporaryDirectory() as runs:
-            result = await play_pinned(bench.pool, pinned, task, casting, seed, runs)
+            result = await play_plan(bench.pool, replace(plan, seed=seed, runs=runs))
         # An error must not count as a baseline's failure.
         if result.problem or result.fidelity.mind_failures:
             raise RuntimeError(f"{task}, {mind}, seed {seed}: {result.problem or result.fidelity.mind_failures}")

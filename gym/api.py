@@ -11,7 +11,8 @@ from gym.batches.dispatch import Progress, bundle_batch, run_batch
 from gym.batches.statistics import paired_difference
 from gym.batches.trial import Trial, run_trial
 from gym.checkpoints.fork import fork
-from gym.checkpoints.resume import replay, resume, stop
+from gym.checkpoints.replay import replay
+from gym.checkpoints.resume import resume, stop
 from gym.episodes.changes import Impair, Recast, Say, Swap
 from gym.faults.link_policies import DELIVER, HOLD, Crossing, delay, drop
 from gym.kernel.events import Catalog, DefinitionError, Restless

@@ -1,52 +1,22 @@
-"""Playing an episode on a project's active routines."""
+"""Playing a plan: the one way in which every run of an episode is played."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any
 
-from gym.checkpoints.file import write_checkpoint
-from gym.episodes.call_journal import ResumeOptions, StopPoint
-from gym.episodes.episode import episode_spec
-from gym.episodes.events import BranchClosed
+from gym.episodes.call_journal import StopPoint, StopReached
+from gym.episodes.episode import Played, check_playable, episode_spec
+from gym.episodes.mind_modules import MindModules
 from gym.episodes.plan import RunPlan
-from gym.episodes.result import Result, Stop
-from gym.episodes.summary import measure
-from gym.episodes.verdict import RULES
-from gym.kernel.ledger import Ledger
+from gym.episodes.result import Result
+from gym.episodes.summary import RunSummary
 from gym.kernel.run import Watcher
-from gym.participants.casting import Casting
-from gym.reports.pages import unsaved, write_branches_page, write_report
-from gym.runs.execute import check_seed, complete, execute_async
+from gym.reports.pages import write_pages
+from gym.runs.execute import Receipt, complete, execute_async
 from gym.runs.folders import RUNS
-from gym.runs.spec import Cluster
-from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
-from resident.minds.specs import Labels, MindLike
 from sandboxes.pool import Pool
 from workbench import Workbench
-from workbench.base.instants import instant_text
-from workbench.operations.pins import Pinned
-
-
-class Options(TypedDict, total=False):
-    transport_mode: str  # inprocess, stdio or loopback
-    model: str | None  # plays every part that is open to recasting
-    minds: Mapping[str, MindLike]  # by the resident's name
-    token_budget: int
-    keep_replies: bool  # in a private file, so that the run replays without its models
-    min_usable: float  # the share of a mind's turns that must give a usable decision
-
-
-def casting_of(options: Options) -> Casting:
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"There is no option {min(unknown)!r}. There are: {', '.join(Options.__annotations__)}.")
-    transport, budget = options.get("transport_mode", "inprocess"), options.get("token_budget", DEFAULT_TOKENS)
-    keep_replies, min_usable = options.get("keep_replies", False), options.get("min_usable", DEFAULT_MIN_USABLE)
-    casting = Casting.of(options.get("model"), options.get("minds", {}), transport, budget, keep_replies, min_usable)
-    labels = Labels()
-    minds = {name: labels.add(spec) for name, spec in casting.minds.items()}
-    return replace(casting, minds=minds, everyone=casting.everyone and labels.add(casting.everyone))
+from workbench.errors import Refusal
 
 
 def play(
@@ -55,10 +25,11 @@ def play(
     seed: int = 0,
     runs: str | Path = RUNS,
     watch: Watcher | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Result:
     """Play `episode`, and leave its ledger and report in a new folder under `runs`. `watch` sees each record live.
 
+    The options are `transport_mode`, `model`, `minds`, `token_budget`, `keep_replies` and `min_usable`.
     Raises Refusal before anything happens, or HostFailure, which is no verdict.
     """
     return complete(play_async(bench, episode, seed, runs, watch, **options))
@@ -70,94 +41,82 @@ async def play_async(
     seed: int = 0,
     runs: str | Path = RUNS,
     watch: Watcher | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Result:
     """As `play`, on the running event loop."""
-    check_seed(seed)
-    casting = casting_of(options)
-    return await play_pinned(bench.pool, bench.pin(episode, *casting.routines), episode, casting, seed, runs, watch)
+    plan = RunPlan.of(episode, seed, runs, **options).pinned_in(bench)
+    return await play_plan(bench.pool, plan, watch)
 
 
-async def play_pinned(
+async def play_plan(
     pool: Pool,
-    pinned: Pinned,
-    episode: str,
-    casting: Casting,
-    seed: int = 0,
-    runs: str | Path = RUNS,
+    plan: RunPlan,
     watch: Watcher | None = None,
-    draft: bool = False,
+    *,
+    start: StopPoint | None = None,
+    summary: RunSummary | None = None,
+    modules: MindModules | None = None,
 ) -> Result:
-    """It needs no store."""
-    result = await put_on(pool, RunPlan.of(episode, draft, pinned, casting), pinned, casting, seed, runs, watch)
-    assert isinstance(result, Result)
+    """Play from the episode's beginning, or from `start`. It needs no store.
+
+    `summary` is filled in while the ledger is written. With `modules`, Python minds are imported afresh.
+    Raises Refusal before anything is written, HostFailure, or StopReached if the run comes to the plan's `stop_at`.
+    """
+    if modules:
+        plan = with_fresh_minds(pool, plan, modules)
+    else:
+        check_playable(pool, plan)
+    summary = summary or RunSummary()
+    label = f"{plan.episode}-draft" if plan.draft else plan.episode
+    outcome = await execute_async(episode_spec(pool, plan, start, summary), plan.seed, watch, label, plan.into)
+    ended = outcome.result()
+    if isinstance(ended, StopReached):
+        raise ended
+    result = _result(plan, ended, summary, outcome.receipt)
+    write_pages(result, outcome.receipt.ledger)
     return result
 
 
-async def put_on(
-    pool: Pool,
-    playbill: RunPlan,
-    pinned: Pinned,
-    casting: Casting,
-    seed: int,
-    runs: str | Path,
-    watch: Watcher | None,
-    resume_options: ResumeOptions = ResumeOptions(),  # noqa: B008
-) -> Result | Stop:
-    """`pinned`, `casting` and the direction's turn are what `playbill` records."""
-    episode, draft, rules_changed = playbill.episode, playbill.draft, playbill.rules != RULES
-    playbill = playbill.for_new_run(from_start=resume_options.start is None)
-    cluster = Cluster(runs, None, "loopback" if casting.transport == "loopback" else "inprocess")
-    prepare = partial(playbill.save, resume_options=resume_options, keep_replies=casting.keep_replies)
-    spec = episode_spec(pool, episode, pinned.routines, cluster, casting, draft, resume_options, prepare)
-    outcome = await execute_async(spec, seed, watch, f"{episode}-draft" if draft else episode, resume_options.into)
-    ended, folder, ledger = outcome.result(), outcome.receipt.folder, outcome.receipt.ledger
-    if isinstance(ended, StopPoint):
-        file, sealed = write_checkpoint(folder, playbill, seed, ended)
-        now = instant_text(ended.snapshot.now_ms)
-        return Stop(episode, seed, len(ended.journal), now, str(file), sealed, str(folder), rules_changed)
-    assert ledger.completion
-    judgement, invocation, log, steps, marks, parts = ended
-    swapped = resume_options.turn.routines if resume_options.turn else {}
-    fidelity = measure(ledger)
-    has_branches = fidelity.restores > 0 and any(ledger.events(BranchClosed))
-    result = Result(
-        episode=episode,
-        seed=seed,
-        draft=draft,
-        verdict=judgement.verdict,
-        checks=judgement.checks,
-        problem=judgement.problem,
-        digest=ledger.completion.digest,
-        routines=ledger.manifest.routines | {name: routine.version.id for name, routine in swapped.items()},
-        minds={part.resident: part.mind for part in parts},
-        scripted=[part.resident for part in parts if part.open and not part.recast],
-        replaced=pinned.replaced,
-        notes=list(pinned.notes),
-        fidelity=fidelity,
-        log=log,
-        ledger=str(folder),
-        report=str(folder / "report.html"),
-        trace=invocation.trace(),
-        steps=steps,
-        marks=marks,
-        fork_report=str(folder / "fork.html") if has_branches else None,
-        min_usable=casting.min_usable,
-        rules_changed=rules_changed,
-    )
-    _write_pages(result, ledger)
-    return result
+def with_fresh_minds(pool: Pool, plan: RunPlan, modules: MindModules) -> RunPlan:
+    """Check the plan, and make sure that its Python minds see nothing that an earlier run left in their modules.
 
-
-def _write_pages(result: Result, ledger: Ledger) -> None:
+    Some modules cannot be imported twice in one process. The returned plan then hosts each resident in a new one.
+    """
+    modules.forget()
     try:
-        write_report(result, ledger)
-    except OSError as error:
-        result.notes.append(unsaved(str(result.report), error))
-        result.report = None
-    if result.fork_report:
-        try:
-            write_branches_page(result, ledger)
-        except OSError as error:
-            result.notes.append(unsaved(result.fork_report, error))
-            result.fork_report = None
+        check_playable(pool, plan)
+    except Refusal:
+        modules.restore_first_imports()
+        check_playable(pool, plan)  # if the second import was not the cause, this raises again
+        if plan.transport == "inprocess":
+            return replace(plan, transport="stdio")
+    return plan
+
+
+def _result(plan: RunPlan, played: Played, summary: RunSummary, receipt: Receipt) -> Result:
+    assert receipt.completion
+    parts = summary.activations.parts.values()
+    return Result(
+        episode=plan.episode,
+        seed=plan.seed,
+        draft=plan.draft,
+        verdict=played.judgement.verdict,
+        checks=played.judgement.checks,
+        problem=played.judgement.problem,
+        digest=receipt.completion.digest,
+        routines={name: routine.version.id for name, routine in plan.final_routines().items()},
+        minds=summary.minds,
+        scripted=[part.resident for part in parts if part.open and not part.recast],
+        replaced=list(plan.replaced),
+        notes=list(plan.notes),
+        fidelity=summary.fidelity,
+        log=played.log,
+        ledger=str(receipt.folder),
+        report=str(receipt.folder / "report.html"),
+        trace=played.invocation.trace(),
+        steps=played.steps,
+        marks=played.marks,
+        fork_report=str(receipt.folder / "fork.html") if summary.has_branches else None,
+        min_usable=plan.min_usable,
+        rules_changed=plan.rules_changed,
+    )

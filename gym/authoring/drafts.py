@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill
-from typing import Unpack
+from typing import Any
 
 from gym.authoring.cases import REAL, case_of
 from gym.episodes.calls.registry import CAPABILITIES
+from gym.episodes.plan import RunPlan
 from gym.episodes.result import Result
 from gym.kernel.run import Watcher
-from gym.participants.casting import Casting
-from gym.runner import Options, casting_of, play_pinned
-from gym.runs.execute import check_seed, complete
+from gym.runner import play_plan
+from gym.runs.execute import complete
 from gym.runs.folders import RUNS
 from workbench import Workbench
 from workbench.base.atomic_files import save
@@ -22,7 +23,6 @@ from workbench.base.json_values import encode
 from workbench.capabilities.host_types import host_types
 from workbench.errors import Refusal
 from workbench.operations.folders import Written
-from workbench.operations.pins import Pinned
 from workbench.operations.versions import keep_routine
 from workbench.routines.bundled import product_modules
 from workbench.routines.compiler.build import compile_file
@@ -71,16 +71,11 @@ def scratch_copy(bench: Workbench) -> Iterator[Workbench]:
             yield scratch
 
 
-def pin_draft(scratch: Workbench, draft: Routine, *more: str) -> Pinned:
-    pinned = scratch.pin(*draft.contract.uses, *more)
-    pinned.routines = {draft.name: draft} | {name: one for name, one in pinned.routines.items() if name != draft.name}
-    return pinned
-
-
 def rehearse(scratch: Workbench, draft: Routine, seed: int = 0) -> Result:
     """Play it as it is written, and keep no ledger."""
     with TemporaryDirectory(prefix="gym-rehearsal-") as runs:
-        result = complete(play_pinned(scratch.pool, pin_draft(scratch, draft), draft.name, Casting(), seed, runs))
+        plan = RunPlan(episode=draft.name, seed=seed, runs=runs).pinned_in(scratch, draft)
+        result = complete(play_plan(scratch.pool, plan))
     if not result.trace:
         raise Refusal("too_large", f"{draft.name} makes too many calls to record. Shorten it.")
     return result
@@ -92,20 +87,19 @@ def try_episode(
     seed: int = 0,
     runs: str | Path = RUNS,
     watch: Watcher | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Result:
     """As `play`, for a folder. In place of the folder's cases, the draft has one that is recorded now."""
-    check_seed(seed)
-    casting, draft = casting_of(options), read_draft(bench, task_file(Path(folder)))
+    draft = read_draft(bench, task_file(Path(folder)))
+    plan = replace(RunPlan.of(draft.name, seed, runs, **options), draft=True)
     with scratch_copy(bench) as scratch:
         rehearsal = rehearse(scratch, draft, seed)
         if rehearsal.problem:  # it has no case to record, so it is played once more to show where it goes wrong
-            casting = Casting(transport=casting.transport)
+            plan = replace(plan, minds={})
         else:
             cases = [case_of(REAL, rehearsal.trace or b"")]
             draft = draft.for_task(freeze_task(draft.task.document() | {"cases": cases}, str(folder)))
             keep_routine(scratch, draft)
             scratch.evaluate(draft.version.id)
             scratch.activate(draft.version.id, scratch.show(draft.name).version, accept_changed_cases=True)
-        pinned = pin_draft(scratch, draft, *casting.routines)
-        return complete(play_pinned(scratch.pool, pinned, draft.name, casting, seed, runs, watch, draft=True))
+        return complete(play_plan(scratch.pool, plan.pinned_in(scratch, draft), watch))

@@ -1,9 +1,7 @@
 """All that a batch plays, as one hash-checked file that needs no store. It holds prompts and code, and never a key."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
@@ -13,22 +11,20 @@ import msgspec
 from msgspec import Struct
 
 from gym.batches.experiment import Experiment, experiment_of
+from gym.episodes.plan import RunPlan
 from gym.episodes.verdict import RULES
-from resident.minds.secrets import masked
-from resident.minds.specs import SCRIPTS, AnySpec, Labels, ModelSpec, ProcessSpec, PythonSpec, RoutineSpec, mind_spec
+from resident.minds.specs import AnySpec, Labels, mind_spec
 from resident.pinned_routines import with_uses
 from workbench import Workbench
 from workbench.base.atomic_files import save
 from workbench.base.documents import check_size, read_text
-from workbench.base.json_values import canonical, decode, digest, encode
+from workbench.base.json_values import canonical, decode, digest
+from workbench.base.sealed_files import SealedFile
 from workbench.errors import HostFailure, Refusal
-from workbench.operations.pins import Pinned
 from workbench.routines.export import pack, unpack
 
 FORMAT = 2  # 1 had neither `rules` nor the setting min_usable
 MAX_BUNDLE_MB = 256
-# Any other argument may be a log that the mind writes, or a secret.
-
 MAX_FILES_MB = 64
 
 
@@ -42,10 +38,21 @@ class _Contents(Struct, forbid_unknown_fields=True, omit_defaults=True):
     modules: dict[str, str]
     rules: int = 1  # those under which it was made
 
+    def canonical(self) -> bytes:
+        return canonical(msgspec.to_builtins(self))
 
-@dataclass(frozen=True)
-class Bundle:
+
+class Bundle(SealedFile, dict=True):
+    NOUN = "a bundle"
+    COMMAND = "gym bundle"
+    VERSIONS = (1, FORMAT)
+
+    gym_bundle: int
+    id: str
     contents: _Contents
+
+    def hashed_parts(self) -> Iterable[tuple[str, bytes]]:
+        return [(self.id, self.contents.canonical())]
 
     @classmethod
     def of(cls, bench: Workbench, experiment: Experiment, root: Path) -> Self:
@@ -59,7 +66,7 @@ class Bundle:
         document = experiment.model_dump(mode="json")
         for arm in document["arms"]:
             arm["minds"] = {who: spec.model_dump(mode="json") for who, spec in casts[arm["name"]].items()}
-        minds = {arm: [s.name for s in cast.values() if isinstance(s, RoutineSpec)] for arm, cast in casts.items()}
+        minds = {arm: [name for spec in cast.values() for name in spec.routines()] for arm, cast in casts.items()}
         pinned = bench.pin(*experiment.episodes, *(name for names in minds.values() for name in names))
         pins = {
             episode: {arm: with_uses(pinned.routines, episode, *names) for arm, names in minds.items()}
@@ -67,45 +74,24 @@ class Bundle:
         }
         routines = decode(pack((routine, False) for routine in pinned.routines.values()))
         versions = {name: routine.version.id for name, routine in pinned.routines.items()}
-        modules = module_digests(specs)
-        return cls(_Contents(document, routines, versions, pins, pinned.replaced, files, modules, RULES))
+        modules = _digests(sorted({name for spec in specs for name in spec.modules()}))
+        contents = _Contents(document, routines, versions, pins, pinned.replaced, files, modules, RULES)
+        return cls(FORMAT, digest(contents.canonical()), contents)
 
     @classmethod
     def read(cls, file: Path) -> Self:
-        return cls.decode(read_text(file, "invalid_input", MAX_BUNDLE_MB), str(file))
-
-    @classmethod
-    def decode(cls, text: str | bytes, source: str = "The bundle") -> Self:
-        try:
-            document = decode(text)
-            if not isinstance(document, dict) or document.get("gym_bundle") not in (1, FORMAT):
-                advice = "Name a file that `gym bundle` wrote, or upgrade routine-workbench."
-                raise Refusal("unknown_format", f"{source} is not a bundle that this release knows. {advice}")
-            bundle = cls(msgspec.convert(document.get("contents"), _Contents))
-            if bundle.id != document.get("id"):
-                raise ValueError("it does not match its hash")
-        except (ValueError, RecursionError) as error:
-            raise HostFailure("corrupt", f"{source} is damaged: {error}. Bundle the batch again.") from None
-        return bundle
-
-    def encode(self) -> bytes:
-        format = 1 if self.contents.rules == 1 else FORMAT  # the contents are as they were read, under their hash
-        return encode({"gym_bundle": format, "id": self.id, "contents": self.contents}) + b"\n"
+        return cls.decode(read_text(file, "invalid_input", MAX_BUNDLE_MB).encode(), str(file))
 
     def save(self, file: str | Path) -> None:
         """For others to read, so it raises Refusal for a mind that holds a secret."""
         for spec in self.specs:
-            if masked(spec) != spec:
+            if spec.masked() != spec:
                 cause = (
                     f"The mind {spec.label} has a key or a password in its command or its URL, and a bundle holds none."
                 )
                 advice = "Have the command read it from an environment variable, or use a model's `key_env`."
                 raise Refusal("invalid_input", f"{cause} {advice}")
         save(Path(file), self.encode(), 0o600)
-
-    @cached_property
-    def id(self) -> str:
-        return digest(canonical(msgspec.to_builtins(self.contents)))
 
     @cached_property
     def experiment(self) -> Experiment:
@@ -122,28 +108,29 @@ class Bundle:
         return [spec for cast in self.casts.values() for spec in cast.values()]
 
     def models(self, arm: str) -> set[str]:
-        return {spec.model for spec in self.casts[arm].values() if isinstance(spec, ModelSpec)}
+        return {model for spec in self.casts[arm].values() for model in spec.models()}
 
-    def pinned(self) -> dict[tuple[str, str], Pinned]:
-        """By episode and arm."""
+    def plans(self) -> dict[tuple[str, str], RunPlan]:
+        """By episode and arm. A member plays one of them, with its own seed and token budget."""
         held = {routine.name: routine for routine, _ in unpack(self.contents.routines, "The bundle")}
-        replaced, pins = self.contents.replaced, self.contents.pins
-        return {
-            (episode, arm): Pinned({name: held[name] for name in names}, [n for n in replaced if n in names], [])
-            for episode, arms in pins.items()
-            for arm, names in arms.items()
-        }
+        plans = {}
+        for episode, arms in self.contents.pins.items():
+            for arm, names in arms.items():
+                plans[episode, arm] = RunPlan(
+                    episode=episode,
+                    routines={name: held[name] for name in names},
+                    replaced=[name for name in self.contents.replaced if name in names],
+                    minds=self.casts[arm],
+                    transport=self.experiment.transport_mode,
+                    min_usable=self.experiment.min_usable,
+                    fork_at=self.experiment.fork_at,
+                )
+        return plans
 
     def powers(self) -> Iterator[str]:
-        """What it would do outside the sandbox, which only an operator may choose."""
-        for spec in map(masked, self.specs):
-            if isinstance(spec, PythonSpec):
-                yield f"runs python:{spec.target}"
-            elif isinstance(spec, ProcessSpec):
-                yield f"runs {shlex.join(spec.command)}"
-            elif isinstance(spec, ModelSpec):
-                key = f" with the key in {spec.key_env}" if spec.key_env else ""
-                yield f"calls {spec.model} at {spec.base_url or 'OPENAI_BASE_URL'}{key}"
+        """What playing it does outside the sandbox."""
+        for plan in self.plans().values():
+            yield from plan.powers()
 
     def differences(self, other: "Bundle") -> list[str]:
         ours, theirs = self._parts(), other._parts()
@@ -167,7 +154,7 @@ def _spec(mind: str | dict[str, Any], root: Path) -> AnySpec:
         kind, _, path = mind.partition(":")
         return mind_spec(f"{kind}:{root / path}")
     spec = mind_spec(mind)
-    if isinstance(spec, PythonSpec) and callable(spec.target):
+    if not spec.is_portable:
         advice = "Name it as python:FILE.py:FUNCTION."
         raise Refusal("invalid_input", f"A function cannot be sent to a member's own process. {advice}")
     return spec
@@ -176,7 +163,7 @@ def _spec(mind: str | dict[str, Any], root: Path) -> AnySpec:
 def gather(specs: Iterable[AnySpec], listed: Iterable[str], root: Path) -> dict[str, bytes]:
     """By each path as it is spelt. Raises Refusal."""
     files, size = {}, 0
-    for name in sorted({*listed, *(name for spec in specs for name in _named(spec, root))}):
+    for name in sorted({*listed, *(name for spec in specs for name in spec.files(root))}):
         try:
             size += (root / name).stat().st_size
             check_size(size, MAX_FILES_MB, "The total of the minds' files")
@@ -186,13 +173,8 @@ def gather(specs: Iterable[AnySpec], listed: Iterable[str], root: Path) -> dict[
     return files
 
 
-def module_digests(specs: Iterable[AnySpec]) -> dict[str, str]:
-    """An installed module does not travel, but one that has changed is noticed."""
-    modules = {_source(spec) for spec in specs if isinstance(spec, PythonSpec)}
-    return _digests(sorted(name for name in modules if not name.endswith(".py")))
-
-
 def changed_modules(digests: Mapping[str, str]) -> list[str]:
+    """An installed module does not travel, but one that has changed is noticed."""
     found = _digests(digests)
     return [name for name, held in digests.items() if found.get(name) != held]
 
@@ -220,30 +202,3 @@ def lay_out(files: Mapping[str, bytes], folder: Path) -> dict[str, str]:
         copy.chmod(0o700)
         places[name] = str(copy)
     return places
-
-
-def relocated(spec: AnySpec, places: Mapping[str, str]) -> AnySpec:
-    if isinstance(spec, ProcessSpec):
-        return spec.model_copy(update={"command": [places.get(word, word) for word in spec.command]})
-    if isinstance(spec, PythonSpec) and (source := _source(spec)) in places:
-        return spec.model_copy(update={"target": places[source] + str(spec.target).removeprefix(source)})
-    return spec
-
-
-def _source(spec: PythonSpec) -> str:
-    return str(spec.target).rpartition(":")[0]
-
-
-def _named(spec: AnySpec, root: Path) -> list[str]:
-    if isinstance(spec, PythonSpec):
-        return [_source(spec)] if _source(spec).endswith(".py") else []
-    if not isinstance(spec, ProcessSpec):
-        return []
-    program, *arguments = spec.command
-    names = []
-    for word in arguments:
-        with suppress(OSError):  # too long for a path
-            names += [word] * (Path(word).suffix in SCRIPTS and (root / word).is_file())
-    with suppress(OSError), (root / program).open("rb") as file:
-        names += [program] * ("/" in program and file.read(2) == b"#!")
-    return names

@@ -14,7 +14,7 @@ from gym.batches.experiment import Member
 from gym.batches.launcher import LOG
 from gym.batches.pool import LocalWorkers
 from gym.batches.scores import MemberResult, decode_result, unplayed
-from gym.episodes.plan import PRIVATE
+from gym.runs.folders import PRIVATE
 from workbench.base.json_values import encode
 from workbench.errors import HostFailure, Refusal, WorkbenchError, missing_extra
 

@@ -21,6 +21,7 @@ from gym.batches.launcher import StartedProcess
 from gym.batches.pool import LocalWorkers
 from gym.batches.scores import MemberResult
 from gym.batches.statistics import special
+from gym.episodes.plan import check_trust
 from gym.runs.folders import RUNS, new_folder
 from sandboxes.pool import CORES
 from workbench import Workbench
@@ -82,10 +83,13 @@ def plan(
     origin = Origin(limits=_checked(msgspec.structs.asdict(before.limits) | limits, Limits))
     if bundle or (resume and not before.root and not (file or settings)):
         pinned = Bundle.read(bundle) if bundle else folder.bundle()
-        if not trust and (powers := list(dict.fromkeys(pinned.powers()))):
-            raise Refusal("untrusted", f"The bundle {'; '.join(powers)}. If you mean it to, as you, add --trust.")
+        if not trust:  # listing the powers unpacks the routines
+            check_trust("The bundle", pinned.powers(), trust)
     else:
-        file = file.absolute() if file else Path(before.file) if before.file else None
+        if file:
+            file = file.absolute()
+        elif before.file:
+            file = Path(before.file)
         origin.file, origin.settings = str(file) if file else None, before.settings | settings
         origin.root = str(file.parent) if file else before.root or str(Path.cwd())
         experiment = experiment_of(origin.settings, file)
@@ -223,7 +227,7 @@ class _Dispatch:
     def play(self, workers: "LocalWorkers | DaskWorkers") -> None:
         self._watch(self._progress)
         limits = self._planned.origin.limits
-        # The venue closes first, which ends the members that the threads wait for.
+        # The workers close first, which ends the members that the threads wait for.
         with ThreadPoolExecutor(workers.slots) as threads, closing(workers), ExitStack() as ending:
             ending.callback(self._save)
             for member in self._experiment.members():
@@ -235,7 +239,7 @@ class _Dispatch:
                 if tokens != 0:
                     order = member, tokens or 1, limits.timeout_s, self._folder.clear(member)
                     self._flying[threads.submit(workers.play, *order)] = member, tokens or 0
-                self._save()  # only now, so that no player waits for the disk
+                self._save()  # only now, so that no worker waits for the disk
             self._land(0)
 
     def _is_due(self, result: MemberResult | None) -> bool:

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import Field, ValidationError, model_validator
 
 from engine.protocol.messages import Wire, describe
-from gym.participants.casting import TransportMode
-from resident.defaults import DEFAULT_MIN_USABLE
+from resident.defaults import DEFAULT_MIN_USABLE, TransportMode
 from resident.minds.specs import SCRIPTS
 from workbench.base.documents import read_document
 from workbench.base.json_values import SAFE_INTEGER

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from gym.batches.experiment import Member
 from gym.batches.launcher import BUNDLE, LOG, RUNS, StartedProcess
-from gym.batches.scores import REPORT, MemberResult, awaited, counted, decode_result
+from gym.batches.scores import REPORT, MemberResult, counted, decode_result
 from gym.episodes.events import CATALOG
-from gym.episodes.plan import PRIVATE
+from gym.episodes.summary import RunSummary
 from gym.kernel.ledger import RECORDS, Ledger, Record
+from gym.runs.folders import PRIVATE
 from workbench.base.json_values import decode, encode
 from workbench.errors import HostFailure, Refusal, WorkbenchError
 
@@ -67,9 +68,9 @@ class WorkerProcess:
         # Only one who has held the run up for most of its time is to blame for the time-out.
         written = [file.stat().st_mtime for file in self._runs.glob(f"*/{RECORDS}")]
         stood_still = overran and time.time() - max(written, default=time.time()) > timeout_s / 2
-        fault = awaited(records_left(self._runs)) if stood_still else "harness"
+        fault = RunSummary.of(records_left(self._runs)).waiting_for if stood_still else "harness"
         return_code = self.process.stop(interrupt=overran)
-        result = counted(member, "timeout" if overran else "crashed", records_left(self._runs))
+        result = counted(member, "timeout" if overran else "crashed", RunSummary.of(records_left(self._runs)))
         result.fault, result.return_code = fault, return_code
         return result
 

@@ -1,23 +1,16 @@
 """One member's result, and whose fault a failure is. It is public: it holds codes and counts, and no message."""
 
 import re
-from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
 
-from engine.protocol.presence import Entered, Left, Moved
 from gym.batches.experiment import Member
-from gym.episodes.events import Forked, unwrapped
 from gym.episodes.result import Result
-from gym.episodes.summary import Fidelity, as_counter, measure
+from gym.episodes.summary import Blame, Fidelity, RunSummary, as_counter
 from gym.episodes.verdict import RULES, Verdict
-from gym.kernel.ledger import Record
-from gym.participants.events import Cast
-from resident.events import Decided, Discarded, InferenceEnded, InferenceStarted, MindFailed, Woke
 
-Blame = Literal["resident", "provider", "harness"]
 REPORT = "report.html"
 # The gym's own check names the part, and the name may vary with the seed. A batch counts it as one.
 USABLE = "Every mind that was cast gives a usable decision"
@@ -62,34 +55,20 @@ def unplayed(member: Member, cause: str | None) -> MemberResult:
     )
 
 
-def counted(member: Member, cause: str | None, records: Iterable[Record]) -> MemberResult:
-    """What a ledger shows, or the part of one that a lost member left."""
+def counted(member: Member, cause: str | None, summary: RunSummary) -> MemberResult:
+    """What the member's records show, whether or not it came to a verdict."""
     found = unplayed(member, cause)
-
-    def noted(record: Record) -> Record:
-        match record.event:
-            case Cast(resident=name):
-                found.locations[name] = None
-            case Forked(prefix=prefix):
-                found.prefix = prefix
-            case Entered(actor=name, place=place) | Moved(actor=name, place=place) if name in found.locations:
-                found.locations[name] = place
-            case Left(actor=name) if name in found.locations:
-                found.locations[name] = None
-                found.retirements += 1
-        match unwrapped(record.event):
-            case Cast(resident=name, mind=mind):
-                found.minds[name] = mind
-            case InferenceEnded(charged=charged):
-                found.charged_tokens += charged
-        return record
-
-    found.fidelity = measure(map(noted, records))
+    found.prefix = summary.prefix
+    found.minds = summary.minds
+    found.locations = summary.locations
+    found.retirements = summary.retirements
+    found.charged_tokens = summary.charged_tokens
+    found.fidelity = summary.fidelity
     return found
 
 
-def finished(member: Member, result: Result, records: Iterable[Record]) -> MemberResult:
-    found = counted(member, None, records)
+def finished(member: Member, result: Result, summary: RunSummary) -> MemberResult:
+    found = counted(member, None, summary)
     found.verdict, found.digest = result.verdict, result.digest
     for check in result.checks:
         if check.of_casting:
@@ -114,17 +93,3 @@ def _blame(result: Result) -> tuple[Blame | None, str | None]:
     if result.fidelity.server_errors:
         return "harness", "server_error"
     return "resident", "unusable_output" if result.fidelity.unusable_turns else "failed_check"
-
-
-def awaited(records: Iterable[Record]) -> Blame:
-    """Whom a run that stands still is waiting for."""
-    thinking: dict[str, Blame] = {}
-    for record in records:
-        match unwrapped(record.event):
-            case Woke(resident=name) | InferenceEnded(resident=name):
-                thinking[name] = "resident"
-            case InferenceStarted(resident=name):
-                thinking[name] = "provider"
-            case Decided(resident=name) | Discarded(resident=name) | MindFailed(resident=name):
-                thinking.pop(name, None)
-    return min(thinking.values(), default="harness")

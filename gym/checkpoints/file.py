@@ -1,8 +1,10 @@
-"""A checkpoint: one envelope under one hash, beside the hearths that it refers to. The hash is not a signature."""
+"""A checkpoint: a plan and a snapshot under one hash, beside the hearths that it refers to."""
 
 import re
 import sqlite3
+from collections.abc import Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,70 +12,93 @@ import msgspec
 from msgspec import Raw, Struct
 
 from gym.episodes.call_journal import Call, StopPoint
-from gym.episodes.plan import PRIVATE, REPLIES, RunPlan
+from gym.episodes.plan import RunPlan, check_trust
+from gym.episodes.plan_file import REPLIES, SavedPlan
+from gym.episodes.result import Stop
 from gym.episodes.snapshot import HearthReference, SavedResident, Snapshot, records_of
+from gym.runs.folders import PRIVATE
 from resident.hearth import package
+from resident.minds.specs import MindLike, mind_spec
 from workbench.base.atomic_files import save
+from workbench.base.instants import instant_text
 from workbench.base.json_values import digest, encode
-from workbench.errors import HostFailure, Refusal
+from workbench.base.sealed_files import SealedFile
+from workbench.errors import Refusal
 
 CHECKPOINT, HEARTHS = "checkpoint.json", "hearths"
-FORMAT = 2  # 1 had a playbill of format 1, and no part's `actions`
+FORMAT = 2  # 1 had a plan of format 1, and no part's `actions`
 
 
-class _Contents(Struct, forbid_unknown_fields=True):
-    playbill: RunPlan
+class _Contents(Struct, forbid_unknown_fields=True, rename={"plan": "playbill"}):
+    plan: SavedPlan
     seed: int
     journal: list[Call]
     snapshot: Snapshot
 
 
-class _Envelope(Struct):
+class _CheckpointFile(SealedFile):
+    NOUN = "a checkpoint"
+    COMMAND = "gym --stop-at"
+    VERSIONS = (1, FORMAT)
+
     gym_checkpoint: int
     digest: str
     contents: Raw
 
+    def hashed_parts(self) -> Iterable[tuple[str, bytes]]:
+        return [(self.digest, bytes(self.contents))]
+
 
 class Checkpoint(NamedTuple):
     digest: str
-    playbill: RunPlan
-    seed: int
-    halt: StopPoint
-    replies: Path | None  # those that the stopped run kept
+    plan: RunPlan
+    point: StopPoint
 
 
-def write_checkpoint(run: Path, playbill: RunPlan, seed: int, halt: StopPoint) -> tuple[Path, str]:
-    """Returns the envelope's file and digest."""
-    for name, packed in halt.hearths.items():
+def write_checkpoint(run: Path, plan: RunPlan, point: StopPoint) -> Stop:
+    for name, packed in point.hearths.items():
         save(run / PRIVATE / HEARTHS / f"{name}.json", packed, 0o600)
-    contents, file = encode(_Contents(playbill, seed, halt.journal, halt.snapshot)), run / PRIVATE / CHECKPOINT
-    save(file, encode(_Envelope(FORMAT, digest(contents), Raw(contents))), 0o600)
-    return file, digest(contents)
+    contents = encode(_Contents(SavedPlan.of(plan), plan.seed, point.journal, point.snapshot))
+    sealed = _CheckpointFile(FORMAT, digest(contents), Raw(contents))
+    file = run / PRIVATE / CHECKPOINT
+    save(file, sealed.encode(), 0o600)
+    return Stop(
+        episode=plan.episode,
+        seed=plan.seed,
+        step=point.step,
+        now=instant_text(point.snapshot.now_ms),
+        checkpoint=str(file),
+        checkpoint_digest=sealed.digest,
+        ledger=str(run),
+        rules_changed=plan.rules_changed,
+        needs_trust=any(spec.powers() for spec in plan.specs()),
+    )
 
 
-def read_checkpoint(path: Path) -> Checkpoint:
-    """`path` is an envelope, or the folder of a stopped run. Raises Refusal, or HostFailure for damage."""
+def read_checkpoint(path: Path, given: Mapping[str, MindLike], trust: bool) -> Checkpoint:
+    """`path` is the file, or the folder of a stopped run. The `given` minds replace the saved ones.
+
+    Raises Refusal, or HostFailure for damage.
+    """
     file = next((one for one in (path, path / CHECKPOINT, path / PRIVATE / CHECKPOINT) if one.is_file()), None)
     if not file:
         raise Refusal("not_found", f"{path} is not a checkpoint. Make one with `gym --stop-at STEP`.")
-    try:
-        envelope = msgspec.json.decode(file.read_bytes(), type=_Envelope)
-        if envelope.gym_checkpoint not in (1, FORMAT):
-            cause = f"{file} is a checkpoint of format {envelope.gym_checkpoint}."
-            raise Refusal("unknown_format", f"{cause} Upgrade routine-workbench.")
-        if digest(bytes(envelope.contents)) != envelope.digest:
-            raise ValueError("it does not match its hash")
-        contents = msgspec.json.decode(envelope.contents, type=_Contents)
+    with _CheckpointFile.checking(str(file), OSError, KeyError, sqlite3.Error):
+        sealed = _CheckpointFile.decode(file.read_bytes(), str(file))
+        contents = msgspec.json.decode(sealed.contents, type=_Contents)
         snapshot = contents.snapshot
         records_of(snapshot)
         _check_participants(snapshot)
         hearths = {one.hearth.digest: _hearth(file.with_name(HEARTHS), one) for one in snapshot.residents}
-    except (OSError, ValueError, KeyError, sqlite3.Error) as error:
-        advice = "Nothing was restored. Use another copy, or stop the run again."
-        raise HostFailure("corrupt", f"The checkpoint {file} is damaged: {error}. {advice}") from None
+    plan = contents.plan.restored(contents.seed, given)
+    powers = plan.powers(excluding=given)
+    for resident in snapshot.residents:  # an episode gives its parts no powers, but an edited file could
+        powers += mind_spec(resident.role.mind).powers()
+    check_trust("The checkpoint", powers, trust)
     replies = file.with_name(Path(REPLIES).name)
-    halt = StopPoint(contents.journal, snapshot, hearths)
-    return Checkpoint(envelope.digest, contents.playbill, contents.seed, halt, replies if replies.is_file() else None)
+    if replies.is_file():
+        plan = replace(plan, earlier_replies=replies)
+    return Checkpoint(sealed.digest, plan, StopPoint(contents.journal, snapshot, hearths))
 
 
 def _check_participants(snapshot: Snapshot) -> None:
@@ -101,7 +126,8 @@ def _hearth(folder: Path, resident: SavedResident) -> bytes:
     if not fits or HearthReference.of(packed := file.read_bytes()) != resident.hearth:
         cause = f"{file} is missing, or is not the hearth that the checkpoint gives {resident.name}."
         raise Refusal("wrong_hearth", f"{cause} Keep the stopped run's `{PRIVATE}` folder whole.")
-    package.check_forkable(state := package.unpack(packed).state())
+    state = package.unpack(packed, str(file)).state()
+    package.check_forkable(state)
     if (state.name, state.public_key) != (resident.name, resident.public_key):
         raise Refusal(
             "wrong_identity", f"{file} is not {resident.name}'s hearth. Use the checkpoint as it was written."

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +10,23 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from gym.checkpoints.file import Checkpoint, read_checkpoint
-from gym.checkpoints.resume import check_step, repeat, stopped
-from gym.episodes.call_journal import ForkChange, ResumeOptions
+from gym.checkpoints.replay import plan_to_repeat
+from gym.checkpoints.resume import check_step, play_or_stop, require_stop
 from gym.episodes.changes import Change, Recast, Swap
 from gym.episodes.events import CATALOG, Changed
-from gym.episodes.plan import RunPlan, Trust
+from gym.episodes.mind_modules import borrowed_modules
+from gym.episodes.plan import ForkChange, RunPlan, check_trust
 from gym.episodes.result import Result
 from gym.episodes.snapshot import records_of
 from gym.episodes.stories import Difference, first_difference, story_of
 from gym.kernel.ledger import Ledger
-from gym.participants.casting import Casting
 from gym.reports.pages import Side, unsaved, write_fork_page
-from gym.runner import put_on
+from gym.runner import play_plan, with_fresh_minds
 from gym.runs.execute import complete
 from gym.runs.folders import RUNS, new_folder
-from resident.minds.specs import Labels, MindLike, RoutineSpec, build_mind, mind_spec
-from resident.pinned_routines import PinnedRoutines
+from resident.minds.specs import Labels, MindLike, mind_spec
 from workbench import Workbench
-from workbench.errors import Denied, Refusal
+from workbench.errors import Refusal
 from workbench.routines.routine import Routine
 
 
@@ -59,72 +59,103 @@ def fork(
     minds: Mapping[str, MindLike] | None = None,
 ) -> Fork:
     """With `at`, `checkpoint` is any run's folder, which is first replayed as far as that step or mark."""
-    trusted = Trust(minds or {}, trust)
-    if at is not None:
-        check_step(at, 0)
-        ledger = Ledger(checkpoint, CATALOG)
-        if RunPlan.load(ledger.folder).turn:
-            raise Refusal("invalid_input", f"{checkpoint} is a fork's changed branch. Fork the control instead.")
-        checkpoint = stopped(repeat(bench, ledger, at, runs, None, transport_mode, trusted), at).checkpoint
-    found = read_checkpoint(Path(checkpoint))
-    playbill, pinned, step = found.playbill, found.playbill.pinned(), len(found.halt.journal)
-    casting = playbill.casting(trusted, transport_mode)
-    if isinstance(change, Recast):
-        change = Recast(change.who, Labels(casting.specs).add(mind_spec(change.mind)))
-    turn = ForkChange(step, change, _routines_for(bench, found, change, pinned.routines))
-    if isinstance(change, Recast):
-        _check_mind(bench, change, {**pinned.routines, **turn.routines}, casting.transport)
-    folder = new_folder(runs, f"{playbill.episode}-fork")
+    given = minds or {}
+    if at is None:
+        found = read_checkpoint(Path(checkpoint), given, trust)
+    else:
+        found = _replay_until(bench, Ledger(checkpoint, CATALOG), at, runs, transport_mode, given, trust)
+    folder = new_folder(runs, f"{found.plan.episode}-fork")
+    plan = found.plan.with_transport(transport_mode)
+    changed_plan = _with_change(bench, plan, change, found.point.step)
+    with borrowed_modules(changed_plan.specs()) as modules:
+        if modules:  # so that neither side has the first import, and both are hosted alike
+            with_fresh_minds(bench.pool, changed_plan, modules)
 
-    def play(name: str, bill: RunPlan, turn: ForkChange | None) -> Result:
-        resume_options = ResumeOptions(found.halt, None, turn, found.replies, into=folder / name)
-        result = complete(put_on(bench.pool, bill, pinned, casting, found.seed, runs, None, resume_options))
-        assert isinstance(result, Result)
-        return result
+        def play(side: RunPlan, name: str) -> Result:
+            side = replace(side, into=folder / name)
+            return complete(play_plan(bench.pool, side, start=found.point, modules=modules))
 
-    try:
-        changed = play("changed", playbill.turned(turn), turn)  # first, since the change may be refused
-    except Refusal:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    control = play("control", playbill, None)
-    [what] = [one.what for one in Ledger(changed.ledger, CATALOG).events(Changed)]
+        try:
+            changed = play(changed_plan, "changed")  # first, since the change may be refused
+        except Refusal:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        control = play(plan, "control")
+    return _compare(found, control, changed, folder / "fork.html")
+
+
+def _replay_until(
+    bench: Workbench,
+    ledger: Ledger,
+    at: int | str,
+    runs: str | Path,
+    transport_mode: str | None,
+    given: Mapping[str, MindLike],
+    trust: bool,
+) -> Checkpoint:
+    check_step(at, 0)
+    plan = replace(plan_to_repeat(ledger, given), stop_at=at, runs=runs).with_transport(transport_mode)
+    if plan.change:
+        raise Refusal("invalid_input", f"{ledger.folder} is a fork's changed branch. Fork the control instead.")
+    # Kept replies answer only this far. Both sides then call the models.
+    check_trust("The run", replace(plan, recall=False).powers(excluding=given), trust)
+    with borrowed_modules(plan.specs()) as modules:
+        stopped = require_stop(play_or_stop(bench, plan, None, modules=modules), at)
+    found = read_checkpoint(Path(stopped.checkpoint), given, trust)
+    return found._replace(plan=replace(found.plan, rules_changed=plan.rules_changed))
+
+
+def _with_change(bench: Workbench, plan: RunPlan, change: Change, step: int) -> RunPlan:
+    """Pins what the change needs. Of all that is already pinned, only a swapped routine is replaced."""
+    added: dict[str, Routine] = {}
+    if isinstance(change, Swap):
+        active = _pin_swapped(bench, plan, change.routine)
+        added = {name: one for name, one in active.items() if name == change.routine or name not in plan.routines}
+    elif isinstance(change, Recast):
+        mind = Labels(plan.specs()).add(mind_spec(change.mind))
+        change = Recast(change.who, mind)
+        if missing := [name for name in mind.routines() if name not in plan.routines]:
+            added = {name: one for name, one in bench.pin(*missing).routines.items() if name not in plan.routines}
+    return replace(plan, change=ForkChange(step, change, added))
+
+
+def _pin_swapped(bench: Workbench, plan: RunPlan, name: str) -> Mapping[str, Routine]:
+    others = plan.routines.keys() - {plan.episode}
+    if name not in others:
+        known = ", ".join(sorted(others)) or "none"
+        raise Refusal("invalid_input", f"{name!r} is not one of the run's minds and effectors. It has: {known}.")
+    active = bench.pin(name).routines
+    if active[name].version.id == plan.routines[name].version.id:
+        raise Refusal("invalid_input", f"The active version of {name} is the checkpoint's own. Push another first.")
+    return active
+
+
+def _compare(found: Checkpoint, control: Result, changed: Result, page: Path) -> Fork:
+    """Also writes the `page`."""
+    control_story = story_of(Ledger(control.ledger, CATALOG))
+    changed_records = list(Ledger(changed.ledger, CATALOG))
+    changed_story = story_of(changed_records)
+    [what] = [record.event.what for record in changed_records if isinstance(record.event, Changed)]
+    difference = first_difference(control_story, changed_story)
+    restored = len(story_of(records_of(found.point.snapshot)))
     sides = [
-        Side(name, story_of(Ledger(result.ledger, CATALOG)), result.digest, result.fidelity, result)
-        for name, result in [("control", control), ("changed", changed)]
+        Side("control", control_story, control.digest, control.fidelity, control),
+        Side("changed", changed_story, changed.digest, changed.fidelity, changed),
     ]
-    difference, restored = first_difference(sides[0].story, sides[1].story), story_of(records_of(found.halt.snapshot))
-    shared, page = difference.position - 1 if difference else len(sides[0].story), folder / "fork.html"
     try:
-        write_fork_page(page, playbill.episode, f"After step {step}, {what}.", sides, len(restored))
+        write_fork_page(page, control.episode, f"After step {found.point.step}, {what}.", sides, restored)
     except OSError as error:
         changed.notes.append(unsaved(page, error))
-    facts = playbill.episode, found.seed, found.digest, step, what, len(restored), shared
-    return Fork(*facts, difference, control, changed, str(page) if page.exists() else None)
-
-
-def _routines_for(
-    bench: Workbench, found: Checkpoint, change: Change, pinned: Mapping[str, Routine]
-) -> dict[str, Routine]:
-    """What the change needs from the store. Of all that is already pinned, only a swapped routine is replaced."""
-    if isinstance(change, Swap):
-        if (name := change.routine) not in (others := pinned.keys() - {found.playbill.episode}):
-            known = ", ".join(sorted(others)) or "none"
-            raise Refusal("invalid_input", f"{name!r} is not one of the run's minds and effectors. It has: {known}.")
-    elif isinstance(change, Recast) and isinstance(mind := mind_spec(change.mind), RoutineSpec):
-        if (name := mind.name) in pinned:
-            return {}
-    else:
-        return {}
-    active = bench.pin(name).routines
-    if name in pinned and active[name].version.id == pinned[name].version.id:
-        raise Refusal("invalid_input", f"The active version of {name} is the checkpoint's own. Push another first.")
-    return {one: routine for one, routine in active.items() if one == name or one not in pinned}
-
-
-def _check_mind(bench: Workbench, change: Recast, routines: Mapping[str, Routine], transport: str) -> None:
-    try:
-        [spec] = Casting.of(None, {"*": change.mind}, transport, 1).specs
-        build_mind(spec, PinnedRoutines(bench.pool, routines, lambda event: None), None)
-    except Denied as denied:
-        raise Refusal("invalid_input", denied.message) from None
+    return Fork(
+        episode=control.episode,
+        seed=control.seed,
+        checkpoint_digest=found.digest,
+        step=found.point.step,
+        change=what,
+        restored=restored,
+        shared=difference.position - 1 if difference else len(control_story),
+        difference=difference,
+        control=control,
+        changed=changed,
+        report=str(page) if page.exists() else None,
+    )

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from shlex import quote
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
@@ -18,7 +18,6 @@ from workbench.errors import Refusal
 if TYPE_CHECKING:
     from gym.episodes.result import Result, Stop
     from gym.kernel.run import Watcher
-    from gym.runner import Options
     from workbench import Workbench
 
 Seed = Annotated[int, Option(metavar="N", help="Every random choice in the run follows from it.")]
@@ -75,7 +74,7 @@ def opened(project: str | None) -> Iterator["Workbench"]:
             yield bench
 
 
-def options_of(transport_mode: str, model: str | None, minds: list[str] | None, token_budget: int) -> "Options":
+def options_of(transport_mode: str, model: str | None, minds: list[str] | None, token_budget: int) -> dict[str, Any]:
     cast: dict[str, str] = {}
     for name, _, mind in (given.partition("=") for given in minds or []):
         if not (name and mind):
@@ -156,9 +155,10 @@ def play(
             return show(stopped, as_json, no_stream)
         if container:
             from gym.containers.jobs import contained_episode
+            from gym.episodes.plan import RunPlan
 
-            casting = runner.casting_of(options)
-            result = contained_episode(bench, episode, casting, seed, base_image, watcher(as_json, no_stream))
+            plan = RunPlan.of(episode, seed, **options)
+            result = contained_episode(bench, plan, base_image, watcher(as_json, no_stream))
         else:
             result = runner.play(bench, episode, seed, watch=watcher(as_json, no_stream), **options)
     return show(result, as_json, no_stream)

@@ -10,38 +10,35 @@ from pathlib import Path
 import msgspec
 
 from gym.batches.aggregate import Aggregate
-from gym.batches.bundle import Bundle
 from gym.batches.dispatch import Planned, play_planned
 from gym.batches.folder import BatchFolder
 from gym.batches.text import progress_bar
 from gym.containers.outside import contain
 from gym.episodes.plan import RunPlan
+from gym.episodes.plan_file import SavedPlan
 from gym.episodes.result import Result
 from gym.kernel.run import Watcher
-from gym.participants.casting import Casting
-from gym.runner import play_pinned
-from gym.runs.execute import check_seed, complete
+from gym.runner import play_plan
+from gym.runs.execute import complete
 from gym.runs.folders import RUNS
-from resident.minds.specs import ProcessSpec, PythonSpec
 from sandboxes.containers import MOUNT
 from sandboxes.pool import Pool
 from workbench import Workbench
 from workbench.errors import Refusal
 
 
-def contained_episode(
-    bench: Workbench, episode: str, casting: Casting, seed: int, base: str | None, watch: Watcher | None = None
-) -> Result:
-    check_seed(seed)
-    if own := next((spec for spec in casting.specs if isinstance(spec, PythonSpec | ProcessSpec)), None):
-        advice = "Use `gym batch --container`, which bundles them."
-        raise Refusal("invalid_input", f"{own.label} needs files of this machine, and none enter a container. {advice}")
-    pinned = bench.pin(episode, *casting.routines)
+def contained_episode(bench: Workbench, plan: RunPlan, base: str | None, watch: Watcher | None = None) -> Result:
+    """Pins the plan's routines here, and plays it there."""
+    for spec in plan.specs():
+        if spec.needs_host_files:
+            cause = f"{spec.label} needs files of this machine, and none enter a container."
+            raise Refusal("invalid_input", f"{cause} Use `gym batch --container`, which bundles them.")
+    plan = plan.pinned_in(bench)
     RUNS.mkdir(parents=True, exist_ok=True)
     mounted = Path(tempfile.mkdtemp(dir=RUNS.resolve(), prefix="container-"))
     try:
-        job = partial(_play_episode, RunPlan.of(episode, False, pinned, casting), casting, seed, watch)
-        result = contain(job, Result, mounted, casting.specs, base)
+        job = partial(_play_episode, SavedPlan.of(plan), plan.seed, plan.keep_replies, watch)
+        result = contain(job, Result, mounted, plan.specs(), base)
     finally:  # the ledger of a run that broke off is kept too
         for made in mounted.iterdir():
             made.rename(mounted.with_name(made.name))
@@ -51,19 +48,20 @@ def contained_episode(
     report, fork_report = (page and str(folder / Path(page).name) for page in (result.report, result.fork_report))
     result.fidelity.container = True
     return msgspec.structs.replace(
-        result, notes=pinned.notes + result.notes, ledger=str(folder), report=report, fork_report=fork_report
+        result, notes=[*plan.notes, *result.notes], ledger=str(folder), report=report, fork_report=fork_report
     )
 
 
-def _play_episode(playbill: RunPlan, casting: Casting, seed: int, watch: Watcher | None) -> Result:
+def _play_episode(saved: SavedPlan, seed: int, keep_replies: bool, watch: Watcher | None) -> Result:
+    plan = replace(saved.restored(seed, {}), runs=MOUNT, keep_replies=keep_replies)
     with closing(Pool()) as pool:
-        return complete(play_pinned(pool, playbill.pinned(), playbill.episode, casting, seed, MOUNT, watch))
+        return complete(play_plan(pool, plan, watch))
 
 
 def contained_batch(planned: Planned, concurrency: int | None, retry_errors: bool, base: str | None) -> Aggregate:
     planned.most_at_once(concurrency)  # refused before anything is built
-    folder, bundle = planned.folder.path, Bundle(planned.bundle.contents)
-    inside = replace(planned, bundle=bundle, folder=BatchFolder(Path(MOUNT)), root=None, infrastructure="container")
+    folder = planned.folder.path
+    inside = replace(planned, folder=BatchFolder(Path(MOUNT)), root=None, infrastructure="container")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         job = partial(_play_batch, inside, concurrency, retry_errors, folder)

@@ -1,6 +1,5 @@
-"""Answering an episode's calls: from a checkpoint's journal, then live. It may stop, or change one thing."""
+"""Answers an episode's calls: from a checkpoint's journal, then live. Between two calls, a run may stop or fork."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,8 +7,8 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from gym.episodes.calls import perform
-from gym.episodes.changes import Change
 from gym.episodes.events import Changed, Forked
+from gym.episodes.plan import ForkChange
 from gym.episodes.snapshot import Hearths, Snapshot, records_of, restore, take
 from gym.episodes.state import EpisodeState
 from gym.episodes.verdict import Moment
@@ -37,33 +36,24 @@ class StopPoint(NamedTuple):
     snapshot: Snapshot
     hearths: Hearths
 
+    @property
+    def step(self) -> int:
+        return len(self.journal)
+
 
 class StopReached(Exception):
-    def __init__(self, halt: StopPoint) -> None:
-        self.halt = halt
+    """The run in `folder` came to its plan's `stop_at`."""
 
-
-class ForkChange(NamedTuple):
-    step: int
-    change: Change
-    routines: Mapping[str, Routine]  # pinned from then on, over the run's own
-
-
-@dataclass(frozen=True)
-class ResumeOptions:
-    start: StopPoint | None = None
-    stop_at: int | str | None = None  # a number of steps, or a mark
-    turn: ForkChange | None = None
-    replies: Path | None = None  # those that an earlier run kept
-    recall: bool = False  # answer from them
-    into: Path | None = None
+    def __init__(self, point: StopPoint, folder: Path) -> None:
+        self.point = point
+        self.folder = folder
 
 
 @dataclass
 class CallJournal:
     state: EpisodeState
-    resume_options: ResumeOptions
-    routines: dict[str, Routine]  # the repertoire's own
+    start: StopPoint | None
+    routines: dict[str, Routine]  # the dict that `state.pinned_routines` reads, which a fork's change updates
     moments: list[Moment] = field(default_factory=list)  # by step, from 0
     restless: bool = False  # whether a call was rejected with that code
     _journal: list[Call] = field(default_factory=list)
@@ -74,9 +64,9 @@ class CallJournal:
         return len(self.moments) - 1
 
     async def begin(self) -> None:
-        """Raises Halted, as `perform` does."""
+        """Raises StopReached, as `perform` does."""
         self.moments.append(self.state.moment(0))
-        if start := self.resume_options.start:
+        if start := self.start:
             await restore(self.state, start.snapshot, start.hearths, records_of(start.snapshot))
             self._journal += start.journal
         if not self._journal:
@@ -90,8 +80,9 @@ class CallJournal:
             raise
 
     async def _answer(self, name: str, given: Any) -> Any:
-        start, stop_at, turn = self.resume_options.start, self.resume_options.stop_at, self.resume_options.turn
-        if not (start or turn) and stop_at is None and self.state.casting.fork_at is None:
+        plan = self.state.plan
+        needs_journal = self.start or plan.change or plan.stop_at is not None or plan.fork_at is not None
+        if not needs_journal:
             try:
                 return await perform(self.state, name, given)
             finally:
@@ -124,26 +115,27 @@ class CallJournal:
         return self.state.moment(self.steps + 1)
 
     async def _between(self, mark: str | None) -> None:
-        turn, stop_at = self.resume_options.turn, self.resume_options.stop_at
-        if self.state.casting.fork_at in (self.steps, mark) and not (self.state.residents.forked or self.state.branch):
-            self.state.run.emit(Forked(step=self.steps, prefix=self.state.run.ledger.story_digest()))
-            await self.state.residents.take_over(self.state.journal.cast_midway)
-        if turn and turn.step == self.steps:
-            await self._change(turn)
-        self._stopping |= stop_at is not None and stop_at in (self.steps, mark)
-        if self._stopping and not self.state.branch:
-            raise StopReached(StopPoint(self._journal, *take(self.state)))
+        """Do what the plan asks for after this step, which set the `mark` if there is one."""
+        state, plan = self.state, self.state.plan
+        here = [self.steps] if mark is None else [self.steps, mark]
+        if plan.fork_at in here and not state.residents.forked and not state.branch:
+            state.run.emit(Forked(step=self.steps, prefix=state.run.ledger.story_digest()))
+            await state.residents.take_over(state.journal.cast_midway)
+        if plan.change and plan.change.step == self.steps:
+            await self._change(plan.change)
+        if plan.stop_at in here:
+            self._stopping = True
+        if self._stopping and not state.branch:
+            raise StopReached(StopPoint(self._journal, *take(state)), state.run.ledger.folder)
 
-    async def _change(self, turn: ForkChange) -> None:
-        self.routines |= turn.routines
-        for member in self.state.residents.values() if turn.routines else ():
-            await member.stop()  # a child has its own copy of the routines
+    async def _change(self, planned: ForkChange) -> None:
+        if planned.routines:
+            self.routines |= planned.routines
+            for resident in self.state.residents.values():
+                await resident.stop()  # a child process has its own copy of the routines
         try:
-            what = await answered("the fork", turn.change.apply(self.state))
+            what = await answered("the fork", planned.change.apply(self.state))
         except (CapabilityError, Misuse) as error:
-            cause = str(error).partition(". ")[0].rstrip(".")
-            advice = "Correct it, or fork at a later step."
-            raise Refusal(
-                "invalid_input", f"The change cannot be made at step {turn.step}: {cause}. {advice}"
-            ) from None
+            cause = f"The change cannot be made at step {planned.step}: {str(error).partition('. ')[0].rstrip('.')}."
+            raise Refusal("invalid_input", f"{cause} Correct it, or fork at a later step.") from None
         self.state.run.emit(Changed(what=what))

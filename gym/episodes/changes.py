@@ -7,7 +7,7 @@ from msgspec import Struct
 from engine.protocol.speech import Speak
 from gym.episodes.calls.faults import LinkFault
 from gym.episodes.state import EpisodeState
-from resident.minds.specs import mind_spec
+from resident.minds.specs import AnySpec, mind_spec
 from workbench.base.json_values import short
 
 # An episode's own faults count from 1.
@@ -15,7 +15,9 @@ LEASE = 0
 
 
 class _Change(Struct, frozen=True, tag_field="change", tag=str.lower, forbid_unknown_fields=True):
-    pass
+    def minds(self) -> dict[str, AnySpec]:
+        """Those that it casts, by resident."""
+        return {}
 
 
 class Say(_Change, frozen=True):
@@ -35,10 +37,14 @@ class Recast(_Change, frozen=True):
     who: str
     mind: Any
 
+    def minds(self) -> dict[str, AnySpec]:
+        return {self.who: mind_spec(self.mind)}
+
     async def apply(self, state: EpisodeState) -> str:
-        roles, mind = state.residents.roles, mind_spec(self.mind)
-        everyone = [name for name, role in roles.items() if role.is_open and self.who == "*"]
-        for name in (names := everyone or [self.who]):
+        mind = mind_spec(self.mind)
+        open_parts = [name for name, role in state.residents.roles.items() if role.is_open]
+        names = open_parts if self.who == "*" and open_parts else [self.who]
+        for name in names:
             await state.residents.recast(state.resident(name).name, mind)
         return "; ".join(f"{name}'s mind becomes {mind.label}" for name in names)
 

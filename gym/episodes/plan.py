@@ -1,168 +1,154 @@
-"""All that a run was played from, kept beside its ledger. It holds sources and cases, so it is private."""
+"""All that a run is played from, as one value, and the rule for when a plan from a file may be played."""
 
-import gzip
-import shutil
-import zlib
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Final, Literal, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, cast, get_args
 
-import msgspec
-from msgspec import Raw, Struct, structs
-
-from gym.episodes.call_journal import ForkChange, ResumeOptions
-from gym.episodes.changes import Change, Recast
 from gym.episodes.verdict import RULES
-from gym.participants.casting import Casting, TransportMode
-from resident.defaults import DEFAULT_MIN_USABLE
-from resident.minds.replies import Replies
-from resident.minds.secrets import masked
-from resident.minds.specs import AnySpec, MindLike, ModelSpec, ProcessSpec, PythonSpec, is_portable, mind_spec
-from workbench.base.json_values import decode, encode
-from workbench.errors import HostFailure, Refusal
-from workbench.operations.pins import Pinned
-from workbench.routines import export
+from gym.kernel.run import check_seed
+from gym.runs.folders import RUNS
+from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS, TransportMode
+from resident.minds.specs import AnySpec, Labels, MindLike, mind_spec
+from workbench.errors import Refusal
 from workbench.routines.routine import Routine
 
-PRIVATE = "private"
-PLAYBILL, REPLIES = f"{PRIVATE}/playbill.json.gz", f"{PRIVATE}/replies.jsonl"
-FORMAT: Final = 2  # 1 had neither `min_usable` nor `rules`
-Mind = dict[str, Any] | None  # a function cannot be written down: it has only its label's number, or is None
+if TYPE_CHECKING:
+    from gym.episodes.changes import Change
+    from workbench import Workbench
 
 
-class SavedChange(Struct, forbid_unknown_fields=True):
+class ForkChange(NamedTuple):
+    """The one thing that the changed side of a fork does differently, after `step` calls of the episode."""
+
     step: int
-    change: Change
-    routines: Raw
+    change: "Change"
+    routines: Mapping[str, Routine]  # pinned from then on, over the plan's own
 
 
-class RunPlan(Struct, forbid_unknown_fields=True):
+@dataclass(frozen=True, kw_only=True)
+class RunPlan:
+    """`gym.runner.play_plan` plays one. Making or replacing one raises Refusal for a setting that is not valid.
+
+    A field that decides the story must also be stored, by gym/episodes/plan_file.py.
+    """
+
+    # What is played.
     episode: str
-    draft: bool
-    transport: TransportMode
-    token_budget: int
-    minds: dict[str, Mind]  # by resident, or *
-    routines: Raw
-    replaced: list[str]
-    fork_at: int | str | None = None
-    turn: SavedChange | None = None
+    seed: int = 0
+    draft: bool = False
+    routines: Mapping[str, Routine] = field(default_factory=dict)
+    replaced: Sequence[str] = ()  # bundled names under which a user's own version is pinned
+    notes: Sequence[str] = ()  # what pinning had to tell the operator
+
+    # Who plays.
+    minds: Mapping[str, AnySpec] = field(default_factory=dict)  # by resident, with * for every other open part
+    file_copies: Mapping[str, str] = field(default_factory=dict)  # by the path that a mind names, a copy to use
+    transport: TransportMode = "inprocess"
+
+    # Limits, and the rules of the verdict.
+    token_budget: int = DEFAULT_TOKENS
     min_usable: float = DEFAULT_MIN_USABLE
-    rules: int = 1  # those under which the run began
-    format: Literal[1, 2] = FORMAT
+    rules: int = RULES  # those under which the story began
+    rules_changed: bool = False  # it repeats or continues a run that was played under other rules
+
+    # What happens between two calls of the episode. A place is a number of steps, or a mark's name.
+    fork_at: int | str | None = None  # the episode's own minds play until then
+    change: ForkChange | None = None
+    stop_at: int | str | None = None
+
+    # Models' replies.
+    keep_replies: bool = False
+    earlier_replies: Path | None = None  # those that an earlier run kept
+    recall: bool = False  # answer from those, and call no model
+
+    # Where the run is written.
+    runs: str | Path = RUNS
+    into: Path | None = None  # the run's folder, in place of a new one under `runs`
+
+    def __post_init__(self) -> None:
+        check_seed(self.seed)
+        if self.transport not in get_args(TransportMode):
+            raise Refusal("invalid_input", f"The transport mode is one of {', '.join(get_args(TransportMode))}.")
+        if self.token_budget < 1:
+            raise Refusal("invalid_input", "A token budget is at least 1.")
+        if not 0 <= self.min_usable <= 1:
+            raise Refusal("invalid_input", "The least share of usable turns is a number from 0 to 1, such as 0.9.")
+        if self.transport != "inprocess" and not all(spec.is_portable for spec in self.specs()):
+            message = "A function cannot be sent to a resident's own process. Name it as python:FILE.py:FUNCTION."
+            raise Refusal("invalid_input", message)
 
     @classmethod
-    def of(cls, episode: str, draft: bool, pinned: Pinned, casting: Casting) -> Self:
-        minds = {**casting.minds, **({"*": casting.everyone} if casting.everyone else {})}
-        saved, routines = {name: _saved(spec) for name, spec in minds.items()}, _packed(pinned.routines.values())
+    def of(
+        cls,
+        episode: str,
+        seed: int = 0,
+        runs: str | Path = RUNS,
+        *,
+        transport_mode: str = "inprocess",
+        model: str | None = None,
+        minds: Mapping[str, MindLike] | None = None,
+        token_budget: int = DEFAULT_TOKENS,
+        keep_replies: bool = False,
+        min_usable: float = DEFAULT_MIN_USABLE,
+    ) -> Self:
+        """A plan from the options of `gym.play`. It has no routines until `pinned_in` gives them."""
+        named = dict(minds or {})
+        if model is not None and "*" in named:
+            raise Refusal("invalid_input", "--model and --mind '*=...' both cast every part. Give one of them.")
+        if model is not None:
+            named["*"] = f"model:{model}"
+        elif "*" in named:
+            named["*"] = named.pop("*")  # it gets its label last
+        labels = Labels()
         return cls(
             episode=episode,
-            draft=draft,
-            transport=casting.transport,
-            token_budget=casting.token_budget,
-            minds=saved,
-            routines=routines,
-            replaced=pinned.replaced,
-            fork_at=casting.fork_at,
-            min_usable=casting.min_usable,
-            rules=RULES,
+            seed=seed,
+            runs=runs,
+            minds={who: labels.add(mind_spec(mind)) for who, mind in named.items()},
+            transport=cast("TransportMode", transport_mode),
+            token_budget=token_budget,
+            keep_replies=keep_replies,
+            min_usable=min_usable,
         )
 
-    def for_new_run(self, from_start: bool) -> "RunPlan":
-        """A run that goes on from a checkpoint keeps the number of the rules under which that was played."""
-        return structs.replace(self, format=FORMAT, rules=RULES if from_start else self.rules)
+    def pinned_in(self, bench: "Workbench", draft: Routine | None = None) -> Self:
+        """With the active versions of all that the episode and the minds use. A `draft` is played as the episode."""
+        names = list(draft.contract.uses) if draft else [self.episode]
+        pinned = bench.pin(*names, *(name for spec in self.specs() for name in spec.routines()))
+        routines = pinned.routines
+        if draft:
+            routines.pop(draft.name, None)
+            routines = {draft.name: draft} | routines
+        return replace(self, routines=routines, replaced=pinned.replaced, notes=pinned.notes)
 
-    def turned(self, turn: ForkChange) -> "RunPlan":
-        change = turn.change
-        if isinstance(change, Recast):
-            change = Recast(change.who, _saved(mind_spec(change.mind)))
-        return structs.replace(self, turn=SavedChange(turn.step, change, _packed(turn.routines.values())))
+    def with_transport(self, transport_mode: str | None) -> Self:
+        """None keeps the plan's own."""
+        return replace(self, transport=cast("TransportMode", transport_mode or self.transport))
 
-    def pinned(self) -> Pinned:
-        return Pinned(_unpacked(self.routines), self.replaced, [])
+    def specs(self, excluding: Collection[str] = ()) -> list[AnySpec]:
+        """Every mind that the plan casts, from the start or by its change. `excluding` names residents."""
+        cast_later = self.change.change.minds() if self.change else {}
+        return [spec for who, spec in [*self.minds.items(), *cast_later.items()] if who not in excluding]
 
-    def casting(self, trust: "Trust", transport: str | None = None, keep_replies: bool = False) -> Casting:
-        """Raises Refusal."""
-        minds = {name: trust.mind(name, saved) for name, saved in self.minds.items()}
-        casting = Casting.of(None, minds, transport or self.transport, self.token_budget, keep_replies, self.min_usable)
-        return replace(casting, fork_at=self.fork_at)
+    def local_minds(self) -> dict[str, AnySpec]:
+        """The `minds`, with the paths that their files have in this process."""
+        return {who: spec.relocated(self.file_copies) for who, spec in self.minds.items()}
 
-    def live_turn(self, trust: "Trust") -> ForkChange | None:
-        if not self.turn:
-            return None
-        change = self.turn.change
-        if isinstance(change, Recast):
-            change = Recast(change.who, trust.mind(change.who, change.mind))
-        return ForkChange(self.turn.step, change, _unpacked(self.turn.routines))
+    def final_routines(self) -> dict[str, Routine]:
+        """Those that are pinned once the change is made."""
+        return {**self.routines, **(self.change.routines if self.change else {})}
 
-    def save(self, folder: Path, resume_options: ResumeOptions, keep_replies: bool) -> Replies | None:
-        """Returns where the run's replies are, if it has them."""
-        try:
-            (folder / PRIVATE).mkdir(0o700)
-            (folder / PLAYBILL).touch(0o600)
-            (folder / PLAYBILL).write_bytes(_compressed(encode(self)))
-            if not (keep_replies or resume_options.replies):
-                return None
-            (folder / REPLIES).touch(0o600)
-            if resume_options.replies:
-                shutil.copyfile(resume_options.replies, folder / REPLIES)
-        except OSError as error:
-            raise HostFailure("ledger_failed", f"{folder} cannot be written: {error.strerror}. Make room.") from error
-        return Replies(file=folder / REPLIES, recall=resume_options.recall)
-
-    @classmethod
-    def load(cls, folder: Path) -> "RunPlan":
-        if not (folder / PLAYBILL).is_file():
-            raise Refusal("not_found", f"{folder} has no {PLAYBILL}. Name the whole folder of an episode's run.")
-        try:
-            text = gzip.decompress((folder / PLAYBILL).read_bytes())
-            if (found := decode(text)["format"]) not in (1, FORMAT):
-                raise Refusal(
-                    "unknown_format", f"{folder} has a playbill of format {found}. Upgrade routine-workbench."
-                )
-            return msgspec.json.decode(text, type=cls)
-        except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError):
-            raise HostFailure(
-                "corrupt", f"{folder / PLAYBILL} is damaged. Restore it, or play the run again."
-            ) from None
+    def powers(self, excluding: Collection[str] = ()) -> list[str]:
+        """What playing it does outside the sandbox. `excluding` names the residents whose minds the operator chose."""
+        specs = self.specs(excluding)
+        if self.recall:
+            specs = [spec for spec in specs if spec.kind != "model"]
+        return [power for spec in specs for power in spec.powers()]
 
 
-class Trust(Struct):
-    """A run's folder may come from anyone, so what it names outside the sandbox needs the operator's word."""
-
-    given: Mapping[str, MindLike]
-    granted: bool
-    recall: bool = False  # no model will be called
-
-    def mind(self, name: str, saved: Mind) -> AnySpec:
-        if name in self.given:
-            return mind_spec(self.given[name]).model_copy(update={"number": (saved or {}).get("number", 1)})
-        if saved is None or "kind" not in saved:
-            advice = "From Python, give it again in `minds`."
-            raise Refusal("invalid_input", f"{name} was played by a function, which no file can hold. {advice}")
-        spec = mind_spec(saved)
-        own_endpoint = isinstance(spec, ModelSpec) and (spec.base_url or spec.key_env) and not self.recall
-        if (own_endpoint or isinstance(spec, PythonSpec | ProcessSpec)) and not self.granted:
-            shown = masked(spec).model_dump(mode="json")
-            named = {key: shown[key] for key in ("target", "command", "base_url", "key_env") if shown.get(key)}
-            advice = "If you trust the run's folder, add --trust."
-            raise Refusal("untrusted", f"{name}'s mind is outside the sandbox: {encode(named).decode()}. {advice}")
-        return spec
-
-
-@lru_cache(8)  # the runs of a batch differ only in their seeds, which the manifest holds
-def _compressed(text: bytes) -> bytes:
-    return gzip.compress(text, 3, mtime=0)
-
-
-def _saved(spec: AnySpec) -> Mind:
-    return spec.model_dump(mode="json") if is_portable(spec) else {"number": spec.number}
-
-
-def _packed(routines: Iterable[Routine]) -> Raw:
-    return Raw(export.pack((routine, False) for routine in routines).strip())
-
-
-def _unpacked(packed: Raw) -> dict[str, Routine]:
-    return {routine.name: routine for routine, _ in export.unpack(decode(bytes(packed)), "The run's pinned routines")}
+def check_trust(source: str, powers: Iterable[str], trust: bool) -> None:
+    """A file may come from anyone, so it does nothing outside the sandbox unless the operator adds --trust."""
+    listed = "; ".join(dict.fromkeys(powers))
+    if listed and not trust:
+        raise Refusal("untrusted", f"{source} {listed}. To let it do that with your rights and keys, add --trust.")

@@ -53,6 +53,7 @@ class Stop(Struct):
     checkpoint_digest: str
     ledger: str
     rules_changed: bool = False
+    needs_trust: bool = False  # to resume or fork it
 
     def document(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,4 +1,4 @@
-"""A stage between two calls, as plain data. It holds no credential: a restored stage has keys and tokens of its own."""
+"""An episode's state between two calls, as plain data. It holds no credential: a restored copy gets new ones."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -88,16 +88,16 @@ Hearths = Mapping[str, bytes]  # packages, by digest
 
 
 def take(state: EpisodeState) -> tuple[Snapshot, Hearths]:
-    """Raises Refusal for a stage that cannot be held."""
+    """Raises Refusal for a state that cannot be held."""
     if state.federation:
         raise Refusal("no_checkpoint", "A checkpoint cannot hold a federation's processes. Use `gym replay` instead.")
     run, journal, hearths, residents = state.run, state.journal, {}, []
-    for name, member in state.residents.items():
-        packed = package.pack_idle(member.hosting.hearth)
+    for name, resident in state.residents.items():
+        packed = package.pack_idle(resident.hosting.hearth)
         reference, key = HearthReference.of(packed), package.unpack(packed).state().public_key
         hearths[reference.digest], role = packed, state.residents.roles[name]
         unasked = len(journal.heard[name]), len(journal.activations[name])
-        residents.append(SavedResident(name, key, reference, role, list(member.crashes_due.armed), *unasked))
+        residents.append(SavedResident(name, key, reference, role, list(resident.crashes_due.armed), *unasked))
     snapshot = Snapshot(
         now_ms=run.clock(),
         instants=sorted(run.instants),
@@ -142,7 +142,7 @@ def records_of(snapshot: Snapshot, branches: bool = True) -> list[Record]:
 
 
 async def restore(state: EpisodeState, snapshot: Snapshot, hearths: Hearths, records: list[Record]) -> None:
-    """Into a stage on which nothing has happened. No request is made, since even a query can add to the story."""
+    """Into a state in which nothing has happened. No request is made, since even a query can add to the story."""
     run = state.run
     for record in records:
         state.recall(run.ledger.append(instant_ms(record.at), record.event))

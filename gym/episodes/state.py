@@ -1,27 +1,25 @@
 """What one episode has set up: the actors that it drives, and the residents that drive themselves."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from engine.protocol.events import Story
 from engine.protocol.messages import Answer, Command, Query, TownRefusal
 from engine.protocol.plan import Plan
-from gym.episodes.events import ActorRefused, BranchClosed, Forked, InBranch, Planned
+from gym.episodes.events import ActorRefused, BranchClosed, Forked, Planned
+from gym.episodes.plan import RunPlan
+from gym.episodes.summary import RunSummary
 from gym.episodes.verdict import Moment
 from gym.kernel.ledger import Record
-from gym.participants.activations import ActivationLog
 from gym.participants.actor import Endpoint
-from gym.participants.casting import Casting
 from gym.participants.resident import ResidentHandle, TownPort
 from gym.participants.scheduler import Scheduler
 from gym.runs.society import Society
-from gym.towns.counts import Auditor
 from gym.towns.town import Town
 from resident.effectors import VERBS
 from resident.minds.replies import Replies
-from resident.pinned_routines import PinnedRoutines
+from resident.pinned_routines import PinnedRoutines, with_uses
 from workbench.base.instants import instant_text
 from workbench.errors import CapabilityError
 
@@ -38,25 +36,37 @@ class EpisodeState:
     def __init__(
         self,
         society: Society,
+        plan: RunPlan,
         pinned_routines: PinnedRoutines,
-        uses: Sequence[str],
-        casting: Casting,
         replies: Replies | None,
+        summary: RunSummary | None = None,
     ) -> None:
-        """`uses` names the episode's routines. The repertoire also has those that were pinned for a cast mind."""
         self.society = society
         self.run = society.run
-        self.pinned_routines, self.uses, self.casting, self.replies = pinned_routines, uses, casting, replies
+        self.plan = plan
+        self.pinned_routines = pinned_routines
+        self.uses = with_uses(plan.routines, plan.episode)  # without those that were pinned only for a cast mind
+        self.replies = replies
         self.branch: Branch | None = None  # while one is open, the episode's calls go to it
         self.federation: Federation | None = None
         self.branches: list[str] = []
         self.marks: list[str] = []  # those passed since the start or a checkpoint
         self.actors: dict[str, Endpoint] = {}
-        self.residents = Scheduler(self.run, pinned_routines, uses, casting, replies, self._play_interludes)
+        self.residents = Scheduler(
+            self.run,
+            pinned_routines,
+            uses=self.uses,
+            minds=plan.local_minds(),
+            transport=plan.transport,
+            token_budget=plan.token_budget,
+            forks=plan.fork_at is not None,
+            replies=replies,
+            meanwhile=self._play_interludes,
+        )
         # What actors will do while a resident next decides, as who, verb and input.
         self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
-        self.journal, self.auditor = ActivationLog(), Auditor()
-        self._position = 0
+        self.summary = summary or RunSummary()
+        self.journal = self.summary.activations
         self.run.watchers.append(self._note)
 
     @property
@@ -65,7 +75,7 @@ class EpisodeState:
 
     def moment(self, step: int) -> Moment:
         branch = self.branches[-1] if self.branch else None
-        return Moment(step, self._position, instant_text(self.current.run.clock()), branch)
+        return Moment(step, self.summary.story_length, instant_text(self.current.run.clock()), branch)
 
     def check_is_empty(self) -> None:
         if self.society.towns or self.federation:
@@ -81,7 +91,7 @@ class EpisodeState:
     @property
     def town(self) -> Town:
         if self.federation:
-            raise CapabilityError("no_town", "A federation has residents only. For its books, call gym.travels.")
+            raise CapabilityError("no_town", "A federation has residents only. For its counts, call gym.travels.")
         if not self.society.towns:
             raise CapabilityError("no_town", "There is no town yet. Call gym.town first.")
         return self.society.town
@@ -121,19 +131,13 @@ class EpisodeState:
 
     def recall(self, record: Record) -> None:
         """Take in a record from before a checkpoint. The run's other watchers are not told."""
-        self.residents.budget.note(record.event)
         self._note(record)
 
     def _note(self, record: Record) -> None:
-        self._position += isinstance(record.event, Story)
+        event = self.summary.note(record)
+        self.residents.budget.note(event)
         if isinstance(record.event, Forked):
             self.residents.forked = True
-            self.journal.forget_turns()
-        self.journal.note(record)
-        self.auditor.note(record)
-        if isinstance(record.event, InBranch):
-            self.residents.budget.note(event := record.event.event())
-            self.journal.weigh(event)
 
     async def _play_interludes(self, resident: str) -> None:
         for interlude in self.interludes.pop(resident, []):

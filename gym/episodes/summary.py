@@ -1,13 +1,17 @@
-"""How real a run was. Every figure is counted from its ledger, so a part that never ran is not claimed."""
+"""What a run's records add up to, counted once while they are written. A part that never ran is not claimed."""
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Literal, Self
 
 from msgspec import Struct, convert, field
 
-from gym.episodes.events import Restored, unwrapped
+from engine.protocol.events import Event, Story
+from engine.protocol.presence import Entered, Left, Moved
+from gym.episodes.events import BranchClosed, Forked, Restored, unwrapped
 from gym.kernel.ledger import Record
-from gym.participants.events import Crashed, HostStarted, ProcessKilled
+from gym.participants.activations import ActivationLog
+from gym.participants.events import Cast, Crashed, HostStarted, ProcessKilled
 from gym.towns.events import NodeStarted, RequestServed, TownClosed
 from resident.events import (
     ActionFailed,
@@ -15,13 +19,19 @@ from resident.events import (
     Decided,
     Discarded,
     InferenceEnded,
+    InferenceStarted,
     MindFailed,
     ReplyRecalled,
     RoutineRan,
+    Woke,
 )
+
+Blame = Literal["resident", "provider", "harness"]
 
 
 class Fidelity(Struct):
+    """How real a run was."""
+
     requests: int = 0
     refused_requests: int = 0
     server_errors: int = 0
@@ -59,10 +69,51 @@ class Fidelity(Struct):
     def unusable_turns(self) -> int:
         return self.mind_failures["resident"] + self.malformed_actions
 
-    def count(self, call: InferenceEnded) -> None:
+    def count(self, event: Event) -> None:
+        match event:
+            case ReplyRecalled():
+                self.recalled_replies += 1
+            case Crashed(point=point):
+                self.crashes[point] += 1
+            case ProcessKilled(status=status):
+                self.killed_processes += status < 0
+            case NodeStarted() as node:
+                self.nodes["town" if node.town else "directory"] += 1
+            case Restored():
+                self.restores += 1
+            case RequestServed() as request:
+                self.requests += 1
+                self.refused_requests += 400 <= request.status < 500
+                self.server_errors += request.status >= 500
+                self.transports[request.transport] += 1
+                self.credentials[request.credential] += 1
+            case TownClosed() as town:
+                self.databases[town.database] += 1
+                self.stamped_rows += town.stamped_rows
+                self.off_clock_rows += town.off_clock_rows
+            case Decided(mind=mind, choice=choice):
+                self.decisions[mind] += 1
+                self.choices[choice] += 1
+            case Discarded():
+                self.discarded += 1
+            case MindFailed(fault=fault):
+                self.mind_failures[fault] += 1
+            case ActionFailed(reason="invalid_input"):
+                self.malformed_actions += 1
+            case HostStarted(own_process=own):
+                self.hosts["child" if own else "inprocess"] += 1
+            case Attached(resident=name, to=attachment):
+                self.attachments[name] = attachment
+            case InferenceEnded() as call:
+                self._count_call(call)
+            case RoutineRan(role="effector", routine=name):
+                self.effectors[name] += 1
+
+    def _count_call(self, call: InferenceEnded) -> None:
         self.model_calls += 1
         self.failed_model_calls += call.failure is not None
-        self.served_by.update(filter(None, [call.served_by]))
+        if call.served_by:
+            self.served_by[call.served_by] += 1
         if call.charged:  # otherwise it was turned away, and used nothing
             self.prompt_tokens = _sum(self.prompt_tokens, call.prompt_tokens)
             self.completion_tokens = _sum(self.completion_tokens, call.completion_tokens)
@@ -77,45 +128,82 @@ def _sum(total: int | None, more: int | None) -> int | None:
     return None if total is None or more is None else total + more
 
 
-def measure(records: Iterable[Record]) -> Fidelity:
-    found = Fidelity()
-    for record in records:
-        match unwrapped(record.event):
-            case ReplyRecalled():
-                found.recalled_replies += 1
-            case Crashed(point=point):
-                found.crashes[point] += 1
-            case ProcessKilled(status=status):
-                found.killed_processes += status < 0
-            case NodeStarted() as node:
-                found.nodes["town" if node.town else "directory"] += 1
-            case Restored():
-                found.restores += 1
+class RunSummary:
+    """Give `note` each record in order. A branch's records count too, but for the fields that are marked."""
+
+    def __init__(self) -> None:
+        self.fidelity = Fidelity()
+        self.activations = ActivationLog()
+        self.charged_tokens = 0
+        self._thinking: dict[str, Blame] = {}  # by resident, whom its turn waits for
+
+        # Outside branches:
+        self.story_length = 0
+        self.prefix: str | None = None  # the digest of the story as far as the fork
+        self.has_branches = False
+        self.locations: dict[str, str | None] = {}  # of the residents; None outside the town
+        self.retirements = 0
+        self.accepted: Counter[str] = Counter()  # commands, by path
+        self.refused: Counter[str] = Counter()  # requests, by status
+
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> Self:
+        """For records that were written elsewhere, as by a process that was lost."""
+        summary = cls()
+        for record in records:
+            summary.note(record)
+        return summary
+
+    @property
+    def minds(self) -> dict[str, str]:
+        """The label of each resident's latest mind."""
+        return {name: part.mind for name, part in self.activations.parts.items()}
+
+    @property
+    def waiting_for(self) -> Blame:
+        """Who holds up the run, if it stands still now. A provider comes before a resident."""
+        return min(self._thinking.values(), default="harness")
+
+    def note(self, record: Record) -> Event:
+        """Returns the event that happened, which a branch's record holds inside its own."""
+        event = unwrapped(record.event)
+        self.fidelity.count(event)
+        self.activations.weigh(event)
+        self._note_turn(event)
+        self.activations.note(record.event, record.at)
+        self._note_outside_branches(record.event)
+        return event
+
+    def _note_turn(self, event: Event) -> None:
+        match event:
+            case Woke(resident=name):
+                self._thinking[name] = "resident"
+            case InferenceStarted(resident=name):
+                self._thinking[name] = "provider"
+            case InferenceEnded(resident=name, charged=charged):
+                self._thinking[name] = "resident"
+                self.charged_tokens += charged
+            case Decided(resident=name) | Discarded(resident=name) | MindFailed(resident=name):
+                self._thinking.pop(name, None)
+
+    def _note_outside_branches(self, event: Event) -> None:
+        if isinstance(event, Story):
+            self.story_length += 1
+        match event:
             case RequestServed() as request:
-                found.requests += 1
-                found.refused_requests += 400 <= request.status < 500
-                found.server_errors += request.status >= 500
-                found.transports[request.transport] += 1
-                found.credentials[request.credential] += 1
-            case TownClosed() as town:
-                found.databases[town.database] += 1
-                found.stamped_rows += town.stamped_rows
-                found.off_clock_rows += town.off_clock_rows
-            case Decided(mind=mind, choice=choice):
-                found.decisions[mind] += 1
-                found.choices[choice] += 1
-            case Discarded():
-                found.discarded += 1
-            case MindFailed(fault=fault):
-                found.mind_failures[fault] += 1
-            case ActionFailed(reason="invalid_input"):
-                found.malformed_actions += 1
-            case HostStarted(own_process=own):
-                found.hosts["child" if own else "inprocess"] += 1
-            case Attached(resident=name, to=attachment):
-                found.attachments[name] = attachment
-            case InferenceEnded() as call:
-                found.count(call)
-            case RoutineRan(role="effector", routine=name):
-                found.effectors[name] += 1
-    return found
+                if request.status >= 400:
+                    self.refused[str(request.status)] += 1
+                elif request.method == "POST":
+                    self.accepted[request.path] += 1
+            case Forked(prefix=prefix):
+                self.prefix = prefix
+                self.activations.forget_turns()
+            case BranchClosed():
+                self.has_branches = True
+            case Cast(resident=name):
+                self.locations.setdefault(name, None)
+            case Entered(actor=name, place=place) | Moved(actor=name, place=place) if name in self.locations:
+                self.locations[name] = place
+            case Left(actor=name) if name in self.locations:
+                self.locations[name] = None
+                self.retirements += 1

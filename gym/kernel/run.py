@@ -14,12 +14,18 @@ from gym.kernel.durations import MAX_DAYS, UNIT_MS, Duration, duration_ms
 from gym.kernel.events import ClockAdvanced, HandlerFailed, Misuse, Restless
 from gym.kernel.ledger import LedgerWriter, Record
 from workbench.base.instants import instant_ms, instant_text
-from workbench.errors import HostFailure
+from workbench.base.json_values import SAFE_INTEGER
+from workbench.errors import HostFailure, Refusal
 
 START_MS = instant_ms("2026-01-05T09:00:00Z")
 END_MS = START_MS + MAX_DAYS * UNIT_MS["d"]
 FIRST_RETRY_MS = 1000
 Watcher = Callable[[Record], None]
+
+
+def check_seed(seed: int) -> None:
+    if type(seed) is not int or not 0 <= seed <= SAFE_INTEGER:
+        raise Refusal("invalid_input", f"{seed!r} is not a seed. Give a whole number from 0 to {SAFE_INTEGER}.")
 
 
 class Scheduled(Struct, frozen=True, order=True, gc=False):

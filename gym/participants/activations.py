@@ -6,7 +6,6 @@ from msgspec import Struct, field
 
 from engine.protocol.events import Event
 from engine.protocol.speech import Speech
-from gym.kernel.ledger import Record
 from gym.participants.events import Cast, Crashed, ReturnOffered
 from resident import events
 
@@ -50,25 +49,25 @@ class ActivationLog:
         self.histories: dict[str, History] = defaultdict(History)
         self.steps = 0
 
-    def note(self, record: Record) -> None:
-        self.weigh(record.event)
-        match event := record.event:
+    def note(self, event: Event, at: str) -> None:
+        """For an event that is not in a branch."""
+        match event:
             case Cast(resident=name, midway=True):
                 self.usable[name], self.failures[name] = 0, Counter()
                 self.cast_midway.add(name)
             case ReturnOffered():
-                self.histories[event.resident].offers.append(Offer(event.appointment, record.at))
+                self.histories[event.resident].offers.append(Offer(event.appointment, at))
             case Crashed():
                 self.histories[event.resident].crashes.append(event.point)
             case events.InferenceStarted() | events.ReplyRecalled():
                 self.histories[event.resident].model_calls += 1
             case events.Woke():
                 for offer in self.histories[event.resident].offers[-1:]:
-                    if offer.at == record.at and "return" in event.why:
+                    if offer.at == at and "return" in event.why:
                         offer.outcome = "processed"
                 self.steps += 1
                 self.heard[event.resident] += event.heard
-                self.activations[event.resident].append(Activation(record.at, event.why, event.letters, self.steps))
+                self.activations[event.resident].append(Activation(at, event.why, event.letters, self.steps))
             case events.Consulted():
                 self._amend(event.resident, read=event.source)
             case events.Decided():

@@ -14,9 +14,9 @@ import msgspec
 from engine.protocol.messages import TownRefusal
 from gym.faults.crashes import Crash, CrashInjector, CrashPoint
 from gym.kernel.run import Run
-from gym.participants.casting import TransportMode
 from gym.participants.events import RESIDENT_EVENTS, Crashed, HostStarted, ProcessKilled, Restarted
 from resident import child
+from resident.defaults import TransportMode
 from resident.hearth import package
 from resident.hearth.folder import Hearth
 from resident.host import Hosting, Next, Resident, ResidentStatus, hosted

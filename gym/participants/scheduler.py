@@ -1,7 +1,7 @@
 """When a run's residents wake. Those who are due at one instant are a wave: they think at once, and commit in order."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Container, Sequence
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import mkdtemp
@@ -10,11 +10,11 @@ from typing import Any
 from msgspec import Struct
 
 from gym.kernel.run import Run, Scheduled
-from gym.participants.casting import Casting
 from gym.participants.events import Cast, ReturnOffered
 from gym.participants.resident import ResidentHandle, TownPort
 from resident.budget import Budget
 from resident.decisions import Continue
+from resident.defaults import TransportMode
 from resident.effectors import is_effector
 from resident.hearth import folder, package
 from resident.hearth.state import CarriedOut, Resolved
@@ -46,24 +46,30 @@ class Scheduler(dict[str, ResidentHandle]):
         self,
         run: Run,
         pinned_routines: PinnedRoutines,
+        *,
         uses: Sequence[str],
-        casting: Casting,
+        minds: Mapping[str, AnySpec],
+        transport: TransportMode,
+        token_budget: int,
+        forks: bool,
         replies: Replies | None,
         meanwhile: Callable[[str], Awaitable[None]],
     ) -> None:
-        self.budget = Budget(casting.token_budget)
+        """`minds` are the operator's, by resident or * for every open part. If the run `forks`, they play only then."""
+        self.budget = Budget(token_budget)
         self.ending: tuple[str, str] | None = None  # the code and message with which the run was stopped
         self.roles: dict[str, Role] = {}
-        self.forked = casting.fork_at is None  # whether the casting has taken effect
+        self.forked = not forks  # whether the operator's minds have taken over
         self._replies = replies
         self._offered: dict[str, Scheduled] = {}  # the returns of this wave
         self._run = run
         self._pinned = pinned_routines
         self._effectors = [name for name in uses if is_effector(pinned_routines.find(name))]
-        self._casting = casting
+        self._minds = minds
+        self._transport = transport
+        self._forks = forks
         self._meanwhile = meanwhile
         self._activations = 0
-        run.watchers.append(lambda record: self.budget.note(record.event))
         for kind in WAKE, RETURN:
             run.on(kind, self._fall_due, retries=0)
 
@@ -78,22 +84,27 @@ class Scheduler(dict[str, ResidentHandle]):
             with closing(folder.Hearth(home, durable=False)) as hearth:
                 hearth.append(Resolved(self._run.clock(), 0, plans.model_dump()))
                 hearth.append(CarriedOut(None))
-        member = self._house(town, name, role, home, host_key)
-        self._run.emit(Cast(resident=name, mind=member.hosting.mind.label, open=role.is_open, recast=bool(chosen)))
-        self.follow(member, await member.resume(at))
+        resident = self._add(town, name, role, home, host_key)
+        self._run.emit(Cast(resident=name, mind=resident.hosting.mind.label, open=role.is_open, recast=bool(chosen)))
+        self.follow(resident, await resident.resume(at))
         return bool(chosen)
 
     def reinstate(self, town: TownPort, name: str, role: Role, hearth: package.Package) -> str:
-        """House a copy of a synthetic hearth, under a new key. Returns the public key, for the town to learn."""
+        """Add a copy of a synthetic hearth, under a new key. Returns the public key, for the town to learn."""
         home, host_key = _new_home(town)
         identity = package.install(hearth, home, host_key, as_fork=True)
-        self._house(town, name, role, home, host_key)
+        self._add(town, name, role, home, host_key)
         return identity.public_key
 
     def _chosen(self, name: str, role: Role) -> AnySpec | None:
         """Before a fork, an episode must not be able to tell the arms apart, so every open part counts as recast."""
-        own = None if self._casting.fork_at is None else mind_spec(role.mind)
-        return self._casting.minds.get(name) or ((self._casting.everyone or own) if role.is_open else None)
+        if name in self._minds:
+            return self._minds[name]
+        if role.is_open and "*" in self._minds:
+            return self._minds["*"]
+        if role.is_open and self._forks:
+            return mind_spec(role.mind)
+        return None
 
     async def recast(self, name: str, mind: AnySpec) -> None:
         await self[name].stop()
@@ -105,19 +116,19 @@ class Scheduler(dict[str, ResidentHandle]):
             if name not in already_recast and (chosen := self._chosen(name, role)):
                 await self.recast(name, chosen)
 
-    def _house(self, town: TownPort, name: str, role: Role, home: Path, host_key: Path) -> ResidentHandle:
-        mind, seed = (self.forked and self._chosen(name, role)) or mind_spec(role.mind), self._run.seed
+    def _add(self, town: TownPort, name: str, role: Role, home: Path, host_key: Path) -> ResidentHandle:
+        chosen = self._chosen(name, role) if self.forked else None
         hosting = Hosting(
             hearth=home,
-            mind=mind,
+            mind=chosen or mind_spec(role.mind),
             host_key=host_key,
-            seed=seed,
+            seed=self._run.seed,
             durable=False,
             replies=self._replies,
             actions=self._effectors if role.actions is None else role.actions,
             strict=not role.is_open,
         )
-        self[name] = ResidentHandle(name, hosting, town, self._pinned, self._casting.transport, role.rest_ms)
+        self[name] = ResidentHandle(name, hosting, town, self._pinned, self._transport, role.rest_ms)
         self.roles[name] = role
         self._run.scope.push_async_callback(self[name].stop)
         return self[name]
@@ -127,16 +138,16 @@ class Scheduler(dict[str, ResidentHandle]):
         if name in self and f"{WAKE}:{name}" not in self._run.schedule.pending:
             self._run.schedule.add(self._run.clock() + REACTION_MS, WAKE, name, f"{WAKE}:{name}")
 
-    def follow(self, member: ResidentHandle, told: Next) -> None:
+    def follow(self, resident: ResidentHandle, told: Next) -> None:
         """Keep, replace or cancel the queued return, as the resident now has it."""
-        schedule, id, queued = self._run.schedule, f"{RETURN}:{member.name}", self.queued_return(member.name)
+        schedule, id, queued = self._run.schedule, f"{RETURN}:{resident.name}", self.queued_return(resident.name)
         if not told.appointment:
             schedule.cancel(id)
         elif not queued or queued.subject != told.appointment.id:
-            deadline_ms = max(told.appointment.at_ms, self._run.clock() + member.rest_ms)
+            deadline_ms = max(told.appointment.at_ms, self._run.clock() + resident.rest_ms)
             schedule.add(deadline_ms, RETURN, told.appointment.id, id)
         if told.again:
-            self.wake(member.name)
+            self.wake(resident.name)
 
     def queued_return(self, name: str) -> Scheduled | None:
         return self._run.schedule.pending.get(f"{RETURN}:{name}")
@@ -145,41 +156,42 @@ class Scheduler(dict[str, ResidentHandle]):
         """Before each call that lets residents act."""
         self._activations = 0
 
-    async def prompt(self, members: Sequence[ResidentHandle], overlap: bool) -> None:
+    async def prompt(self, residents: Sequence[ResidentHandle], overlap: bool) -> None:
         """With `overlap`, each commits as soon as it has decided, so the order is that of real time."""
-        self._check_limits(members)
-        await self._wave(members, True, overlap)
+        self._check_limits(residents)
+        await self._wave(residents, True, overlap)
 
-    async def _wave(self, members: Sequence[ResidentHandle], prompted: bool = False, overlap: bool = False) -> None:
+    async def _wave(self, residents: Sequence[ResidentHandle], prompted: bool = False, overlap: bool = False) -> None:
         awake = []
-        for member in members:
-            if await member.observe(prompted):
-                awake.append(member)
-            elif member.name in self._offered:  # its hearth shows that the return was dealt with
-                told = await member.resume()
-                if not (told.appointment and told.appointment.id == self._offered[member.name].subject):
-                    self.follow(member, told)  # otherwise it is between towns, and will keep it once it arrives
+        for resident in residents:
+            if await resident.observe(prompted):
+                awake.append(resident)
+            elif resident.name in self._offered:  # its hearth shows that the return was dealt with
+                told = await resident.resume()
+                if not (told.appointment and told.appointment.id == self._offered[resident.name].subject):
+                    self.follow(resident, told)  # otherwise it is between towns, and will keep it once it arrives
 
-        async def think(member: ResidentHandle) -> None:
-            await member.deliberate()
+        async def think(resident: ResidentHandle) -> None:
+            await resident.deliberate()
             if overlap:
-                await self._commit(member)
+                await self._commit(resident)
 
         for error in filter(None, await asyncio.gather(*map(think, awake), return_exceptions=True)):
             raise error
-        for member in () if overlap else awake:
-            await self._commit(member)
+        if not overlap:
+            for resident in awake:
+                await self._commit(resident)
 
-    async def _commit(self, member: ResidentHandle) -> None:
-        await self._meanwhile(member.name)
-        if told := await member.commit():
-            self.follow(member, told)
+    async def _commit(self, resident: ResidentHandle) -> None:
+        await self._meanwhile(resident.name)
+        if told := await resident.commit():
+            self.follow(resident, told)
             return
-        if offer := self._offered.get(member.name):  # the acknowledgement was lost with the host
+        if offer := self._offered.get(resident.name):  # the acknowledgement was lost with the host
             self._run.schedule.add(self._run.clock(), RETURN, offer.subject, offer.id, offer.attempts + 1)
         else:
-            self.follow(member, await member.resume())
-        self.wake(member.name)  # so was any word of what is left to attend to
+            self.follow(resident, await resident.resume())
+        self.wake(resident.name)  # so was any word of what is left to attend to
 
     async def _fall_due(self, event: Scheduled) -> None:
         schedule, now_ms = self._run.schedule, self._run.clock()
@@ -187,9 +199,9 @@ class Scheduler(dict[str, ResidentHandle]):
         def is_due(id: str) -> bool:
             return id in schedule.pending and schedule.pending[id].deadline_ms <= now_ms
 
-        due = [member for name, member in self.items() if is_due(f"{WAKE}:{name}") or is_due(f"{RETURN}:{name}")]
+        due = [resident for name, resident in self.items() if is_due(f"{WAKE}:{name}") or is_due(f"{RETURN}:{name}")]
         self._check_limits(due)  # before the queue changes, because an episode may catch `restless` and go on
-        for name in (member.name for member in due):
+        for name in (resident.name for resident in due):
             if is_due(f"{WAKE}:{name}"):  # taken first, because what arrives during the activation must wake it again
                 schedule.cancel(f"{WAKE}:{name}")
             if (offer := self.queued_return(name)) and is_due(offer.id):

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from gym.episodes.events import BranchClosed, Checked, InBranch, Judged, unwrapped
 from gym.episodes.result import Result
 from gym.episodes.stories import FIRST_DAY, first_difference, sentence, story_of
-from gym.episodes.summary import Fidelity, measure
+from gym.episodes.summary import Fidelity, RunSummary
 from gym.episodes.verdict import Check
 from gym.kernel.ledger import Ledger, Record
 from gym.reports import phrases
@@ -69,6 +69,21 @@ def _rows(ledger: Ledger) -> Iterator[Markup]:
         yield _embedded([line, line.tag in story, told])
 
 
+def write_pages(result: Result, ledger: Ledger) -> None:
+    """The pages that `result` names. One that cannot be written is taken out of it, with a note."""
+    try:
+        write_report(result, ledger)
+    except OSError as error:
+        result.notes.append(unsaved(str(result.report), error))
+        result.report = None
+    if result.fork_report:
+        try:
+            _write_branches_page(result, ledger)
+        except OSError as error:
+            result.notes.append(unsaved(result.fork_report, error))
+            result.fork_report = None
+
+
 def write_report(result: Result, ledger: Ledger) -> None:
     run = _embedded({"firstDay": FIRST_DAY, "checks": result.checks})
     page = TEMPLATES.get_template("report.html").stream(_script(), result=result, run=run, rows=_rows(ledger))
@@ -100,7 +115,7 @@ def write_fork_page(
     save_page(page, file)
 
 
-def write_branches_page(result: Result, ledger: Ledger) -> None:
+def _write_branches_page(result: Result, ledger: Ledger) -> None:
     """For the branches that an episode opened itself."""
     trunk: list[Record] = []
     own: dict[str, list[Record]] = defaultdict(list)
@@ -111,7 +126,7 @@ def write_branches_page(result: Result, ledger: Ledger) -> None:
         elif isinstance(event, BranchClosed):
             restored.append(len(story_of(trunk)))
             records = own[event.branch]
-            sides.append(Side(event.branch, story_of(trunk + records), event.digest, measure(records)))
+            sides.append(Side(event.branch, story_of(trunk + records), event.digest, RunSummary.of(records).fidelity))
         elif not isinstance(event, Checked | Judged):
             trunk.append(record)
     change = f"Its branches: {', '.join(side.name for side in sides)}."

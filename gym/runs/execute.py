@@ -14,14 +14,13 @@ from engine.protocol.events import Event
 from gym.kernel import events
 from gym.kernel.events import Catalog
 from gym.kernel.ledger import Completion, Ledger, LedgerWriter, Manifest, story_tags
-from gym.kernel.run import START_MS, Run, Watcher
+from gym.kernel.run import START_MS, Run, Watcher, check_seed
 from gym.runs.folders import new_folder
 from gym.runs.society import Society
 from gym.runs.spec import RunSpec
 from sandboxes.children import interrupt
 from workbench.base.instants import instant_text
-from workbench.base.json_values import SAFE_INTEGER
-from workbench.errors import HostFailure, Refusal
+from workbench.errors import HostFailure
 
 T = TypeVar("T")
 
@@ -106,11 +105,6 @@ async def execute_async(
                 completion = ledger.seal()
     receipt = Receipt(folder, completion, catalog)
     return ClusterLost(receipt, cause) if (cause := ledger.failure or lost) else ProgramFinished(receipt, value, error)
-
-
-def check_seed(seed: int) -> None:
-    if type(seed) is not int or not 0 <= seed <= SAFE_INTEGER:
-        raise Refusal("invalid_input", f"{seed!r} is not a seed. Give a whole number from 0 to {SAFE_INTEGER}.")
 
 
 async def _set_up(spec: RunSpec[Any], run: Run) -> Society:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 RUNS = Path(".runs/gym")
+PRIVATE = "private"  # the folder inside a run that only its owner can read
 
 
 def new_folder(runs: str | Path, label: str) -> Path:

@@ -1,4 +1,4 @@
-"""What is counted from a town's database, and from the requests that it answered."""
+"""What is counted from a town's database."""
 
 from collections import Counter
 from typing import Any
@@ -10,9 +10,8 @@ from engine.change import View
 from engine.protocol.presence import Left
 from engine.statements import selecting
 from engine.world import World
-from gym.kernel.ledger import Record
 from gym.kernel.run import Run
-from gym.towns.events import RequestServed, TownClosed
+from gym.towns.events import TownClosed
 from workbench.database import Statement
 
 _PRESENT = Statement(select(tables.actors.c.name).join(tables.sessions).order_by(tables.actors.c.name))
@@ -42,30 +41,19 @@ def closed(run: Run, view: View, stamps: list[int]) -> TownClosed:
     return TownClosed(database=database, stamped_rows=len(stamps), off_clock_rows=off_clock(run, stamps))
 
 
-class Auditor:
-    def __init__(self) -> None:
-        self.accepted: Counter[str] = Counter()  # commands, by path
-        self.refused: Counter[str] = Counter()  # requests, by status
-
-    def note(self, record: Record) -> None:
-        if isinstance(request := record.event, RequestServed):
-            if request.status >= 400:
-                self.refused[str(request.status)] += 1
-            elif request.method == "POST":
-                self.accepted[request.path] += 1
-
-    def audit(self, run: Run, world: World) -> dict[str, Any]:
-        with world.view() as view:
-            return {
-                "sessions": present(view),
-                "retired": [Left.model_validate_json(body).actor for (body,) in view.rows(_EVENTS, tag=Left.tag)],
-                "speech": view.first(_SPEECH)[0],
-                "letters": view.first(_LETTERS)[0],
-                "acknowledged": [number for number, at in view.rows(_ACKNOWLEDGED) if at is not None],
-                "objects": [{"name": name, "with": list(filter(None, rest))} for name, *rest in view.rows(_OBJECTS)],
-                **{name: dict(view.rows(statement)) for name, statement in _BY_STATUS.items()},
-                "receipts": view.first(_RECEIPTS)[0],
-                "accepted": dict(self.accepted),
-                "refused": dict(self.refused),
-                "off_clock_rows": off_clock(run, tables.stamps(view.connection)),
-            }
+def audit_town(run: Run, world: World, accepted: Counter[str], refused: Counter[str]) -> dict[str, Any]:
+    """The answer to `gym.audit`. `accepted` and `refused` are the run's counts of requests."""
+    with world.view() as view:
+        return {
+            "sessions": present(view),
+            "retired": [Left.model_validate_json(body).actor for (body,) in view.rows(_EVENTS, tag=Left.tag)],
+            "speech": view.first(_SPEECH)[0],
+            "letters": view.first(_LETTERS)[0],
+            "acknowledged": [number for number, at in view.rows(_ACKNOWLEDGED) if at is not None],
+            "objects": [{"name": name, "with": list(filter(None, rest))} for name, *rest in view.rows(_OBJECTS)],
+            **{name: dict(view.rows(statement)) for name, statement in _BY_STATUS.items()},
+            "receipts": view.first(_RECEIPTS)[0],
+            "accepted": dict(accepted),
+            "refused": dict(refused),
+            "off_clock_rows": off_clock(run, tables.stamps(view.connection)),
+        }

@@ -1,11 +1,8 @@
 """A hearth as one portable file: its ledger and gifts under a hash, and never its key."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
-
-import msgspec
-from msgspec import Struct
 
 from resident.hearth.folder import (
     IDENTITY,
@@ -21,15 +18,23 @@ from resident.hearth.folder import (
 from resident.hearth.state import State
 from resident.identity import Identity, host_key_in
 from workbench.base.atomic_files import save
-from workbench.base.json_values import canonical, digest, encode
-from workbench.errors import HostFailure, Refusal
+from workbench.base.json_values import canonical, digest
+from workbench.base.sealed_files import SealedFile
+from workbench.errors import Refusal
 
 
-class Package(Struct, forbid_unknown_fields=True):
-    hearth_package: Literal[1]
+class Package(SealedFile):
+    NOUN = "a hearth's package"
+    COMMAND = "gym resident export"
+    VERSIONS = (1,)
+
+    hearth_package: int
     ledger: str
     gifts: dict[str, str]
     digest: str
+
+    def hashed_parts(self) -> Iterable[tuple[str, bytes]]:
+        return [(self.digest, canonical([self.ledger, self.gifts]))]
 
     def state(self) -> State:
         return replayed(self.ledger.encode())
@@ -46,17 +51,15 @@ def pack_idle(folder: Path) -> bytes:
     """For whoever drives the hearth's host, and so knows that it is between activations."""
     ledger = (folder / LEDGER).read_bytes().decode()
     gifts = {name: gift_text(folder, name) for name in gift_names(folder)}
-    return encode(Package(1, ledger, gifts, digest(canonical([ledger, gifts]))))
+    return Package(1, ledger, gifts, digest(canonical([ledger, gifts]))).encode()
 
 
-def unpack(data: bytes) -> Package:
-    try:
-        package = msgspec.json.decode(data, type=Package)
-        if package.digest == digest(canonical([package.ledger, package.gifts])) and package.ledger.endswith("\n"):
-            return package
-    except ValueError:
-        pass
-    raise HostFailure("corrupt", "The package is damaged, or of another format. Nothing was changed. Export it again.")
+def unpack(data: bytes, source: str = "The package") -> Package:
+    package = Package.decode(data, source)
+    with Package.checking(source):
+        if not package.ledger.endswith("\n"):
+            raise ValueError("its ledger is cut short")
+    return package
 
 
 def check_forkable(state: State) -> None:

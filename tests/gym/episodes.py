@@ -7,6 +7,7 @@ from gym.batches.experiment import Member
 from gym.batches.scores import finished
 from gym.episodes.calls.registry import CAPABILITIES
 from gym.episodes.events import CATALOG
+from gym.episodes.summary import RunSummary
 from gym.kernel.ledger import Ledger
 from tests.builders import activated, task
 from workbench.base.json_values import encode
@@ -50,7 +51,9 @@ def failing(result):
 
 def scored(result):
     """The run as a batch's member."""
-    return finished(Member("id", result.episode, "arm", result.seed), result, Ledger(result.ledger, CATALOG))
+    return finished(
+        Member("id", result.episode, "arm", result.seed), result, RunSummary.of(Ledger(result.ledger, CATALOG))
+    )
 
 
 def blame(result):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from workbench.base.atomic_files import free_path, save
 from workbench.base.documents import check_size, parse_json, read_text
 from workbench.base.json_values import short
+from workbench.base.sealed_files import Damaged
 from workbench.errors import Refusal
 from workbench.operations.activation import activate_in
 from workbench.operations.catalog import list_routines
@@ -15,7 +16,7 @@ from workbench.operations.registry import operation
 from workbench.operations.sources import check_source, source_warning
 from workbench.operations.versions import active_routine, evaluation_of, keep_routine
 from workbench.routines import activation
-from workbench.routines.export import Damaged, pack, unpack
+from workbench.routines.export import pack, unpack
 from workbench.routines.routine import Routine
 from workbench.workspace import Workspace
 
@@ -64,7 +65,7 @@ def import_routines(space: Workspace, file: str | Path) -> Imported:
     try:
         routines = unpack(document, str(file))
     except Damaged as damage:  # in a file that the user named, it is no failure of the host
-        raise Refusal("invalid_input", f"{damage.message} Nothing was imported. Export it again.") from None
+        raise Refusal("invalid_input", damage.message) from None
     doubts = [_doubt(space, routine, str(file)) for routine, _ in routines]
     arrivals = [
         _receive(space, routine, paused, doubt) for (routine, paused), doubt in zip(routines, doubts, strict=True)

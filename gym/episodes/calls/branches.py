@@ -50,7 +50,7 @@ async def branch(trunk: EpisodeState, given: Named) -> object:
         replace(trunk.pinned_routines, emit=run.emit),
     )
     replies = trunk.replies and trunk.replies.model_copy(update={"branch": name})
-    state = EpisodeState(society, pinned_routines, trunk.uses, trunk.casting, replies)
+    state = EpisodeState(society, trunk.plan, pinned_routines, replies)
 
     def report(record: Record) -> None:
         kind, event = BranchStory if isinstance(record.event, Story) else BranchOperation, record.event

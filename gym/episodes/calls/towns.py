@@ -7,6 +7,7 @@ from engine.protocol.speech import Hear
 from engine.rules import actors, presence
 from gym.episodes.calls.registry import Span, capability
 from gym.episodes.state import EpisodeState
+from gym.towns.counts import audit_town
 from resident.client import TownClient
 from workbench.base.instants import instant_text
 
@@ -52,7 +53,7 @@ async def eavesdrop(state: EpisodeState, given: Nothing) -> object:
 
 @capability("gym.audit")
 async def audit(state: EpisodeState, given: Nothing) -> object:
-    return state.auditor.audit(state.run, state.town.world)
+    return audit_town(state.run, state.town.world, state.summary.accepted, state.summary.refused)
 
 
 class Advance(Wire):
