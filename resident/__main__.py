@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from resident.defaults import DEFAULT_TOKENS
+from sandboxes.interrupts import run_async
 from workbench.base.terminal import Json, ProjectFolder, answer, new_app, only_json, run_app, say, say_lines
 from workbench.errors import Refusal
 
@@ -75,7 +76,6 @@ def host(
     as_json: Json = False,
 ) -> int:
     """Host the resident until Ctrl-C. It stays where it is in the town, and goes on from there the next time."""
-    import asyncio
     import secrets
 
     from resident.budget import Budget
@@ -93,7 +93,7 @@ def host(
     tell, warn = (lambda text: None) if as_json else say_lines, partial(say, error=True)
     output = only_json() if as_json else nullcontext()  # a Python mind may print
     with output, Workbench.open(project=project) as bench, suppress(KeyboardInterrupt):
-        ending = asyncio.run(live(bench, hosting, options, budget, lambda event: seen.update([event.tag]), tell, warn))
+        ending = run_async(live(bench, hosting, options, budget, lambda event: seen.update([event.tag]), tell, warn))
     text = str(budget) if ending == "token_budget" else "The resident is suspended."
     answer(as_json, text, ending=ending, events=seen, tokens=budget.spent)
     return 1 if ending in ("mind_failed", "token_budget") else 0

@@ -1,9 +1,6 @@
 """A resident in a process of its own, and the JSON lines by which its parent drives it."""
 
-import asyncio
 import os
-import signal
-import sys
 from contextlib import closing, suppress
 from itertools import count
 from typing import Any, Literal, TypeVar
@@ -16,10 +13,11 @@ from engine.protocol.events import Event
 from engine.protocol.messages import TownRefusal
 from resident.host import Hosting, hosted
 from resident.pinned_routines import PinnedRoutines
-from sandboxes.children import interrupt
+from sandboxes.children import take_pipes
+from sandboxes.interrupts import run_async
 from sandboxes.pool import Pool
 from workbench.base.json_values import encode
-from workbench.errors import Denied, HostFailure, Refusal
+from workbench.errors import Denied, ErrorRecord, HostFailure, WorkbenchError
 from workbench.routines.export import unpack
 
 MAX_LINE = 256 << 20
@@ -69,7 +67,7 @@ class Result(_Message):
 
 
 class Raised(_Message):
-    kind: Literal["Denied", "Refusal", "TownRefusal", "HostFailure"]
+    kind: str  # TownRefusal, or as in ErrorRecord
     code: str
     message: str
 
@@ -86,10 +84,7 @@ class Parent(httpx2.AsyncBaseTransport):
     """It carries a request's exact bytes, so the town verifies the same signature as on any other way."""
 
     def __init__(self) -> None:
-        # The pipes move aside, so that a mind which prints or reads cannot disturb them.
-        self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
+        self._input, self._output = take_pipes()
         self._ids = count(1)
 
     def send(self, message: Request | Told | Result | Raised) -> None:
@@ -136,19 +131,17 @@ async def serve(parent: Parent, pool: Pool) -> None:
             parent.send(Result(call.id, await getattr(resident, call.method)(*call.arguments), version=1))
 
 
-def main() -> int:
+def main() -> None:
     parent = Parent()
-    signal.signal(signal.SIGTERM, interrupt)  # so that a mind's command is stopped too
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    with closing(Pool()) as pool, suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+    with closing(Pool()) as pool, suppress(EOFError, ConnectionError, KeyboardInterrupt):
         pool.warm()
         try:
-            asyncio.run(serve(parent, pool))
-        except (Denied, Refusal, TownRefusal, HostFailure) as error:
-            parent.send(Raised(type(error).__name__, error.code, error.message, version=1))  # type: ignore[arg-type]
-            return 1
-    return 0
+            run_async(serve(parent, pool))
+        except TownRefusal as refusal:
+            parent.send(Raised("TownRefusal", refusal.code, refusal.message, version=1))
+        except (Denied, WorkbenchError) as error:
+            parent.send(Raised(*ErrorRecord.of(error), version=1))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

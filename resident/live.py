@@ -1,9 +1,11 @@
 """Hosting a resident in a live town, on the town's own clock."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeVar
 
 import httpx2
 
@@ -13,9 +15,8 @@ from engine.protocol.speech import Speak
 from resident.budget import Budget
 from resident.events import Decided, MindFailed, Woke
 from resident.hearth.folder import read_state
-from resident.host import Hosting, hosted
+from resident.host import Hosting, Resident, hosted
 from resident.minds.secrets import masked_text
-from resident.minds.specs import RoutineSpec
 from resident.pinned_routines import PinnedRoutines
 from workbench import Workbench
 from workbench.errors import Denied, HostFailure, Refusal
@@ -24,6 +25,7 @@ from workbench.routines.bundled import bundled_routines
 from workbench.routines.folder import task_file
 from workbench.routines.task_checks import read_task
 
+T = TypeVar("T")
 MAX_PAUSE_S = 300
 Ending = Literal["done", "mind_failed", "token_budget"]
 
@@ -35,6 +37,10 @@ class LiveOptions:
     effectors: tuple[str, ...] = ()  # besides the bundled ones
     poll_s: float = 2
     once: bool = False  # wake the resident, attend to all that waits, and stop
+
+    def pause_s(self, failures: int) -> float:
+        """The pause doubles with each failure in a row."""
+        return float(min(self.poll_s * 2 ** min(failures, 20), max(MAX_PAUSE_S, self.poll_s)))
 
 
 def bundled_effectors() -> list[str]:
@@ -51,54 +57,71 @@ async def live(
     tell: Callable[[str], object],
     warn: Callable[[str], object],
 ) -> Ending:
-    """Runs until it is cancelled or the budget is spent. It outlasts a town that is away for a while."""
+    """Runs until it is cancelled or the budget is spent. It waits for a town that is away, also at the start."""
+    _check_address(options.url)
     state, failures = read_state(hosting.hearth)[0], 0
     narrator = Narrator(state.name, tell)
 
     def emit(event: Event) -> None:
         nonlocal failures
-        failures = 0 if isinstance(event, Decided) else failures + isinstance(event, MindFailed)
+        if isinstance(event, Decided):
+            failures = 0
+        elif isinstance(event, MindFailed):
+            failures += 1
         budget.note(event)
         narrator.note(event)
         watch(event)
 
-    pending, mind = state.pending, hosting.mind
-    minds = [mind.name] if isinstance(mind, RoutineSpec) else []
-    routines = bench.pin(*minds, *bundled_effectors(), *options.effectors).routines
+    async def patiently(step: Callable[[], Awaitable[T]]) -> T:
+        outages = 0
+        while True:
+            try:
+                return await step()
+            except HostFailure as failure:
+                if options.once or failure.code != "town_failed":
+                    raise
+                warn(f"{failure.message} The host will try again.")
+            outages += 1
+            await asyncio.sleep(options.pause_s(failures + outages))
+
+    pending = state.pending
+    routines = bench.pin(*hosting.mind.routines(), *bundled_effectors(), *options.effectors).routines
     if pending and pending.effector:
         routines[pending.effector] = held_routine(bench, pending.effector)
-    hooks = {"response": [narrator.overhear]}
+    pinned_routines, hooks = PinnedRoutines(bench.pool, routines, emit), {"response": [narrator.overhear]}
+    http = httpx2.AsyncClient(base_url=options.url.rstrip("/") + "/", timeout=30, event_hooks=hooks)
     try:
-        async with (
-            httpx2.AsyncClient(base_url=options.url.rstrip("/") + "/", timeout=30, event_hooks=hooks) as http,
-            hosted(hosting, http, PinnedRoutines(bench.pool, routines, emit)) as resident,
-        ):
-            await resident.resume(options.at)
-            prompted, outages = True, 0
+        async with http, AsyncExitStack() as scope:
+            resident = await patiently(lambda: scope.enter_async_context(hosted(hosting, http, pinned_routines)))
+            await patiently(lambda: resident.resume(options.at))
+            prompted = True
             while not budget.is_spent:
-                again = False
-                try:
-                    if await resident.observe(prompted):
-                        await resident.deliberate()
-                        again = (await resident.commit()).again
-                    prompted, outages = False, 0
-                except HostFailure as failure:
-                    if options.once or failure.code != "town_failed":
-                        raise
-                    outages += 1
-                    warn(f"{failure.message} The host will try again.")
+                again = await patiently(partial(_activate, resident, prompted))
+                prompted = False
                 if options.once and not again:
                     return "mind_failed" if failures else "done"
                 # Mail stays pending after a failure, so without a longer pause it would be paid for at every poll.
-                pause = min(options.poll_s * 2 ** min(failures + outages, 20), max(MAX_PAUSE_S, options.poll_s))
-                await asyncio.sleep(0 if again else pause)
+                await asyncio.sleep(0 if again else options.pause_s(failures))
             return "token_budget"
     except (TownRefusal, Denied) as refusal:
         raise Refusal(refusal.code, refusal.message) from None
-    except httpx2.InvalidURL:
-        raise Refusal(
-            "invalid_input", f"{masked_text(options.url)!r} is not an address. Give the town's URL."
-        ) from None
+
+
+def _check_address(url: str) -> None:
+    """The host would wait for ever for a town at an address that cannot work."""
+    with suppress(httpx2.InvalidURL):
+        if httpx2.URL(url).scheme in ("http", "https") and httpx2.URL(url).host:
+            return
+    advice = "Give the town's URL, as in http://127.0.0.1:8470."
+    raise Refusal("invalid_input", f"{masked_text(url)!r} is not an address. {advice}")
+
+
+async def _activate(resident: Resident, prompted: bool) -> bool:
+    """Wake the resident if there is news. Returns whether there is more to attend to."""
+    if not await resident.observe(prompted):
+        return False
+    await resident.deliberate()
+    return (await resident.commit()).again
 
 
 class Narrator:

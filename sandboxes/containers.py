@@ -5,15 +5,18 @@ import io
 import os
 import secrets
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from typing import Literal
 
+from sandboxes.children import Child, run_afterwards
+
 MOUNT = "/runs"
+BUILD_SECONDS = 3600
 Network = Literal["none", "outside", "host"]
 
 
@@ -28,7 +31,7 @@ class Image:
 
     def run(
         self, command: Sequence[str], folder: Path, given: bytes, variables: Iterable[str], network: Network
-    ) -> int:
+    ) -> int | None:
         """Only `folder` is mounted, and only `variables` enter, by name, so that no value shows in a process list."""
         mount = io.StringIO()
         csv.writer(mount, lineterminator="").writerow(["type=bind", f"source={folder.resolve()}", f"target={MOUNT}"])
@@ -39,7 +42,8 @@ class Image:
             options.append(f"--network={network}")
         if Path(self.engine).name == "docker":  # its root is the host's, and would own the files
             options.append(f"--user={os.getuid()}:{os.getgid()}")
-        return subprocess.run([self.engine, "run", *options, self.name, *command], input=given).returncode
+        # It has no time limit of its own: the job inside limits each run.
+        return Child([self.engine, "run", *options, self.name, *command], stdin=PIPE, stdout=None).finish(given).status
 
 
 @contextmanager
@@ -49,14 +53,15 @@ def built(context: Path, base: str) -> Iterator[Image]:
         raise ContainerFailed("A container needs Podman or Docker, and neither is on PATH. Install one.")
     image = Image(engine, f"routine-workbench-{secrets.token_hex(6)}")
     print(f"Building an image on {base} ...", file=sys.stderr)
-    try:
+    with (
+        run_afterwards([engine, "image", "rm", "--force", "--no-prune", image.name]),
+        run_afterwards([engine, "container", "rm", "--force", image.name]),
+    ):
         build = [engine, "build", f"--build-arg=BASE={base}", f"--tag={image.name}", str(context)]
-        done = subprocess.run(build, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        if done.returncode:
-            said = "\n".join(done.stdout.decode(errors="replace").splitlines()[-15:])
+        done = Child(build, stdout=PIPE, stderr=STDOUT).finish(seconds=BUILD_SECONDS)
+        if done.status != 0:
+            said = "\n".join(done.output.decode(errors="replace").splitlines()[-15:])
+            limit = f" in {BUILD_SECONDS} s" if done.status is None else ""
             advice = "Check that the engine runs, and that the base image has Python 3.11 or newer, with venv."
-            raise ContainerFailed(f"{Path(engine).name} could not build the image. {advice} It said:\n{said}")
+            raise ContainerFailed(f"{Path(engine).name} could not build the image{limit}. {advice} It said:\n{said}")
         yield image
-    finally:
-        for removal in ["container", "rm", "--force"], ["image", "rm", "--force", "--no-prune"]:
-            subprocess.run([engine, *removal, image.name], capture_output=True)

@@ -59,7 +59,3 @@ class Report(Struct, gc=False):
     answered: int = 0
     log: tuple[str, ...] = ()
     stack: str = ""
-
-
-class WorkerLost(Exception):
-    """A worker died, or never answered, through no fault of the routine. This is never a verdict."""

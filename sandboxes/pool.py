@@ -3,7 +3,9 @@
 import os
 import threading
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from weakref import WeakSet
 
 from sandboxes.process import Worker
 
@@ -11,15 +13,85 @@ if TYPE_CHECKING:
     from sandboxes.program import Program
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-ALWAYS_KEPT = 2 * CORES
+WORKERS_KEPT = 4
 IDLE_SECONDS = 10
+
+
+class Process(Protocol):
+    @property
+    def alive(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+P = TypeVar("P", bound=Process)
+
+
+class IdleProcesses(Generic[P]):
+    """Processes that wait for work. Each is closed after IDLE_SECONDS, except the `kept` that were used last."""
+
+    def __init__(self, kept: int) -> None:
+        self._kept = kept
+        self.forget()
+        _all_idle.add(self)
+
+    def forget(self) -> None:
+        self._since: dict[P, float] = {}  # the longest idle first
+        self._lock = threading.Lock()
+        self._timer: threading.Timer | None = None
+
+    def add(self, process: P) -> None:
+        with self._lock:
+            self._since[process] = time.monotonic()
+            self._set_timer()
+
+    def take(self, choose: Callable[[list[P]], P | None]) -> P | None:
+        """`choose` is given the living ones, the last used first."""
+        with self._lock:
+            for process in [process for process in self._since if not process.alive]:
+                self._close(process)
+            if chosen := choose(list(reversed(self._since))):
+                del self._since[chosen]
+            return chosen
+
+    def close(self) -> None:
+        with self._lock:
+            for process in list(self._since):
+                self._close(process)
+
+    def _close(self, process: P) -> None:
+        del self._since[process]
+        process.close()
+
+    def _set_timer(self) -> None:
+        if len(self._since) > self._kept and not self._timer:
+            oldest = next(iter(self._since.values()))
+            self._timer = threading.Timer(oldest + IDLE_SECONDS - time.monotonic(), self._close_expired)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _close_expired(self) -> None:
+        with self._lock:
+            for process, since in list(self._since.items()):
+                if len(self._since) > self._kept and time.monotonic() - since >= IDLE_SECONDS:
+                    self._close(process)
+            self._timer = None
+            self._set_timer()
+
+
+def _after_fork() -> None:
+    """The idle processes stay the parent's."""
+    for idle in _all_idle:
+        idle.forget()
+
+
+_all_idle: "WeakSet[IdleProcesses[Any]]" = WeakSet()
+os.register_at_fork(after_in_child=_after_fork)
 
 
 class Pool:
     def __init__(self) -> None:
-        self._idle: list[Worker] = []
-        self._lock = threading.Lock()
-        self._owner = os.getpid()
+        self._idle = IdleProcesses[Worker](WORKERS_KEPT)
         self._closed = False
 
     def warm(self, memory_mb: int = 128) -> None:
@@ -27,39 +99,32 @@ class Pool:
         self.give_back(Worker(memory_mb))
 
     def take(self, program: "Program") -> Worker:
-        return self._take_idle(program, ready=False) or Worker(program.limits.memory_mb)
+        return self._idle.take(lambda idle: _best(idle, program)) or Worker(program.limits.memory_mb)
 
     def take_ready(self, program: "Program") -> Worker | None:
         """A worker that can start at once. Where there is none, one is started for the next time."""
-        worker = self._take_idle(program, ready=True)
-        if not worker and not any(idle.memory_mb == program.limits.memory_mb for idle in self._idle):
-            self.warm(program.limits.memory_mb)
-        return worker
-
-    def _take_idle(self, program: "Program", ready: bool) -> Worker | None:
-        with self._lock:
-            if self._owner != os.getpid():  # after a fork, the workers are the parent's
-                self._idle, self._owner = [], os.getpid()
-            fitting = [worker for worker in reversed(self._idle) if worker.memory_mb == program.limits.memory_mb]
-            fitting.sort(key=lambda worker: program.key not in worker.slots)
-            chosen = next((worker for worker in fitting if worker.is_ready()), None)
-            if not chosen and not ready:
-                chosen = next((worker for worker in fitting if worker.alive), None)
-            self._idle = [worker for worker in self._idle if worker.alive and worker is not chosen]
-            return chosen
+        worker = self.take(program)
+        if worker.is_ready():
+            return worker
+        self.give_back(worker)
+        return None
 
     def give_back(self, worker: Worker) -> None:
-        now = worker.idle_since = time.monotonic()
-        with self._lock:
-            if self._closed:
-                worker.close()
-            elif worker.alive:
-                self._idle.append(worker)
-            while len(self._idle) > ALWAYS_KEPT and now - self._idle[0].idle_since > IDLE_SECONDS:
-                self._idle.pop(0).close()
+        if worker.alive:
+            self._idle.add(worker)
+        if self._closed:
+            self._idle.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            while self._idle and self._owner == os.getpid():
-                self._idle.pop().close()
+        self._closed = True
+        self._idle.close()
+
+
+def _best(idle: list[Worker], program: "Program") -> Worker | None:
+    """A ready worker that has the program loaded, or else any that is ready, or else one that is still starting."""
+    fitting = [worker for worker in idle if worker.memory_mb == program.limits.memory_mb]
+    fitting.sort(key=lambda worker: program.key not in worker.slots)
+    for worker in fitting:
+        if worker.is_ready():
+            return worker
+    return next((worker for worker in fitting if worker.alive), None)

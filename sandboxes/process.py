@@ -1,22 +1,28 @@
-"""The host's handle on one worker process."""
+"""The host's handle on one V8 worker.
+
+It does not use sandboxes.children: a worker can start no program, and its watchdog ends it when its host dies.
+"""
 
 import os
 import select
 import signal
 import time
 from contextlib import suppress
+from subprocess import PIPE, Popen
 from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
 import msgspec
 
-from sandboxes.children import launch
-from sandboxes.outcomes import Errored, Report, WorkerLost
-from sandboxes.wire import Frame, Kind, receive, send
+from sandboxes.bootstrap import ENVIRONMENT, isolated_command
+from sandboxes.outcomes import Errored, Report
+from sandboxes.wire import Frame, Kind, WorkerLost, receive, send
 
 if TYPE_CHECKING:
     from sandboxes.program import Limits, Program
 
 SLOTS = 12
+# A worker that is running a routine reports several times a second, however small its share of a busy machine is.
+SILENT_SECONDS = 60
 ABORTS = {-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL}
 
 
@@ -29,7 +35,16 @@ class Stop(NamedTuple):
 
 class Worker:
     def __init__(self, memory_mb: int) -> None:
-        self._process = launch("sandboxes.worker", "py_mini_racer", os.getpid(), memory_mb)
+        self._process = Popen(
+            isolated_command("sandboxes.worker", "py_mini_racer", os.getpid(), memory_mb),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            bufsize=0,
+            env=ENVIRONMENT,
+            cwd="/",
+            start_new_session=True,  # keeps Ctrl-C away: the host decides what an interruption ends
+        )
         self._requests = cast("IO[bytes]", self._process.stdin)
         self._replies = cast("IO[bytes]", self._process.stdout)
         self._poll = select.poll()
@@ -39,7 +54,7 @@ class Worker:
         self.memory_mb = memory_mb
         self.slots: dict[str, int] = {}  # least recently used first
         self.alive = True
-        self.deadline = self.idle_since = time.monotonic()
+        self.deadline = time.monotonic()
         self.cpu_seconds = 0.0
 
     def fileno(self) -> int:
@@ -57,8 +72,7 @@ class Worker:
     def send(self, kind: Kind, program: "Program", payload: bytes) -> None:
         self._slow = None
         self._limits = program.limits
-        # Generous, because a busy machine is not the routine's fault.
-        self.deadline = time.monotonic() + 20 + program.limits.cpu_ms / 100
+        self._extend_deadline()
         slot = self.slots.pop(program.key, None)
         with suppress(BrokenPipeError):  # receive() finds out why
             if slot is None:
@@ -68,8 +82,11 @@ class Worker:
             self.slots[program.key] = slot
             send(self._requests, kind, slot, payload)
 
+    def _extend_deadline(self) -> None:
+        self.deadline = time.monotonic() + SILENT_SECONDS
+
     def probe(self) -> dict[str, bool]:
-        self.deadline = time.monotonic() + 20
+        self._extend_deadline()
         send(self._requests, Kind.PROBE)
         return msgspec.json.decode(cast("bytes", self.reply()), type=dict[str, bool])
 
@@ -94,16 +111,17 @@ class Worker:
         if frame.kind == Kind.SLOW:
             self._slow = frame.number
         if frame.kind in (Kind.READY, Kind.SLOW):
+            self._extend_deadline()
             return None
         if frame.kind != Kind.REPLY:
             self.close()
         if frame.kind != Kind.STOPPED:
             self.cpu_seconds = frame.number / 1e6
             return frame.payload
-        limit, last_words = msgspec.json.decode(frame.payload)
+        limit, report_json = msgspec.json.decode(frame.payload)
         try:
-            report = msgspec.json.decode(last_words, type=Report)
-        except msgspec.DecodeError:  # read while they were being written
+            report = msgspec.json.decode(report_json, type=Report)
+        except msgspec.DecodeError:  # it was read while it was being written
             report = Report()
         report.outcome = report.outcome or past_limit(limit, self._limits)
         return Stop(frame.number, report)

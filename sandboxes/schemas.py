@@ -1,20 +1,19 @@
 """Checking values against an untrusted schema, without letting it hang the host."""
 
 import json
-import os
 import re
 import signal
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from subprocess import Popen
-from typing import IO, Any, cast
+from subprocess import DEVNULL, PIPE
+from typing import Any
 
 import msgspec
 
-from sandboxes.children import launch
-from sandboxes.outcomes import WorkerLost
+from sandboxes.bootstrap import ENVIRONMENT, isolated_command
+from sandboxes.children import Child
+from sandboxes.pool import IdleProcesses
 from sandboxes.validation import BadSchema, Problem, checker_for
-from sandboxes.wire import Kind, receive, send
+from sandboxes.wire import Kind, WorkerLost, receive, send
 
 # A schema is checked in a child process if it could take time out of proportion to the value: by its size or a keyword.
 SMALL_SCHEMA = 4096
@@ -22,8 +21,7 @@ RISKY = re.compile(rb'"(pattern|patternProperties|\$ref|\$dynamicRef|unevaluated
 TOO_COSTLY = "takes too long to check: simplify the schema's patterns and references"
 
 _encode = msgspec.json.Encoder().encode
-_idle: list[Popen[bytes]] = []
-os.register_at_fork(after_in_child=_idle.clear)
+_checkers = IdleProcesses[Child](kept=1)
 
 
 class Schema:
@@ -52,39 +50,30 @@ class Schema:
 
 
 def _ask(lines: list[bytes]) -> list[Problem | None] | None:
-    """None when the check cost the child's life."""
-    child = _take()
+    """None if the check took too much time or stack, which ends the checker."""
+    child = _checkers.take(lambda idle: idle[0] if idle else None) or _start_checker()
     try:
-        send(cast("IO[bytes]", child.stdin), Kind.BATCH, 0, b"\n".join(lines))
-        reply = receive(cast("IO[bytes]", child.stdout))
-    except BaseException as error:
-        status = child.wait() if isinstance(error, EOFError | BrokenPipeError) else None
-        _end(child)
-        if status is None:
-            raise
+        send(child.stdin, Kind.BATCH, 0, b"\n".join(lines))
+        reply = receive(child.stdout)
+    except (EOFError, BrokenPipeError):
+        with child:
+            status = child.stop(asked_already=True)
         if -status in (signal.SIGPROF, signal.SIGSEGV, signal.SIGABRT):
             return None
         raise WorkerLost(f"the schema checker ended with status {status}") from None
-    _idle.append(child)
+    except BaseException:
+        child.close()
+        raise
+    _checkers.add(child)
     if reply.kind == Kind.STOPPED:
         raise BadSchema(*json.loads(reply.payload))
     return msgspec.json.decode(reply.payload, type=list[Problem | None])
 
 
-def _take() -> Popen[bytes]:
-    with suppress(IndexError):
-        while (child := _idle.pop()).poll() is not None:
-            _end(child)
-        return child
-    return launch("sandboxes.validation", "jsonschema_rs")
-
-
-def _end(child: Popen[bytes]) -> None:
-    with child:
-        child.kill()
+def _start_checker() -> Child:
+    command = isolated_command("sandboxes.validation", "jsonschema_rs")
+    return Child(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, cwd="/", env=ENVIRONMENT)
 
 
 def close_checkers() -> None:
-    with suppress(IndexError):
-        while True:
-            _end(_idle.pop())
+    _checkers.close()

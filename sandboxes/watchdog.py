@@ -1,4 +1,4 @@
-"""A thread in the worker that ends the process when a run passes its CPU or memory limit.
+"""A thread in the worker that ends the process when a run exceeds its CPU or memory limit.
 
 V8's own limits are not enough: its timeout stops nothing after the first `await`, and typed arrays escape its heap.
 """
@@ -20,6 +20,8 @@ TICKS_BEFORE_SLEEP = 50
 CPU_GRACE = 0.005
 # Longer than a batch's slice, so a run that has taken this long is the last of its batch.
 SLOW_AFTER = 0.05
+# A slow run is reported again and again, in real time, so that the host can tell a busy machine from a lost worker.
+REPORT_SECONDS = 0.25
 # Any closer, and a run is blamed for garbage.
 MEMORY_GRACE = 96 << 20
 FULL_HEAP = 16 << 20
@@ -35,7 +37,7 @@ class Watch:
     memory_limit: int
     run_started: float
     run: int = 0
-    slow: bool = False
+    next_report: float = 0
     ended_at: float | None = None
 
 
@@ -50,7 +52,7 @@ class Watchdog:
         self._idle_ticks = 0
 
     def start(self) -> None:
-        threading.Thread(target=self._patrol, daemon=True).start()
+        threading.Thread(target=self._keep_watching, daemon=True).start()
 
     def resident_bytes(self) -> int:
         if self._statm is None:
@@ -71,7 +73,7 @@ class Watchdog:
             self._watch = None
         signal.setitimer(signal.ITIMER_PROF, 0)
 
-    def _patrol(self) -> None:
+    def _keep_watching(self) -> None:
         while os.getppid() == self._host:
             if not self._awake.wait(0.5):
                 continue
@@ -88,7 +90,7 @@ class Watchdog:
         counters = watch.shared[:WORDS_START].cast("i")
         now = time.process_time()
         if counters[RUN] != watch.run:
-            watch.run, watch.run_started, watch.slow, watch.ended_at = counters[RUN], now, False, None
+            watch.run, watch.run_started, watch.next_report, watch.ended_at = counters[RUN], now, 0, None
         if counters[ENDING_END] and watch.ended_at is None:
             watch.ended_at = now
         excess = self.resident_bytes() - watch.memory_limit
@@ -98,8 +100,8 @@ class Watchdog:
         if now - watch.run_started > watch.cpu_left or now - (watch.ended_at or now) > SLOW_AFTER:
             # With a full heap, the time went on collecting garbage.
             self.stop(watch.shared, "memory" if excess > FULL_HEAP else "timeout")
-        if now - watch.run_started > SLOW_AFTER and not watch.slow:
-            watch.slow = True
+        if now - watch.run_started > SLOW_AFTER and time.monotonic() > watch.next_report:
+            watch.next_report = time.monotonic() + REPORT_SECONDS
             self._tell(Kind.SLOW, watch.run)
 
     def stop(self, shared: memoryview, limit: str) -> None:
@@ -109,7 +111,8 @@ class Watchdog:
         log, ending = (
             str(words[2 * a : 2 * b], "utf-16-le", "replace") for a, b in ((0, log_end), (log_end, ending_end))
         )
-        self._tell(Kind.STOPPED, run, json.dumps([limit, f'{{"log":[{log}]{ending and ","}{ending}}}']).encode())
+        report = f'{{"log":[{log}],{ending}}}' if ending else f'{{"log":[{log}]}}'
+        self._tell(Kind.STOPPED, run, json.dumps([limit, report]).encode())
         os._exit(0)
 
     def _tell(self, kind: Kind, run: int, payload: bytes = b"") -> None:

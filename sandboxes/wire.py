@@ -23,6 +23,10 @@ class Kind(IntEnum):
     STOPPED = 10
 
 
+class WorkerLost(Exception):
+    """A worker died, or never answered, through no fault of the routine. This is never a verdict."""
+
+
 class Frame(NamedTuple):
     kind: int
     number: int

@@ -15,7 +15,7 @@ from typing import IO, Any, cast
 from py_mini_racer import DEFAULT_V8_FLAGS, MiniRacer, init_mini_racer
 
 from sandboxes import confinement
-from sandboxes.children import ENVIRONMENT
+from sandboxes.bootstrap import ENVIRONMENT
 from sandboxes.prelude import prelude
 from sandboxes.rejections import RejectionTracker
 from sandboxes.watchdog import CPU_GRACE, WORDS_START, Watchdog

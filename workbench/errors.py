@@ -1,7 +1,9 @@
 """Errors with a stable code, and a message that names the cause and the next step."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
+
+from sandboxes.wire import WorkerLost
 
 Spelling = Callable[[str, Any], str]  # how a caller writes an argument, from its name in Python and its value
 
@@ -21,7 +23,7 @@ class WorkbenchError(Exception):
         self._suggestion: tuple[str, str, Any] | None = None
 
     def suggesting(self, sentence: str, **argument: Any) -> Self:
-        """Add a sentence whose {} is one argument of the operation. Each face spells it as its callers do."""
+        """Add a sentence whose {} is one argument of the operation. Each interface spells it as its callers do."""
         [(name, value)] = argument.items()
         self._suggestion = sentence, name, value
         self.message += self._suggested(_as_keyword)
@@ -34,7 +36,7 @@ class WorkbenchError(Exception):
         return f" {sentence.format(spell(name, value))}"
 
     def worded(self, spell: Spelling | None = None) -> str:
-        """The message for another face than Python. Without `spell`, it suggests no argument."""
+        """The message for another interface than Python. Without `spell`, it suggests no argument."""
         return self.message.replace(self._suggested(_as_keyword), self._suggested(spell), 1)
 
     def __str__(self) -> str:
@@ -76,6 +78,42 @@ class Denied(CapabilityError):
 
     def __init__(self, message: str) -> None:
         super().__init__("denied", message)
+
+
+class ErrorRecord(NamedTuple):
+    """An error as plain data, for a child process to pass back to its owner."""
+
+    kind: str
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: WorkbenchError | Denied) -> Self:
+        for kind in Denied, Refusal, Unfinished:
+            if isinstance(error, kind):
+                return cls(kind.__name__, error.code, error.message)
+        return cls(HostFailure.__name__, error.code, error.message)
+
+    def error(self) -> WorkbenchError | Denied:
+        if self.kind == Denied.__name__:
+            return Denied(self.message)
+        kinds = {Refusal.__name__: Refusal, Unfinished.__name__: Unfinished}
+        return kinds.get(self.kind, HostFailure)(self.code, self.message)
+
+
+class _LostWorkerReporter:
+    """Turns WorkerLost into a HostFailure. It is a class because @contextmanager is too slow for each call of a run."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, WorkerLost):
+            message = f"A sandbox worker was lost: {error}. This is no verdict on the routine. Try again."
+            raise HostFailure("worker_lost", message) from error
+
+
+reporting_lost_workers = _LostWorkerReporter()
 
 
 def missing_extra(feature: str, extra: str) -> HostFailure:

@@ -52,8 +52,9 @@ class Workspace:
         self.loaded: dict[str, Routine] = {}  # checked and passing, by version
         self.access_by_task: dict[str, set[str]] = {}  # what each task shows its routine reaching
         self.read_only: set[str] = set()  # the bound capabilities that change nothing
-        self._resources: dict[type, Closable] = {}
-        self._lock = threading.Lock()
+        # By process ID. A forked process has none of its parent's threads, so it must not use or close its resources.
+        self._resources: dict[int, dict[type, Closable]] = {}
+        self._locks: dict[int, threading.Lock] = {}
         self._named = bool(named)
         self._owns_pool = pool is None
         self._project: Project | None = None
@@ -127,14 +128,16 @@ class Workspace:
 
     def resource(self, kind: type[R]) -> R:
         """The workspace's one instance of `kind`, made on first use and closed with it."""
-        with self._lock:
-            if kind not in self._resources:
-                self._resources[kind] = kind()
-            return cast("R", self._resources[kind])
+        with self._locks.setdefault(os.getpid(), threading.Lock()):
+            resources = self._resources.setdefault(os.getpid(), {})
+            if kind not in resources:
+                resources[kind] = kind()
+            return cast("R", resources[kind])
 
     def close(self) -> None:
-        while self._resources:
-            self._resources.popitem()[1].close()
+        resources = self._resources.get(os.getpid(), {})
+        while resources:
+            resources.popitem()[1].close()
         if self._owns_pool:
             self.pool.close()
         close_checkers()

@@ -7,14 +7,14 @@ import time
 import zipfile
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from gym.batches.experiment import Member
-from gym.batches.launcher import LOG
 from gym.batches.pool import LocalWorkers
+from gym.batches.process import LOG
 from gym.batches.scores import MemberResult, decode_result, unplayed
 from gym.runs.folders import PRIVATE
+from sandboxes.children import temporary_folder
 from workbench.base.json_values import encode
 from workbench.errors import HostFailure, Refusal, WorkbenchError, missing_extra
 
@@ -80,12 +80,13 @@ class DaskWorkers:
 
     def _answer(self, future: Any) -> Any:
         """The scheduler gives a dead worker's task to another, and the future still has one result."""
-        staffed = time.monotonic()
+        worker_seen = time.monotonic()
         try:
-            while not self._closed.is_set() and time.monotonic() - staffed < WORKER_SECONDS:
+            while not self._closed.is_set() and time.monotonic() - worker_seen < WORKER_SECONDS:
                 with suppress(TimeoutError):
                     return future.result(2)
-                staffed = time.monotonic() if self._client.nthreads() else staffed
+                if self._client.nthreads():
+                    worker_seen = time.monotonic()
             problem = f"it has had no worker for {WORKER_SECONDS} s"
         except (WorkbenchError, distributed.KilledWorker):
             raise
@@ -106,9 +107,9 @@ def _prepare(batch: str, bundle: bytes) -> None:
 
 def _play(batch: str, bundle: bytes, fields: list[Any], token_budget: int, timeout_s: float) -> tuple[bytes, bytes]:
     artifacts = io.BytesIO()
-    with TemporaryDirectory(prefix="gym-member-") as folder, zipfile.ZipFile(artifacts, "w") as archive:
-        result = _processes(batch, bundle).play(Member(*fields), token_budget, timeout_s, Path(folder))
-        for file in Path(folder).rglob("*"):
+    with temporary_folder("gym-member-") as folder, zipfile.ZipFile(artifacts, "w") as archive:
+        result = _processes(batch, bundle).play(Member(*fields), token_budget, timeout_s, folder)
+        for file in folder.rglob("*"):
             archive.write(file, file.relative_to(folder))
     return encode(result), artifacts.getvalue()
 

@@ -17,8 +17,8 @@ from gym.batches.bundle import Bundle, changed, changed_modules
 from gym.batches.experiment import Member, experiment_of
 from gym.batches.exports import export
 from gym.batches.folder import BatchFolder, Limits, Origin
-from gym.batches.launcher import StartedProcess
 from gym.batches.pool import LocalWorkers
+from gym.batches.process import StartedProcess
 from gym.batches.scores import MemberResult
 from gym.batches.statistics import special
 from gym.episodes.plan import check_trust

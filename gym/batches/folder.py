@@ -12,7 +12,7 @@ from msgspec import Meta, Struct, field
 
 from gym.batches.bundle import Bundle
 from gym.batches.experiment import Member
-from gym.batches.launcher import BUNDLE
+from gym.batches.process import BUNDLE
 from gym.batches.scores import MemberResult, decode_result
 from resident.defaults import DEFAULT_TOKENS
 from workbench.base.atomic_files import replacing

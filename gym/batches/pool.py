@@ -1,4 +1,4 @@
-"""Members on this machine. Each has a player to itself; one that crashes or overruns is replaced."""
+"""Members on this machine. Each has a worker process to itself. A process that crashes or times out is replaced."""
 
 import shutil
 import threading
@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from gym.batches.experiment import Member
-from gym.batches.launcher import BUNDLE, LOG, RUNS, StartedProcess
+from gym.batches.process import BUNDLE, LOG, RUNS, StartedProcess
 from gym.batches.scores import REPORT, MemberResult, counted, decode_result
 from gym.episodes.events import CATALOG
 from gym.episodes.summary import RunSummary
 from gym.kernel.ledger import RECORDS, Ledger, Record
 from gym.runs.folders import PRIVATE
 from workbench.base.json_values import decode, encode
-from workbench.errors import HostFailure, Refusal, WorkbenchError
+from workbench.errors import ErrorRecord, HostFailure, WorkbenchError
 
 START_SECONDS = 300
 
@@ -30,25 +30,24 @@ class WorkerProcess:
     def __init__(self, process: StartedProcess, bundle: bytes, root: Path | None) -> None:
         self.process, self._runs, self._ready = process, process.scratch / RUNS, False
         (process.scratch / BUNDLE).write_bytes(bundle)
-        process.order(encode(root and str(root)))
+        process.child.write_line(encode(str(root) if root else None))
 
     def await_ready(self) -> None:
         """Raises what kept it from loading the bundle."""
         if self._ready:
             return
         if not (line := self.process.reply(START_SECONDS)):
-            said = self.process.take_log().decode(errors="replace").strip()[-600:]
+            said = self.process.child.take_errors().decode(errors="replace").strip()[-600:]
             raise HostFailure("player_failed", f"A process for the members did not start. It said: {said or 'nothing'}")
         if problem := decode(line):
-            refused, code, message = problem
-            raise (Refusal if refused else HostFailure)(code, message)
+            raise ErrorRecord(*problem).error()
         self._ready = True
 
     def play(self, member: Member, token_budget: int, timeout_s: float, into: Path) -> MemberResult:
         """Its ledger, report and log are left in the folder `into`."""
         self.await_ready()
         began = time.monotonic()
-        self.process.order(encode([member, token_budget]))
+        self.process.child.write_line(encode([member, token_budget]))
         line = self.process.reply(timeout_s)
         took = time.monotonic() - began
         result = decode_result(line) if line else self._lost(member, line is None, timeout_s)
@@ -57,7 +56,7 @@ class WorkerProcess:
             for file in list(filter(Path.is_file, folder.rglob("*"))):
                 shutil.move(file, into / file.relative_to(folder))
             shutil.rmtree(folder)
-        if said := self.process.take_log():
+        if said := self.process.child.take_errors():
             (into / LOG).touch(0o600)
             (into / LOG).write_bytes(said)
         result.duration_s = round(took, 3)
@@ -69,14 +68,14 @@ class WorkerProcess:
         written = [file.stat().st_mtime for file in self._runs.glob(f"*/{RECORDS}")]
         stood_still = overran and time.time() - max(written, default=time.time()) > timeout_s / 2
         fault = RunSummary.of(records_left(self._runs)).waiting_for if stood_still else "harness"
-        return_code = self.process.stop(interrupt=overran)
+        return_code = self.process.child.stop(asked_already=not overran)
         result = counted(member, "timeout" if overran else "crashed", RunSummary.of(records_left(self._runs)))
         result.fault, result.return_code = fault, return_code
         return result
 
 
 class LocalWorkers:
-    """Players for as many threads as call `play`. `root` is where the minds' files lie, unless copies are to run."""
+    """A process for each thread that calls `play`. `root` is where the minds' files lie, unless copies are to run."""
 
     def __init__(
         self, bundle: bytes, root: Path | None, slots: int, launched: list[StartedProcess] | None = None
@@ -92,10 +91,7 @@ class LocalWorkers:
         """Raises Refusal for what cannot be played."""
         for _ in range(self.slots - len(self._idle)):
             with self._lock:
-                early = self._launched and self._launched[-1].usable
-                self._idle.append(
-                    WorkerProcess(self._launched.pop() if early else StartedProcess(), self._bundle, self._root)
-                )
+                self._idle.append(self._new_worker())
         worker = self._take()
         try:
             worker.await_ready()
@@ -112,7 +108,7 @@ class LocalWorkers:
     def close(self) -> None:
         with self._lock:
             self._closed, idle, busy, self._idle = True, self._idle, list(self._busy), []
-        stopping = [threading.Thread(target=worker.process.stop) for worker in busy]
+        stopping = [threading.Thread(target=worker.process.child.stop) for worker in busy]
         for thread in stopping:
             thread.start()
         for worker in idle:
@@ -120,13 +116,18 @@ class LocalWorkers:
         for thread in stopping:
             thread.join()
 
+    def _new_worker(self) -> WorkerProcess:
+        started_early = self._launched and self._launched[-1].usable
+        process = self._launched.pop() if started_early else StartedProcess()
+        return WorkerProcess(process, self._bundle, self._root)
+
     def _take(self) -> WorkerProcess:
         with self._lock:
             if self._closed:
                 raise HostFailure("interrupted", "The batch has stopped.")
             while self._idle and not self._idle[-1].process.usable:
                 self._idle.pop().process.close()
-            worker = self._idle.pop() if self._idle else WorkerProcess(StartedProcess(), self._bundle, self._root)
+            worker = self._idle.pop() if self._idle else self._new_worker()
             self._busy.add(worker)
             return worker
 

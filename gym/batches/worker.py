@@ -9,7 +9,7 @@ from typing import Any
 
 from gym.batches.bundle import Bundle, changed_modules, lay_out
 from gym.batches.experiment import Member
-from gym.batches.launcher import BUNDLE, RUNS
+from gym.batches.process import BUNDLE, RUNS
 from gym.batches.scores import MemberResult, counted, finished
 from gym.episodes.mind_modules import MindModules
 from gym.episodes.summary import RunSummary

@@ -80,7 +80,7 @@ def batch(
     """Play episodes by arms by seeds, and say which arm does better, how sure that is, and where it goes wrong."""
     if container and scheduler:
         raise Refusal("invalid_input", "A batch plays in a container or on a cluster. Leave out one of them.")
-    from gym.batches.launcher import head_start
+    from gym.batches.process import head_start
     from sandboxes.pool import CORES
 
     launched = context.with_resource(

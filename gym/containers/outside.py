@@ -1,10 +1,8 @@
 """The host's side: build the image, send it one job, and read what came of it."""
 
-import os
 import pickle
 import re
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata, resources
 from pathlib import Path
@@ -16,9 +14,10 @@ from packaging.requirements import Requirement
 
 from gym.containers.inside import ANSWER, Answer
 from gym.episodes.summary import as_counter
-from resident.minds.specs import AnySpec, ModelSpec
+from resident.minds.specs import AnySpec
+from sandboxes.children import temporary_folder
 from sandboxes.containers import MOUNT, ContainerFailed, Network, built
-from workbench.errors import HostFailure, Refusal
+from workbench.errors import HostFailure
 
 BASE = "docker.io/library/python:3.11-slim"
 T = TypeVar("T")
@@ -31,14 +30,13 @@ TEMPLATES = {".html", ".md"}
 
 def contain(job: Callable[[], T], kind: type[T], folder: Path, minds: Sequence[AnySpec], base: str | None) -> T:
     """`job` is pickled, and sees `folder` as /runs. Its result comes back as JSON, so the host runs nothing of it."""
-    models = [mind for mind in minds if isinstance(mind, ModelSpec)]
-    variables = {name for model in models for name in _variables(model)}
+    variables = {name for mind in minds for name in mind.variables()}
     try:
-        with tempfile.TemporaryDirectory() as context:
-            write_context(Path(context))
-            with built(Path(context), base or BASE) as image:
+        with temporary_folder("gym-context-") as context:
+            write_context(context)
+            with built(context, base or BASE) as image:
                 command = ["python", "-c", "from gym.containers.inside import main; main()"]
-                status = image.run(command, folder, pickle.dumps(job), sorted(variables), _network(models))
+                status = image.run(command, folder, pickle.dumps(job), sorted(variables), _network(minds))
     except ContainerFailed as failure:
         raise HostFailure("container_failed", str(failure)) from None
     if not (file := folder / ANSWER).is_file():
@@ -46,21 +44,17 @@ def contain(job: Callable[[], T], kind: type[T], folder: Path, minds: Sequence[A
     answer = msgspec.json.decode(file.read_bytes(), type=Answer)
     file.unlink()
     if answer.error:
-        code, message = answer.error
-        message = re.sub(rf"(?<!\S){MOUNT}\b", lambda _: str(folder), message)
-        raise (Refusal if answer.refused else HostFailure)(code, message)
+        message = re.sub(rf"(?<!\S){MOUNT}\b", lambda _: str(folder), answer.error.message)
+        raise answer.error._replace(message=message).error()
     return msgspec.json.decode(answer.result, type=kind, dec_hook=as_counter)
 
 
-def _variables(model: ModelSpec) -> list[str]:
-    usual = [] if model.base_url else ["OPENAI_BASE_URL", model.key_env or "OPENAI_API_KEY"]
-    return [*usual, *filter(None, [model.key_env])]
-
-
-def _network(models: list[ModelSpec]) -> Network:
-    """None without a model, and the host's own only for a model that is served on its loopback."""
-    hosts = {urlsplit(model.base_url or os.environ.get("OPENAI_BASE_URL", "")).hostname for model in models}
-    return "host" if hosts & {"localhost", "127.0.0.1", "::1"} else "outside" if models else "none"
+def _network(minds: Sequence[AnySpec]) -> Network:
+    """None unless a mind calls a URL, and the host's own only if that is on its loopback."""
+    hosts = {urlsplit(url).hostname for mind in minds if (url := mind.endpoint())}
+    if hosts & {"localhost", "127.0.0.1", "::1"}:
+        return "host"
+    return "outside" if hosts else "none"
 
 
 def write_context(folder: Path) -> None:

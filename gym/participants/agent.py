@@ -2,9 +2,7 @@
 
 import asyncio
 import os
-import signal
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -18,15 +16,16 @@ from engine.protocol.proofs import Message
 from gym.kernel.events import Misuse
 from gym.kernel.run import Run
 from gym.participants.actor import Endpoint
+from sandboxes.children import Child
+from sandboxes.interrupts import in_thread
 from workbench.base.instants import instant_text
 from workbench.base.json_values import encode
 
 TURN = "agent.turn"
-GRACE_SECONDS = 2
 
 
 class Turns:
-    """One agent's side of the baton. It has it from the start until its first `end`, which says that it is ready."""
+    """One agent's turns. It has the turn from the start until its first `end`, which says that it is ready."""
 
     def __init__(self, run: Run, name: str) -> None:
         self.finished = False
@@ -42,7 +41,7 @@ class Turns:
             schedule.add(at_ms or self._run.clock(), TURN, self._name, id)
 
     async def end(self, alarm_ms: int | None = None) -> bool:
-        """The agent gives the baton back, and waits for it. False means that its part in the run is over."""
+        """The agent ends its turn, and waits for the next. False means that its part in the run is over."""
         if self.finished:
             return False
         if self._next is not None:
@@ -149,29 +148,13 @@ class Process(Runtime):
     command: Sequence[str | Path]
     env: Mapping[str, str] = field(default_factory=dict)
 
-    async def live(self, context: AgentContext) -> int:
+    async def live(self, context: AgentContext) -> int | None:
         given = {f"GYM_{key.upper()}": value for key, value in (await context.connection())._asdict().items()}
-        # Its output goes to standard error, since ours may be one JSON document.
-        process = await asyncio.create_subprocess_exec(
-            *self.command,
-            env={**os.environ, **self.env, **given},
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=2,
-            start_new_session=True,
-        )
-        try:
-            return await process.wait()
-        except asyncio.CancelledError:
-            # It has been told that the run is over.
-            for ending in signal.SIGTERM, signal.SIGKILL:
-                with suppress(TimeoutError):
-                    return await asyncio.wait_for(process.wait(), GRACE_SECONDS)
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, ending)
-            return await process.wait()
-        finally:
-            with suppress(ProcessLookupError):  # whatever it started goes with it
-                os.killpg(process.pid, signal.SIGKILL)
+        with Child(self.command, env={**os.environ, **self.env, **given}) as child:
+            try:
+                return await in_thread(child.wait)
+            except asyncio.CancelledError:  # it has been told that the run is over
+                return await in_thread(lambda: child.stop(asked_already=True))
 
 
 class EndTurn(Wire):

@@ -2,9 +2,9 @@
 
 import asyncio
 import os
-import sys
+import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -20,16 +20,16 @@ from resident.defaults import TransportMode
 from resident.hearth import package
 from resident.hearth.folder import Hearth
 from resident.host import Hosting, Next, Resident, ResidentStatus, hosted
-from resident.minds.specs import is_portable
 from resident.pinned_routines import PinnedRoutines
-from workbench.errors import Denied, HostFailure, Refusal
+from sandboxes.children import Child, python_command
+from sandboxes.interrupts import in_thread
+from workbench.errors import ErrorRecord, HostFailure
 from workbench.routines.export import pack
 from workbench.routines.task import kind_of
 
 T = TypeVar("T")
-# -P keeps the working folder off the path, where a user's own `resident` or `engine` might be.
-COMMAND = [sys.executable, "-P", "-m", "resident.child"]
-GRACE_SECONDS = 5
+COMMAND = python_command("resident.child")
+ANSWER_SECONDS = 3600  # for a call in which the mind does not think. A mind has its own limit, on every transport
 
 
 class TownPort(Protocol):
@@ -101,7 +101,7 @@ class ResidentHandle:
 
     async def arm(self, fault: CrashPoint) -> None:
         if not self.crashes_due.armed and self._transport != "stdio":
-            await self.stop()  # the next host is a process, on a way that the tripwire sees
+            await self.stop()  # the next host is a process, and the crash injector sees its requests
         self.crashes_due.armed.append(fault)
 
     async def stop(self) -> None:
@@ -126,7 +126,7 @@ class ResidentHandle:
     async def _kill(self, fault: CrashPoint) -> None:
         self.crashes += 1
         if self._host and not isinstance(self._host, Resident):
-            self._town.run.emit(ProcessKilled(resident=self.name, status=await self._host.kill()))
+            self._town.run.emit(ProcessKilled(resident=self.name, status=self._host.process.kill()))
         await self.stop()
         self._town.run.emit(Crashed(resident=self.name, point=fault.at, path=fault.path))
 
@@ -134,7 +134,7 @@ class ResidentHandle:
         if self._host:
             return self._host
         town, pid, mode, enter = self._town, os.getpid(), self._transport, self._scope.enter_async_context
-        if is_portable(self.hosting.mind) and (self.crashes_due.armed or (self.crashes and mode == "inprocess")):
+        if self.hosting.mind.is_portable and (self.crashes_due.armed or (self.crashes and mode == "inprocess")):
             mode = "stdio"
         way = await enter(town.way_in("inprocess" if mode == "inprocess" else "stdio"))
         self.crashes_due.watch(way)
@@ -154,27 +154,23 @@ class ChildHost:
     """It has the methods of resident.host.Resident."""
 
     def __init__(
-        self, process: asyncio.subprocess.Process, town: httpx2.AsyncClient, pinned_routines: PinnedRoutines
+        self,
+        process: Child,
+        streams: tuple[asyncio.StreamReader, asyncio.StreamWriter],
+        town: httpx2.AsyncClient,
+        pinned_routines: PinnedRoutines,
     ) -> None:
-        assert process.stdin
-        assert process.stdout
+        self.process = process
         self.pid = 0  # as the child gives it
         self.idle = False
-        self._input, self._output = process.stdin, process.stdout
-        self._process = process
+        self._output, self._input = streams
         self._town = town
         self._emit = pinned_routines.emit
         self._calls = self._requests = 0
 
     async def start(self, message: child.Start) -> None:
         self._input.write(child.line(message))
-        self.pid = await self._result(int)
-
-    async def kill(self) -> int:
-        """Returns the exit status."""
-        with suppress(ProcessLookupError):
-            self._process.kill()
-        return await self._process.wait()
+        self.pid = await self._result(int, ANSWER_SECONDS)
 
     async def resume(self, at: str | None) -> Next:
         return await self._call(Next, "resume", at)
@@ -196,11 +192,20 @@ class ChildHost:
     ) -> T:
         self._calls, self.idle = self._calls + 1, False
         self._input.write(child.line(child.Call(self._calls, method, list(arguments), version=1)))
-        return await self._result(kind)
+        return await self._result(kind, None if method == "deliberate" else ANSWER_SECONDS)
 
-    async def _result(self, kind: type[T]) -> T:
+    async def _read_line(self, seconds: float | None) -> bytes:
         try:
-            while text := await self._output.readline():
+            async with asyncio.timeout(seconds):
+                return await self._output.readline()
+        except ConnectionError:
+            return b""
+        except TimeoutError:
+            raise _broken(f"did not answer in {seconds} s") from None
+
+    async def _result(self, kind: type[T], seconds: float | None) -> T:
+        try:
+            while text := await self._read_line(seconds):
                 match message := child.from_child(text):
                     case child.Told():
                         self._emit(RESIDENT_EVENTS[message.tag].model_validate_json(message.event))
@@ -233,11 +238,9 @@ def _broken(how: str) -> HostFailure:
 
 
 def _error(raised: child.Raised) -> Exception:
-    if raised.kind == "Denied":
-        return Denied(raised.message)
     if raised.kind == "TownRefusal":
         return TownRefusal(raised.code, raised.message)
-    return (Refusal if raised.kind == "Refusal" else HostFailure)(raised.code, raised.message)
+    return ErrorRecord(raised.kind, raised.code, raised.message).error()
 
 
 @asynccontextmanager
@@ -245,24 +248,17 @@ async def hosted_in_child(
     hosting: Hosting, town: httpx2.AsyncClient, pinned_routines: PinnedRoutines, url: str | None
 ) -> AsyncIterator[ChildHost]:
     """With a `url`, the child calls the town itself. Without, its requests come over stdio and go on to `town`."""
-    pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        *COMMAND, stdin=pipe, stdout=pipe, limit=child.MAX_LINE, start_new_session=True
-    )
-    host = ChildHost(process, town, pinned_routines)
-    try:
-        # It needs no episode, and one that is being recorded has no cases yet, so it could not be unpacked.
-        own = [one for one in pinned_routines.routines.values() if kind_of(one.contract) != "episode"]
-        routines = msgspec.Raw(pack((routine, False) for routine in own).strip())
-        await host.start(child.Start(hosting.model_dump_json(), routines, url, version=1))
-        yield host
-    finally:
-        assert process.stdin
-        process.stdin.close()
-        with suppress(TimeoutError, ProcessLookupError):
-            if not host.idle:
-                process.terminate()
-            await asyncio.wait_for(process.wait(), GRACE_SECONDS)
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+    ours, theirs = socket.socketpair()
+    with ours, theirs, Child(COMMAND, stdin=theirs.fileno(), stdout=theirs.fileno()) as process:
+        theirs.close()
+        reader, writer = await asyncio.open_connection(sock=ours, limit=child.MAX_LINE)
+        host = ChildHost(process, (reader, writer), town, pinned_routines)
+        try:
+            # It needs no episode, and one that is being recorded has no cases yet, so it could not be unpacked.
+            own = [one for one in pinned_routines.routines.values() if kind_of(one.contract) != "episode"]
+            routines = msgspec.Raw(pack((routine, False) for routine in own).strip())
+            await host.start(child.Start(hosting.model_dump_json(), routines, url, version=1))
+            yield host
+        finally:
+            writer.transport.abort()  # an idle host ends when its input does
+            await in_thread(process.stop, host.idle)

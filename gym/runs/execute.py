@@ -1,8 +1,6 @@
 """Executing a spec. However it ends, its children are stopped, and then its ledger is sealed if the disk allows."""
 
 import asyncio
-import signal
-import threading
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -18,7 +16,7 @@ from gym.kernel.run import START_MS, Run, Watcher, check_seed
 from gym.runs.folders import new_folder
 from gym.runs.society import Society
 from gym.runs.spec import RunSpec
-from sandboxes.children import interrupt
+from sandboxes.interrupts import run_async
 from workbench.base.instants import instant_text
 from workbench.errors import HostFailure
 
@@ -121,13 +119,7 @@ def complete(work: Coroutine[Any, Any, T]) -> T:
     if _in_event_loop():
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, work).result()
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        return asyncio.run(work)
-    signal.signal(signal.SIGTERM, interrupt)
-    try:
-        return asyncio.run(work)
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    return run_async(work)
 
 
 def _in_event_loop() -> bool:

@@ -2,13 +2,12 @@
 
 import asyncio
 import socket
-import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from subprocess import PIPE
 from typing import Any
 
 import httpx2
@@ -31,11 +30,12 @@ from gym.towns import counts
 from gym.towns.events import EVENTS, NodeStarted, RequestServed
 from gym.towns.federation_node import News, Settings, TownSettings
 from gym.towns.ports import over_loopback
+from sandboxes.children import Child, python_command, temporary_folder
 from workbench.base.json_values import encode
 from workbench.database import Database
 from workbench.errors import HostFailure
 
-COMMAND = [sys.executable, "-P", "-m", "gym.towns.federation_node"]
+COMMAND = python_command("gym.towns.federation_node")
 DIRECTORY = ""  # no town has this name
 ANSWER_SECONDS = 120
 
@@ -64,7 +64,7 @@ class Federation(httpx2.AsyncBaseTransport):
         self.run = run
         self.towns = towns
         self.nodes: dict[str, Node] = {}
-        self.folder = Path(run.scope.enter_context(TemporaryDirectory(prefix="gym-federation-")))
+        self.folder = run.scope.enter_context(temporary_folder("gym-federation-"))
         self._keys: dict[str, str] = {}  # the residents' public ones
         self._wake = wake
         self._turn = asyncio.Lock()
@@ -76,19 +76,19 @@ class Federation(httpx2.AsyncBaseTransport):
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             listener.bind(("127.0.0.1", 0))
             self.nodes[name] = Node(self.folder / str(number), listener, listener.getsockname()[1])
-        with self._found(DIRECTORY).change() as change:
+        with self._create_world(DIRECTORY).change() as change:
             for name in self.towns:
                 directory.enrol(change, name, public_text(self.nodes[name].key), self.nodes[name].url)
-        await self._spawn(DIRECTORY, None)
+        self._spawn(DIRECTORY, None)
 
     async def start(self, name: str) -> None:
-        (plan, hub), world = self.towns[name], self._found(name)
+        (plan, hub), world = self.towns[name], self._create_world(name)
         with world.change() as change:
             layout.lay_out(change, plan)
         self._admit_controllers(name, self._keys)
-        self.run.scope.callback(self._close_books, world)
+        self.run.scope.callback(self._emit_closed, world)
         key, clock = self.nodes[name].key.private_bytes_raw(), str(self.folder / "clock")
-        await self._spawn(name, TownSettings(hub, key, self.nodes[DIRECTORY].url, clock))
+        self._spawn(name, TownSettings(hub, key, self.nodes[DIRECTORY].url, clock))
 
     def admit_key(self, name: str, public_key: str, place: str) -> None:
         assert self._first.world
@@ -134,7 +134,7 @@ class Federation(httpx2.AsyncBaseTransport):
 
     def counts(self) -> dict[str, Any]:
         """Counted from each node's own database, and from the requests that it answered."""
-        towns = {name: self._town_books(node) if (node := self.nodes[name]).world else None for name in self.towns}
+        towns = {name: self._town_counts(node) if (node := self.nodes[name]).world else None for name in self.towns}
         listed = self.nodes[DIRECTORY]
         assert listed.world
         with listed.world.view() as view:
@@ -144,7 +144,7 @@ class Federation(httpx2.AsyncBaseTransport):
         where |= {row["traveller"]: None for row in rows if row["status"] == "departed"}
         return {"directory": {"travels": shown, "whereabouts": where, **_traffic(listed)}, "towns": towns}
 
-    def _town_books(self, node: Node) -> dict[str, Any]:
+    def _town_counts(self, node: Node) -> dict[str, Any]:
         assert node.world
         with node.world.view() as view:
             connection, events = view.connection, tables.events.c
@@ -162,7 +162,7 @@ class Federation(httpx2.AsyncBaseTransport):
     def _first(self) -> Node:
         return self.nodes[next(iter(self.towns))]
 
-    def _found(self, name: str) -> World:
+    def _create_world(self, name: str) -> World:
         """The operator's way in to a new database."""
         node = self.nodes[name]
         database = self.run.scope.enter_context(closing(Database(node.folder / "node.db")))
@@ -175,18 +175,15 @@ class Federation(httpx2.AsyncBaseTransport):
         for event in change.events:
             self.run.emit(event)
 
-    async def _spawn(self, name: str, town: TownSettings | None) -> None:
+    def _spawn(self, name: str, town: TownSettings | None) -> None:
         node = self.nodes[name]
         (node.folder / "news").touch()
         settings = Settings(str(node.folder / "node.db"), str(node.folder / "news"), node.listener.fileno(), town)
         with node.listener:  # once the node alone holds it, the node's death is a refused connection and no hang
             node.listener.listen()
-            process = await asyncio.create_subprocess_exec(
-                *COMMAND, stdin=asyncio.subprocess.PIPE, stdout=2, pass_fds=[settings.listener], start_new_session=True
-            )
-        self.run.scope.push_async_callback(_reap, process)
-        assert process.stdin
-        process.stdin.write(encode(settings) + b"\n")
+            # It is killed at the end: its database is about to be removed, so it has nothing to close.
+            child = self.run.scope.enter_context(Child(COMMAND, stdin=PIPE, pass_fds=[settings.listener]))
+        child.write_line(encode(settings))
         self.run.emit(NodeStarted(town=name or None))
 
     def _take_news(self, node: Node) -> None:
@@ -202,7 +199,7 @@ class Federation(httpx2.AsyncBaseTransport):
             if isinstance(event, RequestServed):
                 node.served.append(event)
 
-    def _close_books(self, world: World) -> None:
+    def _emit_closed(self, world: World) -> None:
         with world.view() as view:
             self.run.emit(counts.closed(self.run, view, _stamps(view)))
 
@@ -218,9 +215,3 @@ def _traffic(node: Node) -> dict[str, Any]:
         "unsigned": sum(one.credential != "signature" for one in accepted),
         "server_errors": sum(one.status >= 500 for one in node.served),
     }
-
-
-async def _reap(process: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError):
-        process.kill()  # its database is about to be removed, so there is nothing to close
-    await process.wait()

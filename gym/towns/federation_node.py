@@ -1,9 +1,7 @@
-"""python -m gym.towns.federation_node: the engine's directory or a federated town, until its standard input ends."""
+"""python -m gym.towns.federation_node: the engine's directory or a federated town. Its settings come as input."""
 
-import os
 import socket
 import sys
-import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -47,7 +45,6 @@ class News(Struct):
 
 def main() -> None:
     settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=Settings)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     with closing(Database(settings.database)) as database, Path(settings.news).open("ab", 0) as news:
 
         def emit(event: Event) -> None:
@@ -71,11 +68,6 @@ def main() -> None:
             witnessed(app, "loopback", emit), log_level="warning", lifespan="off", timeout_keep_alive=86_400
         )
         uvicorn.Server(config).run([socket.socket(fileno=settings.listener)])
-
-
-def _end_with_parent() -> None:
-    os.read(0, 1)
-    os._exit(0)
 
 
 if __name__ == "__main__":

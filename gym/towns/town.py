@@ -25,6 +25,7 @@ from gym.towns.events import RouterStarted, RouterStartFailed, RouterStopFailed
 from gym.towns.ports import in_process, over_loopback, witnessed
 from resident.client import TownClient
 from resident.credentials import Bearer
+from sandboxes.children import temporary_folder
 from workbench.database import Database
 from workbench.errors import HostFailure
 
@@ -48,7 +49,7 @@ class Town:
 
     async def __aenter__(self) -> "Town":
         try:
-            self.folder = Path(self._scope.enter_context(TemporaryDirectory(prefix="gym-town-")))
+            self.folder = self._scope.enter_context(temporary_folder("gym-town-"))
             if self._image:
                 (self.folder / "town.db").write_bytes(self._image)
             database = self._scope.enter_context(closing(Database(self.folder / "town.db")))

@@ -1,17 +1,20 @@
 """A mind that is the operator's own Python function, plain or async."""
 
-import asyncio
 import inspect
 import pkgutil
 import runpy
+import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from resident.decisions import NoDecision, Observation, Reply, reply_from
+from sandboxes.interrupts import in_thread
 from workbench.errors import Refusal
+
+_mind_folders: set[str] = set()  # those that were added to sys.path for a mind
 
 
 class FunctionMind:
@@ -26,8 +29,8 @@ class FunctionMind:
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
         try:
-            # In a thread, so that one which blocks does not hold up the rest of its wave.
-            answer = await asyncio.to_thread(self._function, observation.model_dump() | {"seed": seed})
+            # In a thread, so that one which blocks holds up neither the other minds nor Ctrl-C.
+            answer = await in_thread(self._function, observation.model_dump() | {"seed": seed})
             answer = await answer if inspect.isawaitable(answer) else answer
         except (Exception, SystemExit) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -44,12 +47,32 @@ def _loaded(target: str) -> Callable[..., Any]:
     if name.endswith(".py"):
         raise Refusal("invalid_input", f"Name the mind's function too, as in python:{target}:decide.")
     try:
-        function: Callable[..., Any] | None = (
-            runpy.run_path(where).get(name) if where.endswith(".py") else pkgutil.resolve_name(target)
-        )
+        if where.endswith(".py"):
+            _allow_imports_from(str(Path(where).resolve().parent))
+            function = runpy.run_path(where).get(name)
+        else:
+            function = pkgutil.resolve_name(target)
     except (Exception, SystemExit) as error:
         cause = f"The mind python:{target} cannot be loaded ({type(error).__name__}: {error})."
         raise Refusal("invalid_input", f"{cause} Write python:FILE.py:FUNCTION or python:MODULE:FUNCTION.") from None
     if not callable(function):
         raise Refusal("invalid_input", f"{where or target} has no function named {name!r}. Check the name.")
-    return function
+    return cast("Callable[..., Any]", function)
+
+
+def _allow_imports_from(folder: str) -> None:
+    """Let a mind import the files beside it. They hide no installed library, but do hide another mind's files."""
+    if folder in sys.path and folder not in _mind_folders:
+        return
+    _mind_folders.add(folder)
+    others = [entry for entry in sys.path if entry in _mind_folders and entry != folder]
+    sys.path[:] = [*(entry for entry in sys.path if entry not in _mind_folders), folder, *others]
+    if not others:
+        return
+    own_names = {path.stem for path in Path(folder).iterdir()}
+    for name, module in list(sys.modules.items()):
+        package = name.partition(".")[0]
+        if package in own_names:
+            file = getattr(module, "__file__", None) or ""
+            if file.startswith(tuple(str(Path(other, package)) for other in others)):
+                del sys.modules[name]

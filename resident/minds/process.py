@@ -1,14 +1,13 @@
 """A mind in any language: a command that reads one observation as JSON, and prints one decision."""
 
-import asyncio
 import os
 import re
 import shutil
-import signal
-from contextlib import suppress
-from tempfile import TemporaryFile
+from subprocess import PIPE
 
 from resident.decisions import MAX_DECISION_KB, NoDecision, Observation, Reply, reply_from
+from sandboxes.children import Child
+from sandboxes.interrupts import in_thread
 from workbench.base.json_values import decode, encode
 from workbench.errors import HostFailure, Refusal
 
@@ -26,28 +25,21 @@ class ProcessMind:
         self._timeout_s = timeout_s
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
-        # Files, not pipes: a command that never reads, or that leaves a child behind, cannot block the host.
-        with TemporaryFile() as asked, TemporaryFile() as said:
-            asked.write(encode({"format": 1, "seed": seed} | observation.model_dump()) + b"\n")
-            asked.seek(0)
-            try:
-                process = await asyncio.create_subprocess_exec(
-                    *self._command, stdin=asked, stdout=said, start_new_session=True
-                )
-            except OSError as error:
-                message = f"The mind's command cannot be started: {error.strerror}. Check it."
-                raise HostFailure("mind_failed", message) from None
-            try:
-                if status := await asyncio.wait_for(process.wait(), self._timeout_s):
-                    raise NoDecision(f"exit_status_{status}")
-            except TimeoutError:
-                raise NoDecision("timeout") from None
-            finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                await process.wait()
-            said.seek(0)
-            return _reply_in(said.read(MAX_DECISION_KB * 1024 + 1))
+        question = encode({"format": 1, "seed": seed} | observation.model_dump()) + b"\n"
+        try:
+            child = Child(self._command, stdin=PIPE, stdout=PIPE, max_output=MAX_DECISION_KB * 1024 + 1)
+        except OSError as error:
+            message = f"The mind's command cannot be started: {error.strerror}. Check it."
+            raise HostFailure("mind_failed", message) from None
+        try:
+            done = await in_thread(child.finish, question, self._timeout_s)
+        finally:
+            child.kill()  # the call may have been cancelled
+        if done.status is None:
+            raise NoDecision("timeout")
+        if done.status:
+            raise NoDecision(f"exit_status_{done.status}")
+        return _reply_in(done.output)
 
 
 def _reply_in(output: bytes) -> Reply:

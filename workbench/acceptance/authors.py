@@ -3,16 +3,14 @@
 import os
 import re
 import shlex
-import signal
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from os.path import isfile
 from pathlib import Path
+from subprocess import PIPE
 
 from msgspec import Struct
 
+from sandboxes.children import MAX_OUTPUT, Child, temporary_folder
 from sandboxes.pool import Pool
 from workbench.acceptance.differences import explanation
 from workbench.acceptance.judge import judge
@@ -26,7 +24,6 @@ from workbench.routines.version import ENTRY, Code
 
 Author = Callable[[str], str]  # from a prompt to a reply
 SECONDS = 600
-MAX_REPLY_BYTES = 8 << 20
 FENCED = re.compile(r"^(`{3,})[\w ]*\r?\n(.*?)^\1`*\s*$", re.MULTILINE | re.DOTALL)
 TEMPLATES = Path(__file__).parents[1] / "templates"
 MAX_TRIES = 20
@@ -64,43 +61,23 @@ def command_author(command: str) -> Author:
     credentials = credentials_in(words, env)
 
     def write(prompt: str) -> str:
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            tempfile.TemporaryFile() as said,
-            tempfile.TemporaryFile() as complaints,
-        ):
+        with temporary_folder("workbench-author-") as folder:
             try:
-                process = subprocess.Popen(
-                    words,
-                    cwd=folder,
-                    env=env,
-                    stdin=subprocess.PIPE,
-                    stdout=said,
-                    stderr=complaints,
-                    start_new_session=True,
-                )
+                child = Child(words, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=folder, env=env)
             except OSError as error:
                 cause = f"The author {redacted(words[0], credentials)!r} cannot be started: {error.strerror}."
                 raise Refusal("invalid_input", f"{cause} Check the command.") from None
-            with process:
-                try:
-                    process.communicate(prompt.encode(), SECONDS)
-                except subprocess.TimeoutExpired:
-                    raise HostFailure(
-                        "author_failed", f"The author took more than {SECONDS} s. Use a quicker one."
-                    ) from None
-                finally:
-                    with suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
-            if process.returncode:
-                complaints.seek(max(complaints.seek(0, os.SEEK_END) - MAX_REPLY_BYTES, 0))
+            status, reply, errors = child.finish(prompt.encode(), SECONDS)
+            if status is None:
+                raise HostFailure("author_failed", f"The author took more than {SECONDS} s. Use a quicker one.")
+            if status:
                 # Shortened last, or the cut could leave a part of a credential.
-                cause = redacted(complaints.read().decode(errors="replace"), credentials).strip()[-1000:]
-                raise HostFailure("author_failed", f"The author ended with status {process.returncode}: {cause}")
-            said.seek(0)
-            written = Path(folder, "routine.ts")
-            with written.open("rb") if written.is_file() else said as reply:
-                return reply.read(MAX_REPLY_BYTES).decode("utf-8-sig", "replace")
+                cause = redacted(errors.decode(errors="replace"), credentials).strip()[-1000:]
+                raise HostFailure("author_failed", f"The author ended with status {status}: {cause}")
+            if (folder / ENTRY).is_file():
+                with (folder / ENTRY).open("rb") as written:
+                    reply = written.read(MAX_OUTPUT)
+            return reply.decode("utf-8-sig", "replace")
 
     return write
 

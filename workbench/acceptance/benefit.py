@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sandboxes.batch import Batch
 from sandboxes.pool import Pool
-from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.errors import reporting_lost_workers
 from workbench.routines.routine import Routine
 
 PAIRS = 11

@@ -11,9 +11,9 @@ from workbench.acceptance.differences import differences, outcome_differences
 from workbench.base.documents import MB
 from workbench.base.instants import instant_ms, instant_text, real_now_ms
 from workbench.base.json_values import encode, same
+from workbench.errors import reporting_lost_workers
 from workbench.fixtures.calls import Call
 from workbench.fixtures.matching import find_mismatch
-from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine
 from workbench.routines.task import Expected, Origin, Task
 from workbench.routines.version import FORMAT, CaseResult, Evaluation, Verdict

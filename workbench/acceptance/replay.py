@@ -12,11 +12,11 @@ from workbench.acceptance.differences import differences
 from workbench.base.instants import instant_ms
 from workbench.base.json_values import encode
 from workbench.capabilities.registry import reads_files
+from workbench.errors import reporting_lost_workers
 from workbench.fixtures.calls import Answers, Mode, problems
 from workbench.fixtures.matching import CallSketch, find_mismatch
 from workbench.fixtures.trace import Trace
 from workbench.routines.invocation import Invocation
-from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine
 from workbench.routines.run_history import INTERRUPTED, KeptRun
 from workbench.routines.version import Difference

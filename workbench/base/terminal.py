@@ -2,8 +2,8 @@
 
 import os
 import re
-import signal
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -11,13 +11,14 @@ from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 
-from sandboxes.children import interrupt
+from sandboxes.interrupts import interrupt_on_termination, interrupted
 from workbench.errors import HostFailure, Refusal, WorkbenchError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]
 ProjectFolder = Annotated[str | None, typer.Option("--project", metavar="FOLDER", help="The project to work in.")]
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
+EXIT_SECONDS = 1
 _reserved: list[TextIO] = []
 
 
@@ -38,7 +39,10 @@ def say_lines(*lines: str) -> None:
 
 
 def answer(as_json: bool, text: str, **document: object) -> int:
-    print_json(document) if as_json else say(text)
+    if as_json:
+        print_json(document)
+    else:
+        say(text)
     return 0
 
 
@@ -72,11 +76,11 @@ def print_json(document: Any, **streamed: Iterable[Any]) -> None:
         from msgspec import to_builtins
 
         text = json.dumps(to_builtins(document)).encode()
-    write(text[: -1 if streamed else None])
+    write(text[:-1] if streamed else text)
     for name, items in streamed.items():
         write(b",%b:[" % encode(name))
         for position, item in enumerate(items):
-            write(b"," * bool(position) + encode(item))
+            write(b"," + encode(item) if position else encode(item))
         write(b"]")
     write(b"}\n" if streamed else b"\n")
     out.flush()
@@ -85,9 +89,8 @@ def print_json(document: Any, **streamed: Iterable[Any]) -> None:
 def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
     """A command returns its exit status, or raises WorkbenchError."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    for ending in signal.SIGTERM, signal.SIGHUP:  # as CI, timeout and systemd stop a command
-        if signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, interrupt)
+    interrupt_on_termination()
+    interrupted.clear()
     try:
         status = app(arguments, name, standalone_mode=False)
         sys.stdout.flush()
@@ -106,6 +109,10 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
         status = 141
     except Exception as error:
         status = report(_host_failure(error))
+    if interrupted.is_set():  # an ordinary exit waits for the threads that a mind has started, and they may be blocked
+        deadline = threading.Timer(EXIT_SECONDS, os._exit, [status])
+        deadline.daemon = True
+        deadline.start()
     sys.exit(status)
 
 

@@ -14,12 +14,11 @@ from sandboxes.program import Limits, engine_identity
 from workbench.base.atomic_files import free_path, saving
 from workbench.capabilities.permissions import NOT_ACCEPTED, missing_grants, plan_run_call
 from workbench.database import database_url
-from workbench.errors import CapabilityError, HostFailure, Refusal
+from workbench.errors import CapabilityError, HostFailure, Refusal, reporting_lost_workers
 from workbench.fixtures.calls import Call
 from workbench.operations.catalog import list_routines
 from workbench.operations.registry import operation
 from workbench.routines import activation, allowances, records
-from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import load_routine
 from workbench.routines.version import Verdict
 from workbench.store.backup import copy_store

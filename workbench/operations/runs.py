@@ -17,7 +17,7 @@ from workbench.base.instants import instant_ms, real_now_ms
 from workbench.base.json_values import short
 from workbench.capabilities.live_calls import LiveCalls, Write
 from workbench.capabilities.permissions import NOT_ACCEPTED
-from workbench.errors import HostFailure, Refusal
+from workbench.errors import HostFailure, Refusal, reporting_lost_workers
 from workbench.fixtures.calls import CallError
 from workbench.fixtures.trace import Trace, encode_trace
 from workbench.operations.agent_limits import check_not_held_out
@@ -27,7 +27,6 @@ from workbench.operations.versions import evaluation_of
 from workbench.routines import activation, allowances, records, run_history
 from workbench.routines.activation import standing_of
 from workbench.routines.invocation import Invocation
-from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text, load_routine
 from workbench.routines.version import Verdict
 from workbench.workspace import Workspace

@@ -11,9 +11,8 @@ from sandboxes.pool import Pool
 from sandboxes.process import past_limit
 from workbench.base.documents import MB
 from workbench.base.json_values import NotJson, canonical, encode
-from workbench.errors import CapabilityError, Denied, Refusal
+from workbench.errors import CapabilityError, Denied, Refusal, reporting_lost_workers
 from workbench.fixtures.trace import encode_trace
-from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text
 
 MAX_TRACE_MB = 32

@@ -11,8 +11,8 @@ from sandboxes.program import Limits
 from sandboxes.schemas import Schema
 from sandboxes.validation import BadSchema
 from workbench.base.json_values import SAFE_INTEGER, canonical, decode, digest, json_path
+from workbench.errors import reporting_lost_workers
 from workbench.fixtures.calls import Call, Mode
-from workbench.routines.lost_workers import reporting_lost_workers
 
 DEFAULT_LIMITS = Limits()
 Kind = Literal["routine", "episode", "mind", "effector"]

@@ -18,10 +18,10 @@ from workbench.acceptance.audit.mutants import hurried
 from workbench.base.instants import instant_ms
 from workbench.base.json_values import canonical, decode, digest, encode
 from workbench.capabilities.registry import usual_error
+from workbench.errors import reporting_lost_workers
 from workbench.fixtures.calls import NOT_RECORDED, Answers, CallError
 from workbench.fixtures.trace import Trace
 from workbench.routines.invocation import Invocation
-from workbench.routines.lost_workers import reporting_lost_workers
 from workbench.routines.routine import Routine, input_text
 from workbench.routines.task import Case
 

@@ -16,8 +16,7 @@ from sandboxes.pool import CORES, Pool
 from sandboxes.program import Limits, Program
 from workbench.acceptance.audit.syntax import LOOPS, Edit, Syntax, method_of, text_of
 from workbench.acceptance.judge import case_jobs, judge_case, packed_cases
-from workbench.errors import HostFailure
-from workbench.routines.lost_workers import reporting_lost_workers
+from workbench.errors import HostFailure, reporting_lost_workers
 from workbench.routines.routine import Routine
 
 OPERATORS = {

@@ -4,16 +4,16 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from sandboxes import prelude
+from sandboxes.children import Child, Finished, temporary_folder
 from sandboxes.confinement import allow_only_files
 from workbench.base.json_values import digest, short
 from workbench.errors import HostFailure, Refusal
@@ -22,6 +22,7 @@ from workbench.routines.version import ENTRY
 ESBUILD = "esbuild@0.28.2"
 PACKAGES = (ESBUILD, "core-js-pure@3.51.0", "@kayahr/text-encoding@2.2.0")
 SECONDS = 20
+INSTALL_SECONDS = 600
 COMMON = [
     "--bundle",
     "--loader=ts",
@@ -88,11 +89,12 @@ def _install(folder: Path) -> None:
         staging.mkdir()
         options = ["--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--no-package-lock"]
         command = [npm, "install", "--prefix", str(staging), *options, *PACKAGES]
-        done = subprocess.run(command, cwd=staging, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-        if done.returncode or not _esbuild_in(staging):
-            message = (
-                f"npm could not install {ESBUILD}: {done.stderr.strip()[-500:]} Check that npm reaches a registry."
-            )
+        done = Child(command, stdout=DEVNULL, stderr=PIPE, cwd=staging).finish(seconds=INSTALL_SECONDS)
+        if done.status != 0 or not _esbuild_in(staging):
+            cause = done.errors.decode(errors="replace").strip()[-500:]
+            if done.status is None:
+                cause = f"it took more than {INSTALL_SECONDS} s."
+            message = f"npm could not install {ESBUILD}: {cause} Check that npm reaches a registry."
             raise HostFailure("toolchain_missing", message)
         staging.rename(folder)
 
@@ -121,8 +123,8 @@ def bundle(
 ) -> Bundle:
     """Bundle `source` as if it were the entry file in `folder`. Paths in the result are relative to `folder`."""
     binary = esbuild()
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch).resolve()
+    with temporary_folder("workbench-build-") as scratch:
+        out = scratch.resolve()
         outputs = [
             f"--outfile={out}/out.js",
             f"--metafile={out}/meta.json",
@@ -130,19 +132,17 @@ def bundle(
             "--sources-content=false",
         ]
 
-        def confined() -> subprocess.CompletedProcess[bytes]:
+        def start_confined() -> Child:
             allow_only_files([binary, *readable], writable=[out])
             command = [str(binary), *COMMON, *options, *outputs]
-            return subprocess.run(
-                command, input=source.encode(), cwd=folder, env=env or {}, capture_output=True, timeout=SECONDS
-            )
+            return Child(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=folder, env=env or {})
 
-        try:
-            with ThreadPoolExecutor(1) as thread:  # Landlock binds this thread for good, so it is thrown away
-                done = thread.submit(confined).result()
-        except subprocess.TimeoutExpired:
-            raise Refusal("too_large", f"The source took more than {SECONDS} s to compile. Simplify it.") from None
-        if done.returncode:
+        with ThreadPoolExecutor(1) as thread:  # Landlock binds this thread for good, so it is thrown away
+            child = thread.submit(start_confined).result()
+        done = child.finish(source.encode(), SECONDS)
+        if done.status is None:
+            raise Refusal("too_large", f"The source took more than {SECONDS} s to compile. Simplify it.")
+        if done.status:
             raise _failure(done)
         meta, source_map = (json.loads((out / name).read_bytes()) for name in ("meta.json", "out.js.map"))
         javascript = (out / "out.js").read_text("utf-8")
@@ -156,8 +156,8 @@ def _absolute(out: Path, url: str) -> str:
     return os.path.normpath(out / unquote(url))
 
 
-def _failure(done: subprocess.CompletedProcess[bytes]) -> Exception:
-    said = done.stderr.decode(errors="replace")
+def _failure(done: Finished) -> Exception:
+    said = done.errors.decode(errors="replace")
     problems = [
         Problem(found["text"], found["file"], int(found["line"] or 0), int(found["column"] or 0) + 1)
         for found in PROBLEM.finditer(said)
@@ -166,7 +166,7 @@ def _failure(done: subprocess.CompletedProcess[bytes]) -> Exception:
         return BundleFailed(problems)
     if "stack exceeds" in said:
         return Refusal("too_large", "The source is nested too deeply to compile. Flatten it.")
-    return HostFailure("toolchain_failed", f"esbuild ended with status {done.returncode}: {said[:500]} Try again.")
+    return HostFailure("toolchain_failed", f"esbuild ended with status {done.status}: {said[:500]} Try again.")
 
 
 def web_globals_for(javascript: str) -> str:

@@ -1,0 +1,73 @@
+"""A small process that cleans up after its owner, even one that was killed. sandboxes.children starts it as a script.
+
+Most owners clean up by themselves, so it imports almost nothing until it has work to do.
+"""
+
+import os
+import sys
+import time
+
+COMMAND_SECONDS = 120
+
+
+def guard(pipe: int) -> None:
+    """Each line is + or -, and a task as JSON. The pipe ends when the owner does, and then the tasks left are done."""
+    tasks: dict[bytes, None] = {}
+    for line in os.fdopen(pipe, "rb"):
+        if line.startswith(b"-"):
+            tasks.pop(line[1:], None)
+        elif line.endswith(b"\n"):
+            tasks[line[1:]] = None
+    if tasks:
+        _clean_up(list(tasks))
+
+
+def _clean_up(lines: list[bytes]) -> None:
+    import json
+    import shutil
+    import signal
+    import subprocess
+    from contextlib import suppress
+
+    tasks = [json.loads(line) for line in lines]
+    for group in (subject for kind, subject in tasks if kind == "kill"):
+        with suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    folders = [subject for kind, subject in tasks if kind == "remove"]
+    for pause in 0, 0.1, 1:  # a child's own children die a moment later, and may write until then
+        time.sleep(pause if any(map(os.path.exists, folders)) else 0)
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+    for command in (subject for kind, subject in reversed(tasks) if kind == "run"):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(command, timeout=COMMAND_SECONDS)
+
+
+def wrap(owner: int, command: list[str]) -> None:
+    """Run `command`. When it ends, or the owner does, kill this process group."""
+    import signal
+    import subprocess
+    import threading
+
+    def kill_group() -> None:
+        os.killpg(os.getpid(), signal.SIGKILL)
+
+    def follow_owner() -> None:
+        while os.getppid() == owner:
+            time.sleep(0.5)
+        kill_group()
+
+    signal.signal(signal.SIGTERM, lambda *_: None)  # the command gets it too, and may need time to end
+    threading.Thread(target=follow_owner, daemon=True).start()
+    try:
+        subprocess.run(command)
+    except OSError as error:
+        sys.exit(str(error))
+    kill_group()
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "guard":
+        guard(int(sys.argv[2]))
+    else:
+        wrap(int(sys.argv[2]), sys.argv[3:])
