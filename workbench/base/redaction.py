@@ -1,15 +1,23 @@
-"""Credentials that an operator wrote into a command line, a setting or a URL, and keeping them out of what we show.
+"""The names that suggest a secret, and hiding the credentials that an operator wrote into a command, setting or URL.
 
-Nothing marks them as secret, so they are recognised by their names and their forms.
+Nothing marks those as secret, so they are recognised by their names and their forms.
 """
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
 MARK = "[secret]"
 MIN_LENGTH = 4  # a shorter value could not be hidden without changing ordinary text
-_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|key|auth|authorization|credentials?|cookie|bearer)"
+# How the names of secrets end.
+_ALWAYS = "password|passwd|passphrase|authorization"
+_USUALLY = "token|secret|jwt|auth|bearer|cookie|credentials?|(?:api|access|private|secret|session)_?key"
+_SOMETIMES = "key|sid|session|access|refresh|[a-z]*sess(?:ion)?_?id"  # only as whole words
+# Such a token only says where a listing goes on.
+_PAGE_TOKEN = "(?:next|prev|previous|page|paging|pagination|continue|continuation|cursor|sync)+_?token"
+_NAME = f"(?:{_ALWAYS}|{_USUALLY}|key)"
 _SECRET_NAME = re.compile(rf"[\w-]*{_NAME}", re.IGNORECASE)
 _IN_TEXT = [
     re.compile(r"://[^/\s:@]*:([^/\s]+)@"),  # a URL's password
@@ -20,6 +28,29 @@ _IN_TEXT = [
 _URL_PATH = re.compile(r"://[^/\s]*(/[^\s?#]*)")
 # Webhooks and hosted tool servers take their key as a part of the path.
 _KEY_IN_PATH = re.compile(r"(?=.*\d|.*[A-Z].*[A-Z])(?=.*[A-Za-z]).{20,}")
+
+
+class Secrecy(Enum):
+    """How often a field with a certain name holds a secret."""
+
+    ALWAYS = auto()
+    USUALLY = auto()
+    SOMETIMES = auto()
+
+
+@lru_cache(maxsize=1024)
+def secrecy_of(name: str) -> Secrecy | None:
+    """`accessToken`, `access_token` and `X-Access-Token` count alike."""
+    words = "_".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name[-100:])).lower()
+    if re.search(f"(?:{_ALWAYS})$", words.replace("_", "")):
+        return Secrecy.ALWAYS
+    if re.search(f"(?:^|_){_PAGE_TOKEN}$", words):
+        return None
+    if re.search(f"(?:{_USUALLY})$", words):
+        return Secrecy.USUALLY
+    if re.search(f"(?:^|_)(?:{_SOMETIMES})$", words):
+        return Secrecy.SOMETIMES
+    return None
 
 
 def credentials_in(words: Sequence[str] = (), settings: Mapping[str, str] | None = None) -> set[str]:

@@ -3,8 +3,10 @@
 Each is replaced with the same made-up value wherever it occurs, so a routine that only passes it on still matches.
 """
 
+import html
 import re
 from base64 import b64decode, b64encode
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -12,18 +14,20 @@ from urllib.parse import unquote
 
 import msgspec
 
+from workbench.base.redaction import Secrecy, secrecy_of
 from workbench.capabilities.registry import reads_files
-from workbench.capabilities.secrets import _however_escaped
+from workbench.capabilities.secrets import however_escaped
 from workbench.fixtures.trace import Trace
 
 MIN_LENGTH = 6  # a shorter value could not be replaced without changing ordinary data
 MAX_LENGTH = 16_384  # more than servers take in a header
-# Names are compared in lower case, with only their letters.
-ALWAYS_SECRET = re.compile(r"(password|passwd|passphrase|authorization)$")
-OFTEN_SECRET = re.compile(r"(token|secret|jwt|auth|cookie|session|sessionid|(api|access|private|secret|session)key)$")
-POSITION = re.compile(r"page|next|continu|cursor|sync")  # such a token only says where a listing goes on
-IN_TEXT = re.compile(r"""(?<![\w-])([\w-]{3,40})(?:"\s*:\s*"|=)([^"&;\s]+)""")  # JSON, a form, a query or cookies
-JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.([\w-]+)")
+IN_TEXT = re.compile(r"""(?<![\w-])([\w-]{3,40})(?:"\s*:\s*"|=(?!'))([^"&;\s]+)""")  # JSON, a form, a query or cookies
+XML_ATTRIBUTE = re.compile(r"""\s([\w:.-]{3,60})=["']([^"'<>\s]+)["']""")
+XML_ELEMENT = re.compile(r"<([\w:.-]{3,60})(?:\s[^<>]*)?>\s*(?:<value>\s*)?(?:<!\[CDATA\[)?([^<\]\s]+)\s*[<\]]")
+JWT = re.compile(r"(?<![\w-])eyJ[\w-]+\.[\w-]+\.([\w-]{6,})")
+UUID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
+NOT_RANDOM = re.compile(r"\s|://|@|\.[a-z]{2,4}$")  # prose, an address or a file's name
+DATA_FIELDS = {"input", "result", "error", "output", "message", "reason", "context"}
 
 
 class Masked(NamedTuple):
@@ -32,76 +36,175 @@ class Masked(NamedTuple):
     fields: list[str]  # the names under which credentials were found
 
 
+class Candidate(NamedTuple):
+    value: str
+    field: str
+    is_certain: bool
+
+
 def mask_credentials(trace: Trace, expected: Mapping[str, Any] | None = None) -> Masked:
     """`expected` is a corrected outcome, which may quote a credential too."""
     document = msgspec.to_builtins(trace)
-    exchanges = [call for call in document["calls"] if not reads_files(call["name"])]
-    found = {secret: name for name, text in _texts(exchanges) for name, secret in _credentials(name, text)}
+    found = _credentials_of(document)
     if not found:
         return Masked(trace, expected, [])
-    # A value that did not come from outside is in the source, which would go on sending the real one.
-    answers = [[call.get("result"), call.get("error")] for call in document["calls"]]
-    given = "\n".join(text for _, text in _texts([trace.input, answers]))
-    secrets = [secret for secret in found if re.search(_however_escaped(secret), given)]
-    stand_ins = {secret: f"fake{number}".ljust(len(secret), "x") for number, secret in enumerate(secrets, 1)}
-    patterns = [(re.compile(_however_escaped(one)), stand_ins[one]) for one in sorted(secrets, key=len, reverse=True)]
-
-    def mask(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {key: mask(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [mask(item) for item in value]
-        if not isinstance(value, str):
-            return value
-        if login := _basic_login(value):
-            return value if mask(login) == login else f"{value[:6]}{b64encode(mask(login).encode('latin-1')).decode()}"
-        for pattern, stand_in in patterns:
-            value = pattern.sub(stand_in, value)
-        return value
-
+    masker = _Masker(list(found))
     # Only the data: the name of a call and the status of an outcome stay.
     for part in document, document["outcome"], *document["calls"]:
-        for field in part.keys() & {"input", "result", "error", "output", "message", "reason", "context"}:
-            part[field] = mask(part[field])
-    return Masked(msgspec.convert(document, Trace), mask(expected), sorted({found[secret] for secret in secrets}))
+        for field in part.keys() & DATA_FIELDS:
+            part[field] = masker.mask(part[field])
+    return Masked(msgspec.convert(document, Trace), masker.mask(expected), sorted(set(found.values())))
 
 
-def _texts(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    """Each text in a JSON value, with the name of its field."""
+def _credentials_of(trace: dict[str, Any]) -> dict[str, str]:
+    """Each credential, with the name of the field that gave it away."""
+    exchanges = [call for call in trace["calls"] if not reads_files(call["name"])]
+    sent = _all_text([call["input"] for call in exchanges])
+    found = {}
+    for call in exchanges:
+        for side in "input", "result", "error":
+            candidates = dict.fromkeys(_candidates(call.get(side)))
+            is_login = side == "result" and any(one.is_certain for one in candidates)
+            counts = Counter(one.field for one in candidates)  # a listing repeats a field, and a login does not
+            for value, field, is_certain in candidates:
+                if is_certain or (is_login and counts[field] == 1) or _occurs(value, sent):
+                    found[value] = field
+    if not found:
+        return {}
+    # A value that did not come from outside is in the source, which would go on sending the real one.
+    given = _all_text([trace["input"], [[call.get("result"), call.get("error")] for call in trace["calls"]]])
+    return {value: field for value, field in found.items() if _occurs(value, given)}
+
+
+def _occurs(value: str, text: str) -> bool:
+    return _plain_part(value) in text and re.search(however_escaped(value), text) is not None
+
+
+def _plain_part(value: str) -> str:
+    """The longest part that no escaping changes. Looking for it first is much faster than a pattern."""
+    return max(re.split(r"[^A-Za-z0-9]", value), key=len)
+
+
+def _all_text(value: Any) -> str:
+    return "\n".join(text for _, text in _texts(value))
+
+
+def _texts(value: Any, path: tuple[str, ...] = ("", "")) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each text in a JSON value, keys included, with the names of its field's parent and of its field."""
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _texts(item, key)
+            yield ("", ""), key
+            yield from _texts(item, (path[-1], key))
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _texts(item, name)
+            yield from _texts(item, path)
     elif isinstance(value, str):
-        yield name, value
+        yield path, value
 
 
-def _credentials(field: str, text: str) -> Iterator[tuple[str, str]]:
-    """The credentials that a field's text is or holds, each with the name that gave it away."""
+def _candidates(document: Any) -> Iterator[Candidate]:
+    for (parent, field), text in _texts(document):
+        if len(text) < MIN_LENGTH:
+            continue
+        if field.lower() == "value":
+            field = parent
+        for name, value in _named_values(field, text):
+            if JWT.search(value):
+                # Without its signature a JWT opens nothing, and the routine can still read its claims.
+                yield from (Candidate(signature, name or "JWT", True) for signature in JWT.findall(value))
+            elif MIN_LENGTH <= len(value) <= MAX_LENGTH and (candidate := _judged(parent, name, value)):
+                yield candidate
+        if text[0] in "{[":
+            with suppress(ValueError, RecursionError):
+                yield from _candidates(msgspec.json.decode(text))
+
+
+def _named_values(field: str, text: str) -> Iterator[tuple[str, str]]:
+    """The values that a field's text is or holds, each with its name."""
     if field.lower() == "cookie":
-        named = [(field, cookie.partition("=")[2].strip()) for cookie in text.split(";")]
+        for cookie in text.split(";"):
+            yield field, cookie.split("=", 1)[-1].strip()
     elif field.lower().endswith("authorization"):
         user, _, password = (_basic_login(text) or "").partition(":")
-        named = [(field, password or user or text.rpartition(" ")[2])]  # many services take a key as the user's name
+        yield field, password or user or text.rpartition(" ")[2]  # many services take a key as the user's name
     else:
-        named = [(field, text.removeprefix("Bearer "))]
-    named += [(name, unquote(value).replace("\\/", "/")) for name, value in IN_TEXT.findall(text)]
-    for name, value in named:
-        if _is_credential(re.sub(r"[^a-z]", "", name.lower()), value):
-            # Without its signature a JWT opens nothing, and the routine can still read its claims.
-            signed = JWT.fullmatch(value)
-            yield name, signed[1] if signed and len(signed[1]) >= MIN_LENGTH else value
+        yield field, text.removeprefix("Bearer ")
+    for name, value in IN_TEXT.findall(text):
+        yield name, unquote(value).replace("\\/", "/")
+    for name, value in XML_ELEMENT.findall(text) + XML_ATTRIBUTE.findall(text):
+        yield name, html.unescape(value)
 
 
-def _is_credential(name: str, value: str) -> bool:
-    if not MIN_LENGTH <= len(value) <= MAX_LENGTH:
-        return False
-    if ALWAYS_SECRET.search(name):
-        return True
+def _judged(parent: str, name: str, value: str) -> Candidate | None:
+    secrecy = secrecy_of(name)
     is_prose = " " in value.strip() or (value.isalpha() and len(value) < 16)
-    return bool(OFTEN_SECRET.search(name)) and not POSITION.search(name) and not is_prose
+    if secrecy is Secrecy.ALWAYS or (secrecy is Secrecy.USUALLY and not is_prose):
+        return Candidate(value, name, True)
+    if secrecy_of(parent.removesuffix("s")) is Secrecy.USUALLY and _looks_random(value):  # as in tokens: {read: ...}
+        return Candidate(value, parent, True)
+    if secrecy is Secrecy.SOMETIMES and _looks_random(value):
+        return Candidate(value, name, False)
+    return None
+
+
+def _looks_random(value: str) -> bool:
+    if len(value) < 12 or NOT_RANDOM.search(value):
+        return False
+    runs = re.findall(r"[A-Za-z\d]{8,}", value)
+    return bool(UUID.fullmatch(value)) or any(len(run) >= 20 or not (run.isalpha() or run.isdigit()) for run in runs)
+
+
+def _made_up(secret: str, number: int) -> str:
+    """A value of the same length and form, which tells nothing else about the secret."""
+    if UUID.fullmatch(secret):
+        return f"00000000-0000-{secret[14]}000-8000-{number:012}"
+    if secret.isdigit():
+        return str(number).rjust(len(secret) - 1, "0").rjust(len(secret), "9")
+    if re.fullmatch(r"[\da-f]+|[\dA-F]+", secret):
+        return str(number).rjust(len(secret), "F" if secret.isupper() else "f")
+    label = f"fake{number}x"
+    if len(re.sub(r"[-_.]", "", secret)) < len(label):
+        return label.ljust(len(secret), "x")
+    # No escaping changes these three separators, so they can stay in their places.
+    letters = iter(label)
+    return "".join(symbol if symbol in "-_." else next(letters, "x") for symbol in secret)
+
+
+class _Masker:
+    def __init__(self, secrets: list[str]) -> None:
+        self._made_up = {secret: _made_up(secret, number) for number, secret in enumerate(secrets, 1)}
+        self._plain_parts = [(secret, _plain_part(secret)) for secret in secrets]
+
+    def mask(self, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {self._mask_key(key): self.mask(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.mask(item) for item in value]
+        if not isinstance(value, str) or len(value) < MIN_LENGTH:
+            return value
+        if login := _basic_login(value):
+            masked = self.mask(login)
+            return value if masked == login else value[:6] + b64encode(masked.encode("latin-1")).decode()
+        return self._mask_text(value)
+
+    def _mask_text(self, text: str) -> str:
+        """Of two credentials that overlap, the first is replaced, or else the longer."""
+        places = [
+            (found.start(), found.end(), secret)
+            for secret, plain_part in self._plain_parts
+            if plain_part in text
+            for found in re.finditer(however_escaped(secret), text)
+        ]
+        parts, done = [], 0
+        for start, end, secret in sorted(places, key=lambda place: (place[0], -place[1])):
+            if start >= done:
+                parts += [text[done:start], self._made_up[secret]]
+                done = end
+        return "".join([*parts, text[done:]])
+
+    def _mask_key(self, key: str) -> str:
+        """A short word is a field's name in the source, even where a password happens to be the same word."""
+        return key if re.fullmatch(r"[A-Za-z_]{1,15}", key) else str(self.mask(key))
 
 
 def _basic_login(header: str) -> str | None:

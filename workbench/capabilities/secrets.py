@@ -22,7 +22,7 @@ class Secrets:
                 )
         forms = {form for value in self.values.values() for form in _forms(value)}
         longest_first = sorted(forms, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_however_escaped, longest_first)).encode()) if forms else None
+        self._pattern = re.compile("|".join(map(however_escaped, longest_first)).encode()) if forms else None
 
     def scrub_bytes(self, data: bytes) -> bytes:
         return self._pattern.sub(MARK.encode(), data) if self._pattern else data
@@ -73,7 +73,7 @@ def _forms(value: str) -> Iterator[str]:
                 yield from (inner, inner.replace("+", "-").replace("/", "_"))
 
 
-def _however_escaped(text: str) -> str:
+def however_escaped(text: str) -> str:
     """A pattern for `text` as it is, or escaped for a URL, JSON or HTML."""
 
     def character(symbol: str) -> str:
