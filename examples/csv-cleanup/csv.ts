@@ -14,11 +14,17 @@ export function parse(text: string, separator: string): string[][] | number {
   return rows;
 }
 
-/** The first row that is not blank, and the possible separators that stand in it outside quotes. */
-export function firstRow(text: string): { line: string; separators: string[] } {
-  const line = /(?:"[^"]*"|[^\r\n])*/.exec(text.replace(/^(?:[ ,;|\t"]*[\r\n])*/, ""))![0].trim();
-  const unquoted = line.replace(/"[^"]*"/g, "");
-  return { line, separators: [",", ";", "\t", "|"].filter((one) => unquoted.includes(one)) };
+// A quote opens a cell only at the cell's start. Elsewhere it is text, such as an inch mark.
+const QUOTED = /"(?<=(?:^|[,;\t|\r\n]) *")[^"]*(?:""[^"]*)*"/g;
+const ROW = new RegExp(`(?:[^"\\r\\n]+|${QUOTED.source}|")+`, "g");
+
+/** The first 100 rows that are not blank, each with the possible separators that stand in it outside quotes. */
+export function firstRows(text: string): { line: string; separators: string[] }[] {
+  const lines = text.matchAll(ROW).map(([line]) => line).filter((line) => /[^ ,;|\t"]/.test(line));
+  return lines.take(100).toArray().map((line) => {
+    const unquoted = line.replace(QUOTED, "");
+    return { line: line.trim(), separators: [",", ";", "\t", "|"].filter((one) => unquoted.includes(one)) };
+  });
 }
 
 export function format(rows: string[][]): string {

@@ -1,4 +1,4 @@
-import { firstRow, format, parse } from "./csv";
+import { firstRows, format, parse } from "./csv";
 
 type Input = { path: string; separator?: string; encoding?: string };
 
@@ -10,10 +10,18 @@ export default async function ({ path, separator, encoding }: Input, host: Host)
   const table = stated ? text.replace(/.*/, "") : text;
   const given = stated?.[1] ?? separator;
   // A comma proves nothing beside another separator: in "item;price, net" it is part of a cell, as it is in "1,50".
-  const { line, separators } = firstRow(table);
+  const sample = firstRows(table);
+  const { line, separators } = sample[0] ?? { line: "", separators: [] };
   const doubtful = given ? separators.length > 0 && !separators.includes(given) : separators.some((one) => one !== ",");
   if (doubtful) {
-    return host.needsAgent(`The header has ${JSON.stringify(separators)}. Give the file's \`separator\`.`, { header: line });
+    const advice = "Give the file's `separator`. If the first row is a title, remove it.";
+    return host.needsAgent(`The header has ${JSON.stringify(separators)}. ${advice}`, { header: line });
+  }
+  // The first row may be a title, so the rows below it count too.
+  const others = sample.filter((row) => row.separators.some((one) => one !== ","));
+  if (!given && others.length >= Math.max(2, sample.length / 2)) {
+    const advice = "Give the file's `separator`, and remove any title above the header.";
+    return host.needsAgent(`Many rows have ${JSON.stringify(others[0].separators)}. ${advice}`, { row: others[0].line });
   }
   const parsed = parse(table, given ?? ",");
   if (typeof parsed === "number") return host.fail("bad_quote", `A quote on line ${parsed} is not closed.`);

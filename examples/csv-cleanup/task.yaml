@@ -5,7 +5,7 @@ contract:
     type: object
     properties:
       path: {type: string}
-      separator: {enum: [",", ";", "\t", "|"], description: Needed unless the header has only commas.}
+      separator: {enum: [",", ";", "\t", "|"], description: Needed unless commas are plainly the separator.}
       encoding: {type: string, default: utf-8}
     required: [path]
     additionalProperties: false
@@ -37,6 +37,18 @@ cases:
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "\nitem;price, net\nnail;1,50\n"}}]
     expected: {status: needs_agent, context: {header: "item;price, net"}}
+  - name: nor does a comma in a title
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "Report, March\nitem;price, net\nnail;1,50\n"}}]
+    expected: {status: needs_agent, context: {row: "item;price, net"}}
+  - name: nor do inch marks
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "5\" pipe;price, net;6\" pipe\na;1,50;c\n"}}]
+    expected: {status: needs_agent, context: {header: "5\" pipe;price, net;6\" pipe"}}
+  - name: a semicolon in a few cells is text
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "a,b\n1,x;y\n2,y;z\n3,x\n4,y\n"}}]
+    expected: {output: {csv: "a,b\n1,x;y\n2,y;z\n3,x\n4,y\n", rows: 4, duplicates: 0}}
   - name: decimal commas stay whole once the separator is given
     input: {path: a.csv, separator: ";"}
     calls: [{name: files.read, input: *file, result: {text: "item;price, net\nnail;1,50\n"}}]
