@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from sandboxes.program import engine_identity
-from tests.builders import case, folder, refused, submitted, task
+from tests.builders import case, evaluated, folder, refused, submitted, task
 from workbench import Workbench
+from workbench.routines.compiler.build import FIRST_ENGINE
 
 
 def test_a_version_does_not_depend_on_where_or_how_it_was_saved(bench, project, tmp_path):
@@ -147,6 +148,65 @@ def test_without_npm_stored_routines_run_and_submit_says_what_to_install(bench, 
 def test_functions_and_classes_keep_their_names(bench, source, name):
     package = "class Shape { static make = () => new Shape() }; export const make = Shape.make"
     pushed = bench.push(folder(source, task(case(output=name)), **{"node_modules/shapes/index.js": package}))
+    assert pushed.passed, pushed.cases
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "const a = [B]; const B = 1;",
+        "const a = twice(); export const B = 1; function twice() { return B * 2 }",
+        "const f = () => B; const g = { f }; const a = g.f(); const B = 1;",
+        "const a = [1].map(() => B); let B;",
+        "const a = typeof B; class B {}",
+        "const a = typeof B; export abstract class B {}",
+        "class A { static b = [B] }; const a = A.b; const B = 1;",
+        "class A { b = B }; const a = new A(); const B = 1;",
+        "const { a = B } = {} as any; const [B] = [1];",
+        "const a = { B }, B = 1;",
+        "const B: any = [B]; const a = B;",
+        "let f: any; f = () => B; const a = f(); const B = 1;",
+        "const a = ['\U0001f600', B]; const B = 1;",
+    ],
+)
+def test_a_constant_or_class_that_is_read_too_early_throws(bench, lines):
+    [result] = evaluated(bench, f"export default () => a ?? null\n{lines}")
+    assert "Cannot access 'B' before initialization" in result.outcome.message
+    assert result.outcome.place.startswith("routine.ts:2:")
+
+
+def test_so_does_one_in_a_cycle_of_imports(bench):
+    files = {
+        "a.ts": "import { copy } from './b'; export const B = 1; export const a = copy",
+        "b.ts": "import { B } from './a'; export const copy = [B]",
+    }
+    [result] = bench.push(folder("import { a } from './a'; export default () => a", **files)).cases
+    assert "before initialization" in result.outcome.message
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "const f = () => B; const g = { f, h() { return B } }; const n = Math.abs(-1); const B = 1;",
+        "class f { b = B; static make() { return B } }; const B = 1;",
+        "const early = [B]; var B = 1; const f = () => early;",
+        "enum B { one }; const f = B[0];",
+        "const { f, b: [B = 2], ...rest } = JSON.parse('{\"b\": []}');",
+        "const f = (n) => n && f(n - 1); const B = f(2);",
+        "import * as f from './lib'; const B = Object.keys(f);",
+    ],
+)
+def test_a_source_that_cannot_read_too_early_keeps_its_released_javascript(bench, lines):
+    source = f"{lines}\nexport default () => void [f, B].join(typeof g) ?? null"
+    pushed = bench.push(folder(source, **{"lib.ts": "export const one = 1"}))
+    assert pushed.passed, pushed.cases
+    assert bench.admit("probe").version.code.engine == FIRST_ENGINE
+
+
+def test_only_commonjs_has_require(bench):
+    source = "import old from './old.cjs'; export default () => [typeof require, old, 'typeof __require']"
+    document = task(case(output=["undefined", "function", "typeof __require"]))
+    pushed = bench.push(folder(source, document, **{"old.cjs": "module.exports = typeof require"}))
     assert pushed.passed, pushed.cases
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import tree_sitter_javascript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from workbench.routines.compiler.source_map import SourceMap
+from workbench.routines.compiler.top_level import parse
 from workbench.routines.version import Code
 
 ENDINGS = {"notApplicable": 0, "needsAgent": 0, "fail": 1}  # and which argument is prose
@@ -25,7 +25,7 @@ class Syntax:
         self.text = code.javascript.encode()
         self._code = code
         self._map = SourceMap(code)
-        self._root = Parser(Language(tree_sitter_javascript.language())).parse(self.text).root_node
+        self._root = parse(self.text)
 
     def own_nodes(self, skip_prose: bool = True) -> Iterator[Node]:
         """In source order. Prose is what no case has to pin down: logs, and the words of endings and errors."""

@@ -8,6 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from workbench.base.documents import check_size, read_text, unix_lines
 from workbench.errors import Refusal
 from workbench.routines.compiler import esbuild
@@ -99,7 +101,15 @@ def _compile(task: Task, source: str, reach: Reach, keep_names: bool = False) ->
     javascript = _as_function_body(_renamed(bundle.javascript, names))
     source_map = _source_map(bundle, reach, names, sources.keys() - {ENTRY})
     engine = SECOND_ENGINE if keep_names or CHANGED_BY_SECOND_ENGINE.search(own_text) else FIRST_ENGINE
-    return Version.of(Code(FORMAT, task.id, sources, javascript, source_map, web_globals_for(javascript), engine))
+    code = Code(FORMAT, task.id, sources, javascript, source_map, web_globals_for(javascript), engine)
+    return Version.of(_with_module_rules(code))
+
+
+def _with_module_rules(code: Code) -> Code:
+    from workbench.routines.compiler.top_level import as_in_node  # a run needs no parser
+
+    javascript = as_in_node(code)
+    return code if javascript == code.javascript else replace(code, javascript=javascript, engine=SECOND_ENGINE)
 
 
 def _may_read_changed_name(own_text: str, bundle: esbuild.Bundle) -> bool:

@@ -33,6 +33,14 @@ class SourceMap:
         _, file, line, column = segments[max(bisect_right(segments, column, key=lambda segment: segment[0]) - 1, 0)]
         return self._code.source_map["sources"][file], line + 1, column + 1
 
+    def source_at(self, line: int, column: int) -> str:
+        """The rest of the source's line, from what became that place in the JavaScript. Empty if it is not its own."""
+        if not (origin := self.origin(line, column)):
+            return ""
+        file, line, column = origin
+        text = re.split("[\n\u2028\u2029]", self._code.sources[file])[line - 1]
+        return text.encode("utf-16-le")[2 * (column - 1) :].decode("utf-16-le", "replace")  # columns count in UTF-16
+
     def has_own(self, first_line: int, last_line: int) -> bool:
         return any(line in self._own_lines for line in range(first_line, last_line + 1))
 
