@@ -274,6 +274,8 @@ TABLES = {
     "switch": f"switch (key) {{ {each('case {key}: return {answer};')} }} return null",
     "conditions": f"{each('if (name === {name} && age === {age}) return {answer};')} return null",
     "pairs": f"return [{each('[{{ age: {age}, name: {name} }}, {answer}],')}].find(([i]) => i.name === name)?.[1]",
+    "parallel arrays": f"const K = [{each('{key},')}], V = [{each('{answer},')}]; return V[K.indexOf(key)]",
+    "columns": f"const T = [[{each('{key},')}], [{each('{answer},')}]]; return T[1][T[0].indexOf(key)]",
     "JSON text": f"return JSON.parse({json.dumps('{' + each('{key}: {answer},')[:-1] + '}')})[key]",
 }
 
@@ -304,6 +306,10 @@ def test_a_list_of_the_inputs_without_their_outputs_is_seen(bench):
             """(n) => [[10, 'X'], [9, 'IX'], [5, 'V'], [4, 'IV'], [1, 'I']].map(([worth, sign]) => {
                 const times = Math.floor(n / worth); n %= worth; return sign.repeat(times) }).join('')""",
             {4: "IV", 9: "IX", 14: "XIV", 28: "XXVIII"},
+        ),
+        (
+            "(n) => { const from = [100, 50, 10], off = [20, 10, 5]; return n - off[from.findIndex((x) => n >= x)] }",
+            {100: 80, 50: 40, 10: 5, 70: 60},
         ),
     ],
 )

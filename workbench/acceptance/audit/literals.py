@@ -154,6 +154,25 @@ def _entries(syntax: Syntax) -> Iterator[Entry]:
             yield Entry(node, words_in(label, label), words_in(node, node))
         elif (condition := field("condition")) and (consequence := field("consequence")):
             yield Entry(node, words_in(condition, condition), words_in(condition, consequence))
+    for elements in _parallel_elements(nodes):
+        words = Counter(word for element in elements for word in words_in(element, element).elements())
+        yield Entry(elements[0], words, words)
+
+
+def _parallel_elements(nodes: list[Node]) -> Iterator[tuple[Node, ...]]:
+    """The elements at each position of arrays that are equally long, as in `values[keys.indexOf(key)]`."""
+    by_length: dict[int, list[list[Node]]] = {}
+    for node in nodes:
+        if node.type != "array":
+            continue
+        elements = [child for child in node.named_children if child.type != "comment"]
+        outer = node.parent or node
+        is_row = outer.type == "array" and outer.named_child_count >= len(elements)
+        if not is_row:
+            by_length.setdefault(len(elements), []).append(elements)
+    for arrays in by_length.values():
+        if len(arrays) > 1:
+            yield from zip(*arrays, strict=True)
 
 
 def _is_literal(node: Node) -> bool:
