@@ -77,7 +77,7 @@ def _maybe_read_early(statements: list[Node]) -> set[Node]:
             definitions.setdefault(namespace[1], []).append(statement)
         else:
             steps.append((statement, []))
-    early = set()
+    early: set[Node] = set()
     for evaluated, names in steps:
         if evaluated:
             early.update(waiting[name] for name in _names_read(evaluated, definitions) if name in waiting)
