@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,9 @@ ERROR_CODES = {
 }
 
 
+_joined = lru_cache(maxsize=64)(Path)  # every call needs its folder, and a Path is slow to make
+
+
 class FilesGrant(Grant, tag="files", kw_only=True):
     folder: str  # relative to the project's folder, where it is inside that
     write: bool
@@ -51,10 +55,13 @@ class FilesGrant(Grant, tag="files", kw_only=True):
     def right(self) -> str:
         return f"read and write {self.folder}" if self.write else f"read {self.folder}"
 
+    def path(self, space: "Workspace") -> Path:
+        return _joined(space.project.folder, self.folder)
+
     def refusal(self, space: "Workspace", right: str, secrets: Secrets) -> str | None:
         if right != "read" and not self.write:
             return "is for reading only"
-        if not Path(space.project.folder, self.folder).is_dir():
+        if not self.path(space).is_dir():
             return "names a folder that is gone"
         return None
 
@@ -128,7 +135,7 @@ def need(name: str, request: Place) -> Need:
 
 def plan(call: LiveCall) -> Plan:
     request: Place = call.input
-    path = _path_inside(Path(call.space.project.folder, call.grant.folder), request)
+    path = _path_inside(call.grant.path(call.space), request)
 
     def carry_out() -> Any:
         try:
