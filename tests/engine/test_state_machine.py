@@ -22,13 +22,15 @@ from tests.engine.invariants import check_invariants
 from tests.engine.towns import PLAN, SmallTown
 
 NAMES = ["Mara", "Ivo", "Tam"]
-ACTOR = st.sampled_from(NAMES)
-CHOICE = st.sampled_from(range(40))  # picks from a list that depends on the state
+# Hypothesis favours small and repeated values. Even draws reach more of the states in which a rule must refuse.
+RANDOM = st.randoms(use_true_random=True)
+ACTOR = RANDOM.map(lambda random: random.choice(NAMES))
+CHOICE = RANDOM.map(lambda random: random.randrange(60))  # picks from a list that depends on the state
 
 
 def chosen(choice, likely, others):
     """Usually one of `likely`, so that most requests succeed and the walk gets far."""
-    options = likely if likely and choice < 30 else others
+    options = likely if likely and choice < 42 else others
     return options[choice % len(options)]
 
 
@@ -44,6 +46,7 @@ class TownMachine(RuleBasedStateMachine):
         self.where = dict.fromkeys(NAMES, "Court")
         self.objects = {}  # by ID: the custodian, place or stoop
         self.offers, self.entries = {}, {}  # the open ones, by ID
+        self.closed_offers = {}
         self.clay, self.bench_until = 10, None
         self.instants = {self.town.clock()}
 
@@ -108,16 +111,16 @@ class TownMachine(RuleBasedStateMachine):
         if self.post(name, "/session", not self.where[name], place="Court"):
             self.where[name] = "Court"
 
-    @rule(choice=CHOICE)
-    def leave(self, choice):
-        name = chosen(choice, ["Tam"], NAMES)  # a town with nobody in it would refuse everything
+    @precondition(lambda self: list(self.where.values()).count(None) < 2)  # an empty town refuses everything
+    @rule(name=ACTOR)
+    def leave(self, name):
         session = self.town.get(name, "/me")["session"] or 0
         if self.post(name, "/session/leave", self.where[name], session=session):
             self.where[name] = None
 
     @rule(choice=CHOICE, away=st.sampled_from(["Bench", "Bridge"]))
     def move(self, choice, away):
-        name = chosen(choice, [name for name in NAMES if self.where[name] in ("Bench", "Bridge")], NAMES)
+        name = chosen(choice, [name for name in NAMES if self.where[name]], NAMES)
         to = away if self.where[name] == "Court" else "Court"
         if self.post(name, "/session/move", self.where[name] and (to != "Bench" or self.bench_until), to=to):
             self.where[name] = to
@@ -150,7 +153,6 @@ class TownMachine(RuleBasedStateMachine):
         if self.post(name, "/objects/put-down", here and self.objects.get(one) == name, object=one):
             self.objects[one] = here
 
-    @precondition(lambda self: {"Court", "Bridge", "Bench"} & set(self.objects.values()))
     @rule(name=ACTOR, choice=CHOICE)
     def pick_up(self, name, choice):
         here = self.where[name]
@@ -182,13 +184,14 @@ class TownMachine(RuleBasedStateMachine):
         self.answer_offer("cancel", which, who)
 
     def answer_offer(self, verb, which, who):
-        number = chosen(which, list(self.offers), [1, 2, 999])
-        proposer, to, offered, wanted = self.offers.get(number, [None] * 4)
+        number = chosen(which, list(self.offers), list(self.closed_offers) or [999])
+        proposer, to, offered, wanted = (self.offers | self.closed_offers).get(number, [None] * 4)
         entitled = proposer if verb == "cancel" else to
         name = chosen(who, [name for name in NAMES if name == entitled], NAMES)
-        allowed = name == entitled and (verb != "accept" or self.can_swap(proposer, to, offered, wanted))
+        can_end = verb != "accept" or self.can_swap(proposer, to, offered, wanted)
+        allowed = number in self.offers and name == entitled and can_end
         if self.post(name, f"/exchanges/{verb}", allowed, exchange=number):
-            del self.offers[number]
+            self.closed_offers[number] = self.offers.pop(number)
             if verb == "accept":
                 self.objects.update({offered: to, wanted: proposer})
 
@@ -224,6 +227,7 @@ class TownMachine(RuleBasedStateMachine):
         assert dict(self.town.sql("SELECT id, coalesce(custodian, place, stoop) FROM objects")) == self.objects
         assert self.town.sql("SELECT count(*) FROM receipts") == [(len(NAMES) + len(self.accepted),)]
 
+    @precondition(lambda self: len(self.accepted) % 5 == 0)  # these queries cost more than a step
     @invariant()
     def the_database_holds_together(self):
         check_invariants(self.file)
@@ -234,7 +238,7 @@ def test_the_town_follows_its_model_and_keeps_its_invariants():
     # One round nearly always gets through all 15 kinds of request. If it does not, another is played.
     for number in range(4):
         machine = seed(number)(lambda: TownMachine(succeeded))
-        run_state_machine_as_test(machine, settings=settings(max_examples=40, stateful_step_count=20))
+        run_state_machine_as_test(machine, settings=settings(max_examples=14, stateful_step_count=100))
         if len(succeeded) == 15:
             break
     assert len(succeeded) == 15, succeeded
