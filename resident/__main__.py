@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from resident.defaults import DEFAULT_TOKENS
+from resident.minds import mind_forms
 from sandboxes.interrupts import run_async
 from workbench.base.terminal import Json, ProjectFolder, answer, new_app, only_json, run_app, say, say_lines
 from workbench.errors import Refusal
@@ -59,9 +60,7 @@ def create(
 def host(
     hearth: Folder,
     town: Annotated[str, Option(metavar="URL", help="The town's address.")] = "http://127.0.0.1:8470",
-    mind: Annotated[
-        str | None, Option(metavar="KIND:...", help="routine:, script:, python:, process:, model: or file:")
-    ] = None,
+    mind: Annotated[str | None, Option(metavar="KIND:...", help=f"One of {mind_forms()}.")] = None,
     model: Annotated[str | None, Option(metavar="ID", help="Short for --mind model:ID.")] = None,
     at: Annotated[str | None, Option(metavar="PLACE", help="Where it first arrives.")] = None,
     join: Annotated[bool, Option("--join", help="Register, in a town whose registration is open.")] = False,

@@ -16,9 +16,9 @@ from resident.budget import Budget
 from resident.events import Decided, MindFailed, Woke
 from resident.hearth.folder import read_state
 from resident.host import Hosting, Resident, hosted
-from resident.minds.secrets import masked_text
 from resident.pinned_routines import PinnedRoutines
 from workbench import Workbench
+from workbench.base.redaction import credentials_in, redacted
 from workbench.errors import Denied, HostFailure, Refusal
 from workbench.operations.versions import held_routine
 from workbench.routines.bundled import bundled_routines
@@ -113,7 +113,7 @@ def _check_address(url: str) -> None:
         if httpx2.URL(url).scheme in ("http", "https") and httpx2.URL(url).host:
             return
     advice = "Give the town's URL, as in http://127.0.0.1:8470."
-    raise Refusal("invalid_input", f"{masked_text(url)!r} is not an address. {advice}")
+    raise Refusal("invalid_input", f"{redacted(url, credentials_in([url]))!r} is not an address. {advice}")
 
 
 async def _activate(resident: Resident, prompted: bool) -> bool:

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from engine.protocol.messages import Wire, describe
 from resident.defaults import DEFAULT_MIN_USABLE, TransportMode
-from resident.minds.specs import SCRIPTS
+from resident.minds.programs import SCRIPTS
 from workbench.base.documents import read_document
 from workbench.base.json_values import SAFE_INTEGER
 from workbench.errors import Refusal

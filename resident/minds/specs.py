@@ -10,12 +10,8 @@ from engine.protocol.messages import describe
 from resident.decisions import Mind
 from resident.minds import mind_forms
 from resident.minds.base import KINDS, MindContext, MindSpec
-from resident.minds.model import ModelSpec as ModelSpec
-from resident.minds.programs import SCRIPTS as SCRIPTS
-from resident.minds.programs import ProcessSpec as ProcessSpec
-from resident.minds.programs import PythonSpec as PythonSpec
+from resident.minds.programs import PythonSpec
 from resident.minds.replies import Replies
-from resident.minds.routine import RoutineSpec as RoutineSpec
 from resident.pinned_routines import PinnedRoutines
 from workbench.base.documents import read_document
 from workbench.base.packages import modules_of
@@ -76,7 +72,3 @@ class Labels:
 
 def build_mind(spec: MindSpec, pinned_routines: PinnedRoutines, replies: Replies | None) -> Mind:
     return spec.build(MindContext(pinned_routines, replies))
-
-
-def is_portable(spec: MindSpec) -> bool:
-    return spec.is_portable

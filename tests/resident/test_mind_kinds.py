@@ -51,6 +51,23 @@ def test_a_new_kind_plays_in_a_host_of_its_own(gym):
     assert "says “Ahoy”" in played.stdout, played.stderr
 
 
+def test_a_new_kind_is_bundled_and_then_needs_trust(gym):
+    Path("e.yaml").write_text("{episodes: [changed-mind], seeds: 1, arms: [{name: a, mind: 'parrot:Ahoy'}]}")
+    assert gym("bundle", "e.yaml", "--out", "bundle.json").returncode == 0
+    error = gym("batch", "--bundle", "bundle.json", "--json").document["error"]
+    assert (error["code"], 'runs parrot with {"text":"Ahoy"}' in error["message"]) == ("untrusted", True)
+    played = gym("batch", "--bundle", "bundle.json", "--trust", "--out", "batch")
+    assert played.returncode == 0, played.stderr
+    assert any("Ahoy" in file.read_text() for file in Path("batch").rglob("*.jsonl"))
+
+
+def test_a_secret_in_a_new_kinds_field_is_not_bundled(gym):
+    Path("e.yaml").write_text("{arms: [{name: a, mind: 'parrot:https://me:hunter2@models.example'}]}")
+    error = gym("bundle", "e.yaml", "--out", "bundle.json", "--json").document["error"]
+    assert "a key or a password" in error["message"]
+    assert not Path("bundle.json").exists()
+
+
 def test_the_help_names_every_kind():
     modules_of("resident.minds")
     assert mind_forms() == f"{', '.join(sorted(kind.usage for kind in KINDS.values()))} or file:MIND.yaml"
