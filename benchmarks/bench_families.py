@@ -11,8 +11,9 @@ from figures import Figure
 from gym.episodes.plan import RunPlan
 from gym.runner import play_plan
 from workbench import Workbench
+from workbench.routines.bundled import bundled_families
 
-FAMILIES = ["attention-timing", "plans-projects", "material-life", "place-travel", "knowledge-limits"]
+FAMILIES = list(bundled_families())
 SEEDS = {"": range(50), "-held-out": range(50, 100)}
 BASELINES = ["always-wait", "always-chatter", "at-random"]
 
@@ -42,8 +43,9 @@ def measure(families: Sequence[str] = FAMILIES) -> Iterator[Figure]:
     with Workbench.open("store.db") as bench:
         for family, (split, seeds) in product(families, SEEDS.items()):
             task = family + split
-            failed = len(seeds) - asyncio.run(passes(bench, task, "competent", seeds))
-            yield Share(f"`{task}`: `competent` fails", failed, "Seeds", len(seeds), within=0.1)
+            [reference] = [one.name for one in bench.pin(task).routines.values() if one.contract.kind == "mind"]
+            failed = len(seeds) - asyncio.run(passes(bench, task, reference, seeds))
+            yield Share(f"`{task}`: `{reference}` fails", failed, "Seeds", len(seeds), within=0.1)
             for mind in BASELINES:
                 passed = asyncio.run(passes(bench, task, mind, seeds))
                 yield Share(f"`{task}`: `{mind}` passes", passed, "Seeds", len(seeds), within=0.5)

@@ -75,7 +75,8 @@ def written(name, task_text, source):
     return Path(name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+# extending.md changes the product, so test_extending.py follows it in a copy.
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name != "extending.md"], ids=lambda page: page.name)
 def test_every_example_works_or_is_listed(page, reader, request):
     if steps := WALKS.get(page.name):
         steps(*map(request.getfixturevalue, inspect.signature(steps).parameters))

@@ -18,6 +18,8 @@ def subcommands(command):
 
 @each_page
 def test_every_command_and_option_that_is_shown_exists(page):
+    if page.name == "extending.md":
+        pytest.skip("It shows the commands that its examples add. test_extending.py runs them.")
     programs = {"workbench": get_command(workbench.interfaces.cli.app), "gym": get_command(gym.cli.app)}
     for program, line in re.findall(r"(?:^|`|dev\.py )(workbench|gym) ([^`#\n]*)", page.read_text(), re.MULTILINE):
         command, words = programs[program], line.partition(" -- ")[0].split()
