@@ -6,7 +6,6 @@ import threading
 import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 from gym import play
@@ -17,7 +16,9 @@ from gym.reports.text import print_moment, print_summary
 from resident.events import Decided, Woke
 from tests.builders import refused
 from tests.gym.episodes import COURT, events, failing, public_text, staged
+from tests.processes import no_child_left
 from tests.resident.model_server import WAIT, act, answering, completion
+from workbench import Workbench
 
 IVO = 'const ivo = await gym.resident("Ivo", { at: "Court", script: [], recast: true });'
 TAM = IVO.replace("ivo", "tam").replace("Ivo", "Tam")
@@ -148,10 +149,10 @@ ASK = '{"type":"request","version":1,"id":1,"method":"GET","target":"/town","hea
 def test_a_child_that_breaks_the_protocol_fails_the_run_and_is_reaped(bench, monkeypatch, lines):
     program = f"import time; input(); [print(line, flush=True) for line in {lines}]; time.sleep({60 * bool(lines)})"
     monkeypatch.setattr("gym.participants.resident.COMMAND", [sys.executable, "-S", "-c", program])
-    with refused("transport_failed"):
-        play(bench, staged(bench, COURT + IVO), transport_mode="stdio")
+    episode = staged(bench, COURT + IVO)
+    with no_child_left(), Workbench.open() as own, refused("transport_failed"):
+        play(own, episode, transport_mode="stdio")
     assert not list(Path(".runs").rglob("report.html"))
-    assert not [one for one in psutil.Process().children() if one.status() != "zombie" and program in one.cmdline()]
 
 
 def test_a_malformed_response_fails_the_run_and_the_child_is_reaped(bench, monkeypatch):
@@ -159,12 +160,10 @@ def test_a_malformed_response_fails_the_run_and_the_child_is_reaped(bench, monke
     monkeypatch.setattr(
         resident.child, "line", lambda message: line(message).replace(b'"status":200', b'"status":"ok"')
     )
-    with refused("transport_failed", "no valid response"):
-        play(bench, staged(bench, COURT + IVO), transport_mode="stdio")
+    episode = staged(bench, COURT + IVO)
+    with no_child_left(), Workbench.open() as own, refused("transport_failed", "no valid response"):
+        play(own, episode, transport_mode="stdio")
     assert not list(Path(".runs").rglob("report.html"))
-    assert not [
-        one for one in psutil.Process().children() if one.status() != "zombie" and "resident.child" in one.cmdline()
-    ]
 
 
 @pytest.mark.skipif(not os.environ.get("GYM_TEST_MODEL_URL"), reason="GYM_TEST_MODEL_URL is not set")

@@ -1,12 +1,17 @@
 """Playing in a container. The real ones run when GYM_TEST_BASE_IMAGE names an image with Python."""
 
 import os
+import shutil
+import signal
+import subprocess
 import sys
+from importlib import resources
 from pathlib import Path
 
 import pytest
 
-from gym.containers.outside import _is_code, write_context
+from gym.containers.outside import write_context
+from tests.processes import announced, eventually, has_ended
 from tests.resident.model_server import answering
 
 BASE = os.environ.get("GYM_TEST_BASE_IMAGE", "")
@@ -14,15 +19,38 @@ for_real = pytest.mark.skipif(not BASE, reason="GYM_TEST_BASE_IMAGE is not set")
 CONTAINED = "--container", "--base-image", BASE, "--json"
 
 
-def test_the_context_holds_the_products_code_and_nothing_of_the_users(project, tmp_path):
-    (project / ".env").write_text("KEY=1")
+def test_the_context_holds_the_products_code_and_nothing_of_the_users(tmp_path, monkeypatch):
+    """In a clone, someone may have worked inside a package's folder."""
+    package = shutil.copytree(resources.files("sandboxes"), tmp_path / "sandboxes")
+    for stray in ".env", ".hidden/keys.py", "store.db", "out/report.html", "mara/hearth.jsonl", "mara/key.pem":
+        (package / stray).parent.mkdir(parents=True, exist_ok=True)
+        (package / stray).write_text("KEY=private")
+    (package / "added.py").touch()
+    installed = resources.files
+    monkeypatch.setattr(resources, "files", lambda name: package if name == "sandboxes" else installed(name))
     (context := tmp_path / "context").mkdir()
     write_context(context)
     assert {path.name for path in context.iterdir()} == {"Dockerfile", "requirements.txt", "product"}
+    assert (context / "product/sandboxes/added.py").is_file()
     assert (context / "product/sandboxes/prelude/run.js").is_file()
     assert "mini-racer==" in (context / "requirements.txt").read_text()
-    strays = ".env", "store.db", ".runs/gym/a/report.html", "out/report.html", "mara/hearth.jsonl", "mara/key.pem"
-    assert not any(_is_code(Path(stray)) for stray in strays)
+    assert [file for file in context.rglob("*") if file.is_file() and b"KEY=private" in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_the_container_and_its_image_are_removed_however_the_command_ends(project, how):
+    engine = project / "podman"
+    engine.write_text(f"#!/bin/sh\necho $1 >> {project}/calls\n[ $1 != run ] || {{ echo $$ > pid; exec sleep 600; }}\n")
+    engine.chmod(0o700)
+    env = os.environ | {"PATH": f"{project}:{os.environ['PATH']}"}
+    with subprocess.Popen([Path(sys.executable).with_name("gym"), "--container"], env=env) as gym:
+        try:
+            client = announced()
+        finally:
+            gym.send_signal(how)
+    eventually(
+        lambda: has_ended(client) and Path("calls").read_text().split() == ["build", "run", "container", "image"]
+    )
 
 
 def test_without_an_engine_it_says_what_to_install(command):

@@ -1,6 +1,8 @@
 import json
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
@@ -55,3 +57,26 @@ def test_a_resident_is_made_hosted_in_a_live_town_stopped_and_moved(command):
     moved = resident("import", "ivo.json", "moved", "--identity", "Ivo/identity.json", "--host-key", "key")
     assert moved.document["public_key"] == key
     assert resident("show", "moved").document["attachment"] == "hearth"
+
+
+def test_a_host_that_starts_before_its_town_waits_for_it(command):
+    Path("town.yaml").write_text("{format: 1, routes: [[Court, Bridge]]}")
+    command("python", "-m", "resident", "create", "Ivo", "--host-key", "key")
+    host = ["-m", "resident", "host", "Ivo", "--host-key", "key", "--mind", "routine:always-wait", "--join", "--town"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with socket.socket() as reserved, ExitStack() as running:
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+        assert "is not an address" in command("python", *host, f"localhost:{port}").stderr
+        assert "town_failed" in command("python", *host, f"http://127.0.0.1:{port}", "--once").stderr
+
+        def start(*words):
+            process = running.enter_context(subprocess.Popen([sys.executable, *words], **pipes))
+            running.callback(process.terminate)
+            return process
+
+        hosting = start(*host, f"http://127.0.0.1:{port}", "--poll", "0.05")
+        assert "will try again" in hosting.stderr.readline()
+        reserved.close()
+        start("-m", "engine", "serve", "town.yaml", "--port", str(port), "--open-registration")
+        assert "Ivo" in hosting.stdout.readline()

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.builders import live
+from tests.processes import no_child_left
 from workbench import Workbench
 
 SERVER = [sys.executable, str(Path(__file__).with_name("notes_server.py"))]
@@ -21,12 +21,12 @@ def caller(bench):
 
 
 @pytest.mark.usefixtures("caller")
-def test_granted_tools_run_without_showing_their_secret(command, pool, monkeypatch, capfd):
+def test_granted_tools_run_without_showing_their_secret(command, monkeypatch, capfd):
     monkeypatch.setenv("NOTES_KEY", "hunter2222")
     monkeypatch.setenv("OTHER_KEY", "not granted")
     options = ["--read-tool", "look", "--tool", "refuse", "--tool", "crash", "--secret-env", "NOTES_KEY"]
     assert command("workbench", "grant", "mcp", "notes", *options, "--", *SERVER).returncode == 0
-    with Workbench.open(pool=pool) as bench:
+    with no_child_left(), Workbench.open() as bench:
         assert bench.run("probe", "other").outcome.code == "denied"
         refusal = bench.run("probe", "refuse").outcome
         assert (refusal.code, "bad key [secret]" in refusal.message) == ("tool_error", True)
@@ -34,7 +34,6 @@ def test_granted_tools_run_without_showing_their_secret(command, pool, monkeypat
         assert (crash.outcome.code, [write.state for write in crash.writes]) == ("unreachable", ["maybe"])
         assert bench.run("probe", "look").outcome.output == {"text": "[1]", "key": "[secret]", "other": ""}
     assert "hunter2222" not in capfd.readouterr().err
-    assert not [child for child in psutil.Process().children() if SERVER[1] in child.cmdline()]
 
 
 @pytest.mark.usefixtures("caller")

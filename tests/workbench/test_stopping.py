@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
+import psutil
 import pytest
 
 from tests.builders import live
@@ -93,7 +94,8 @@ def stopped(request, bench, slow):
 
 @pytest.mark.parametrize("stopped", ["serve", "mcp"], indirect=True)
 def test_the_run_finishes_and_its_caller_gets_the_result(bench, slow, stopped):
-    stopped.terminate()  # some supervisors say it twice
+    for process in *psutil.Process(stopped.pid).children(), stopped:  # as systemd does. It is the server's second
+        process.terminate()
     slow.answer()
     slow.answer()
     result = stopped.result()
@@ -117,6 +119,20 @@ def test_a_server_that_may_not_wait_leaves_every_write_in_the_history(bench, slo
     assert (run.status, outcome.code, "Traceback" in stopped.stderr.read()) == ("interrupted", "interrupted", False)
     assert bench.replay(run.run).outcome == outcome
     assert outcome.message.splitlines()[1:] == ["  made: files.write data:first", "  made: files.write data:second"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("words", [["serve", "--port", "0"], ["mcp"]])
+def test_one_signal_ends_an_idle_server(bench, words, how):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([Path(sys.executable).with_name("workbench"), *words], text=True, **pipes) as process:
+        try:
+            print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=process.stdin, flush=True)
+            assert process.stdout.readline()
+            process.send_signal(how)
+            assert (process.wait(60), process.stderr.read()) == (130, "")
+        finally:
+            process.kill()
 
 
 @pytest.mark.parametrize("stopped", ["serve"], indirect=True)

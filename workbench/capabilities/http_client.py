@@ -4,16 +4,17 @@ import logging
 import re
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager, ExitStack, aclosing, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from threading import Lock, local
+from threading import Lock, Thread, local
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import anyio
 import httpx2
-from anyio.from_thread import start_blocking_portal
+from anyio.from_thread import BlockingPortal
 
 from workbench.base.documents import MB
 from workbench.capabilities.provider import NothingDone
@@ -46,10 +47,14 @@ def _is_from_elsewhere(_: logging.LogRecord) -> bool:
 
 
 class Network:
+    """An event loop in a thread of its own, and the connections that are open in it."""
+
     def __init__(self) -> None:
-        self._loop = ExitStack()
-        self.portal = self._loop.enter_context(start_blocking_portal())
-        self.portal.call(setattr, _thread, "is_network", True)
+        # Not start_blocking_portal: in a forked process, its clean-up waits for ever for a thread that is not there.
+        started: Future[BlockingPortal] = Future()
+        self._thread = Thread(target=_run_loop, args=[started], daemon=True)
+        self._thread.start()
+        self.portal = started.result()
         self._open: dict[object, tuple[Any, ExitStack]] = {}
         self._lock = Lock()
 
@@ -73,7 +78,21 @@ class Network:
         for key in list(self._open):
             self.drop(key)
         self.portal.call(self.portal.stop, True)
-        self._loop.close()
+        self._thread.join()
+
+
+def _run_loop(started: Future[BlockingPortal]) -> None:
+    async def serve() -> None:
+        async with BlockingPortal() as portal:
+            started.set_result(portal)
+            await portal.sleep_until_stopped()
+
+    _thread.is_network = True
+    try:
+        anyio.run(serve)
+    except Exception as error:
+        if not started.done():
+            started.set_exception(error)
 
 
 @dataclass
@@ -174,7 +193,7 @@ class Exchange:
 
 
 def _wait_asked(response: httpx2.Response, retries: int) -> float | None:
-    """Seconds to wait before trying again, if the response says that a rate limit was passed."""
+    """Seconds to wait before trying again, if the response says that a rate limit was exceeded."""
     asked = response.headers.get("retry-after", "")
     if response.status_code != 429 and not (asked and response.status_code in (403, 503)):
         return None

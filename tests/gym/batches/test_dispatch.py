@@ -12,7 +12,9 @@ from gym.batches.dispatch import bundle_batch, run_batch
 from tests.builders import refused
 from tests.gym.batches.samples import invented, members
 from tests.gym.episodes import push_shy_speak
+from tests.processes import no_child_left
 from tests.resident.model_server import answering, completion
+from workbench import Workbench
 
 MINDS = """
 import os, subprocess, time
@@ -42,14 +44,14 @@ def timeless(batch):
 
 
 def test_a_crash_and_a_time_out_lose_one_member_each_and_only_the_excluded_is_retried(lab):
-    batch = run_batch(lab, arms=arms("fragile", "calm", "stuck"), seeds=1, concurrency=2, timeout_s=3, out="b")
+    with no_child_left(), Workbench.open(lab.location, lab.folder) as own:
+        batch = run_batch(own, arms=arms("fragile", "calm", "stuck"), seeds=1, concurrency=2, timeout_s=3, out="b")
     found = [(one["verdict"], one["fault"], one["cause"]) for one in members(batch)]
     assert found == [("error", "harness", "crashed"), ("passed", None, None), ("error", "resident", "timeout")]
     with suppress(psutil.NoSuchProcess):
         assert psutil.Process(int(Path("child").read_text())).status() == psutil.STATUS_ZOMBIE
     assert (members(batch)[0]["return_code"], batch.completed, batch.errored, batch.passed) == (7, 1, 2, False)
     assert [cell.passes.rate for cell in batch.arms] == [None, 1, 0]
-    assert not [child for child in psutil.Process().children() if "gym.batches.worker_main" in child.cmdline()]
     assert members(run_batch(lab, resume="b")) == members(batch)
     Path("mended").touch()
     again = run_batch(lab, resume="b", retry_errors=True)
@@ -155,7 +157,8 @@ def decide(seen):
     for file, helper in (Path("agent.py"), "helper"), (site / "installed.py", "sibling"):
         file.write_text(mind.format(helper))
         file.with_stem(helper).write_text("count = []")
-    monkeypatch.setenv("PYTHONPATH", f"{Path.cwd()}:{site.absolute()}")
+    if target != "agent.py":  # a file finds the files beside it without help
+        monkeypatch.setenv("PYTHONPATH", f"{Path.cwd()}:{site.absolute()}")
     for folder in Path.cwd(), site.absolute():
         monkeypatch.syspath_prepend(folder)
     batch = run_batch(lab, arms=[{"name": "a", "mind": f"python:{target}:decide"}], seeds=3, concurrency=1)
