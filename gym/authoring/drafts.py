@@ -1,4 +1,4 @@
-"""Starting an episode's folder, and playing it in a scratch copy of the store before it passes the gate."""
+"""Starting an episode's folder, and playing it in a scratch copy of the store before it is activated."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

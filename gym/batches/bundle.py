@@ -13,7 +13,8 @@ from msgspec import Struct
 from gym.batches.experiment import Experiment, experiment_of
 from gym.episodes.plan import RunPlan
 from gym.episodes.verdict import RULES
-from resident.minds.specs import AnySpec, Labels, mind_spec
+from resident.minds.base import MindSpec
+from resident.minds.specs import Labels, mind_spec
 from resident.pinned_routines import with_uses
 from workbench import Workbench
 from workbench.base.atomic_files import save
@@ -98,13 +99,13 @@ class Bundle(SealedFile, dict=True):
         return experiment_of(self.contents.experiment)
 
     @cached_property
-    def casts(self) -> dict[str, dict[str, AnySpec]]:
+    def casts(self) -> dict[str, dict[str, MindSpec]]:
         if any(isinstance(mind, str) for arm in self.experiment.arms for mind in arm.minds.values()):
             raise HostFailure("corrupt", "The bundle names a mind that it does not hold. Bundle the batch again.")
         return {arm.name: {who: mind_spec(mind) for who, mind in arm.minds.items()} for arm in self.experiment.arms}
 
     @property
-    def specs(self) -> list[AnySpec]:
+    def specs(self) -> list[MindSpec]:
         return [spec for cast in self.casts.values() for spec in cast.values()]
 
     def models(self, arm: str) -> set[str]:
@@ -149,7 +150,7 @@ class Bundle(SealedFile, dict=True):
         return parts
 
 
-def _spec(mind: str | dict[str, Any], root: Path) -> AnySpec:
+def _spec(mind: str | dict[str, Any], root: Path) -> MindSpec:
     if isinstance(mind, str) and mind.startswith(("file:", "script:")):
         kind, _, path = mind.partition(":")
         return mind_spec(f"{kind}:{root / path}")
@@ -160,7 +161,7 @@ def _spec(mind: str | dict[str, Any], root: Path) -> AnySpec:
     return spec
 
 
-def gather(specs: Iterable[AnySpec], listed: Iterable[str], root: Path) -> dict[str, bytes]:
+def gather(specs: Iterable[MindSpec], listed: Iterable[str], root: Path) -> dict[str, bytes]:
     """By each path as it is spelt. Raises Refusal."""
     files, size = {}, 0
     for name in sorted({*listed, *(name for spec in specs for name in spec.files(root))}):

@@ -91,7 +91,9 @@ class Experiment(Wire):
 
 def experiment_of(settings: Mapping[str, Any], file: Path | None = None) -> Experiment:
     """`settings` replace those of the `file`. Raises Refusal."""
-    written = {} if not file else None if file.suffix in SCRIPTS else read_document(file, "invalid_input", 4)
+    written: Any = {}
+    if file:
+        written = None if file.suffix in SCRIPTS else read_document(file, "invalid_input", 4)
     if not isinstance(written, dict):
         advice = "If it belongs to a mind's command, put quotes around the whole of that option's value."
         raise Refusal("invalid_input", f"{file} is not an experiment, which is a mapping of keys. {advice}")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gym.batches import phrases
 from gym.batches.aggregate import Aggregate
 from gym.batches.dispatch import Progress, Watch
+from gym.episodes.stories import difference_lines
 from workbench.base.json_values import short
 from workbench.base.terminal import nearby, say
 
@@ -37,12 +38,14 @@ def progress_bar(shown_as: Path | None = None) -> Iterator[Watch]:
         done, planned = progress.done, progress.planned
         line = f"[{'#' * (BAR * done // planned):.<{BAR}}] {done:,}/{planned:,}"
         for count, what in (progress.failed, "failed"), (progress.excluded, "excluded"), (progress.tokens, "tokens"):
-            line += f", {count:,} {what}" * bool(count)
+            if count:
+                line += f", {count:,} {what}"
         if first < done < planned:
             line += f", {(time.monotonic() - began) * (planned - done) / (done - first):.0f} s left"
         if live:
-            print(f"\r{line}\x1b[K", end="\n" * (done == planned), file=sys.stderr, flush=True)
-        elif tenth != (tenth := 10 * done // planned):
+            print(f"\r{line}\x1b[K", end="\n" if done == planned else "", file=sys.stderr, flush=True)
+        elif tenth != 10 * done // planned:
+            tenth = 10 * done // planned
             say(line, error=True)
 
     try:
@@ -66,7 +69,8 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
             rates = f"{phrases.percent(cell.passes.rate):>4}  {phrases.interval(cell.passes):12}"
             yield f"  {cell.arm:{width}}  {counts}  {rates}  {phrases.standing(cell)}"
         for cell in cells:
-            yield from [f"  Failures of {cell.arm}: {phrases.faults(cell)}"] * bool(cell.faults)
+            if cell.faults:
+                yield f"  Failures of {cell.arm}: {phrases.faults(cell)}"
             if unusable := cell.totals["unusable_turns"]:
                 yield f"  {cell.arm} gave no usable decision in {unusable:,} of {cell.totals['turns']:,} turns."
             failing = sorted(((c.of - c.passed, name) for name, c in cell.checks.items()), key=lambda one: -one[0])
@@ -82,7 +86,12 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
 
 
 def trial_lines(trial: "Trial") -> Iterator[str]:
-    state = "regresses" if trial.regressions else "shows no regression" if trial.passed else "could not be judged"
+    if trial.regressions:
+        state = "regresses"
+    elif trial.passed:
+        state = "shows no regression"
+    else:
+        state = "could not be judged"
     runs = f"{phrases.counted(trial.pairs, 'matched run')} of {', '.join(trial.episodes)}"
     yield f"{trial.name} {short(trial.candidate)} {state} against the active {short(trial.active)}, over {runs}."
     yield f"Regressed: {trial.regressions:,}. Differ: {trial.differing:,}. Not judged: {trial.unjudged:,}."
@@ -90,10 +99,8 @@ def trial_lines(trial: "Trial") -> Iterator[str]:
         yield ""
         yield f"{change.episode}, seed {change.seed}: {change.active} -> {change.candidate}"
         yield from (f"  {check.active:11} -> {check.candidate:11}  {check.name}" for check in change.checks)
-        if split := change.first_difference:
-            yield f"  The stories part at event {split.position}:"
-            for side, told in ("active", split.before), ("candidate", split.after):
-                yield f"    {side:9}  {told or '(its story is over)'}"
+        if change.first_difference:
+            yield from (f"  {line}" for line in difference_lines(change.first_difference, "active", "candidate"))
         yield from (f"  {nearby(report)}" for report in change.reports[-1:])
     yield ""
     yield from trial.notes

@@ -93,7 +93,7 @@ def run_trial(
         if failing := [case.name for case in scratch.evaluate(candidate.version.id).cases if not case.passed]:
             advice = f"workbench test {quote(str(version))}" if is_folder else f"workbench evaluate {version}"
             raise Refusal("not_passing", f"The candidate fails its case {failing[0]!r}. For why, run: {advice}")
-        chosen, cast = _staging(scratch, candidate, episodes, dict(minds or {}))
+        chosen, cast = _episodes_and_minds(scratch, candidate, episodes, dict(minds or {}))
         settings |= {"episodes": chosen, "seeds": seeds, "arms": [{"name": candidate.name, "minds": cast}]}
         before = plan(opener(scratch), None, settings, out=top.path / "active")
         scratch.activate(candidate.version.id, active, accept_changed_cases=True)
@@ -120,21 +120,22 @@ def run_trial(
     return trial
 
 
-def _staging(
+def _episodes_and_minds(
     scratch: Workbench, candidate: Routine, episodes: Sequence[str], cast: dict[str, Any]
 ) -> tuple[list[str], dict[str, Any]]:
     """By default, the episodes that use it. A mind that the chosen ones do not use is cast in their open parts."""
     name, using = candidate.name, []
     for episode in episodes or [one.name for one in list_episodes(scratch)]:
-        with suppress(*[] if episodes else [Refusal]):
-            using += [episode] * (name in scratch.pin(episode).routines)
+        try:
+            if name in scratch.pin(episode).routines:
+                using.append(episode)
+        except Refusal:
+            if episodes:  # one that the operator did not name is skipped
+                raise
     if not (episodes or using):
         raise Refusal("invalid_input", f"No episode uses {name}. Name one with --episode; `gym list` has them.")
-    if (
-        cast
-        or kind_of(candidate.contract) in ("episode", "effector")
-        or not (others := [one for one in episodes if one not in using])
-    ):
+    others = [one for one in episodes if one not in using]
+    if cast or kind_of(candidate.contract) in ("episode", "effector") or not others:
         return list(episodes) or using, cast
     if using:
         cause = f"{name} has a part of its own in {using[0]}, and would be cast in the open parts of {others[0]}."

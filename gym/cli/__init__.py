@@ -3,11 +3,7 @@
 import sys
 from typing import NoReturn
 
-from gym.cli import (
-    batches,  # noqa: F401
-    episodes,  # noqa: F401
-    runs,  # noqa: F401
-)
+from gym.cli import batches, episodes, live_town, runs  # noqa: F401  (each adds its commands to `app`)
 from gym.cli.app import app
 from workbench.base.terminal import run_app
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Context, Option
 
 from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
+from workbench.base.command_help import ShowVersion, grouped
 from workbench.base.garbage_collector import uncollected
-from workbench.base.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say
+from workbench.base.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say, say_lines
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
@@ -49,12 +50,26 @@ StopAt = Annotated[
 KeepReplies = Annotated[
     bool, Option("--keep-replies", help="Keep models' prompts and replies in a private file, for `gym replay`.")
 ]
-app = new_app("Play an episode in a real town, on a controlled clock, with the project's active routines.")
+Trust = Annotated[
+    bool, Option("--trust", help="Let the minds that the file names run their code and call their models, as you.")
+]
 Container = Annotated[bool, Option("--container", help="Play in a disposable container, with Podman or Docker.")]
 BaseImage = Annotated[
     str | None,
     Option(metavar="IMAGE", envvar="GYM_BASE_IMAGE", help="For --container. It needs Python 3.11 or newer, with venv."),
 ]
+
+
+# The order of --help. A command that is not named here is listed last.
+SECTIONS = {
+    "Everyday commands": ["list", "new", "try", "record", "batch"],
+    "Earlier runs": ["replay", "resume", "fork", "ledger"],
+    "Comparing versions, and sharing a batch": ["trial", "bundle"],
+    "A live town, on the real clock": ["town", "resident"],
+}
+app = new_app(
+    "Without a command, play an episode in a real town, on a controlled clock, with the project's active routines."
+)
 
 
 @contextmanager
@@ -74,7 +89,8 @@ def opened(project: str | None) -> Iterator["Workbench"]:
             yield bench
 
 
-def options_of(transport_mode: str, model: str | None, minds: list[str] | None, token_budget: int) -> dict[str, Any]:
+def minds_of(minds: list[str] | None) -> dict[str, str]:
+    """The values of --mind, by resident."""
     cast: dict[str, str] = {}
     for name, _, mind in (given.partition("=") for given in minds or []):
         if not (name and mind):
@@ -83,7 +99,7 @@ def options_of(transport_mode: str, model: str | None, minds: list[str] | None, 
         if name in cast:
             raise Refusal("invalid_input", f"--mind casts {name} twice. Give it once.")
         cast[name] = mind
-    return {"transport_mode": transport_mode, "model": model, "minds": cast, "token_budget": token_budget}
+    return cast
 
 
 def watcher(as_json: bool, no_stream: bool) -> "Watcher | None":
@@ -102,24 +118,29 @@ def show(result: "Result | Stop", as_json: bool, no_stream: bool) -> int:
     from gym.reports.phrases import changed_rules
     from gym.reports.text import print_summary, print_timeline
 
-    if isinstance(result, Stop):
-        stopped = f"\n{result.episode} is stopped after step {result.step}, at {result.now}."
-        told = "\n".join([stopped, *changed_rules(result.rules_changed)])
-        advice = f"Go on with: gym resume {quote(nearby(result.ledger))}"
-        print_json(result.document()) if as_json else say(f"{told}\nCheckpoint: {nearby(result.checkpoint)}\n{advice}")
-        return 0
     if as_json:
         print_json(result.document())
+    elif isinstance(result, Stop):
+        line = f"gym resume {quote(nearby(result.ledger))}"
+        if result.needs_trust:
+            line += " --trust"
+        say_lines(
+            "",
+            f"{result.episode} is stopped after step {result.step}, at {result.now}.",
+            *changed_rules(result.rules_changed),
+            f"Checkpoint: {nearby(result.checkpoint)}",
+            f"Go on with: {line}",
+        )
     else:
         if no_stream:
             print_timeline(result)
         print_summary(result)
         if result.fork_report:
             say(f"Fork:     {nearby(result.fork_report)}")
-    return 0 if result.verdict == "passed" else 1
+    return 0 if isinstance(result, Stop) or result.verdict == "passed" else 1
 
 
-@app.callback(invoke_without_command=True)
+@app.callback(cls=grouped(SECTIONS), invoke_without_command=True)
 def play(
     context: Context,
     episode: Annotated[str, Option(metavar="NAME", help="The episode's routine.")] = "footbridge",
@@ -136,6 +157,7 @@ def play(
     no_stream: NoStream = False,
     as_json: Json = False,
     project: ProjectFolder = None,
+    version: ShowVersion = False,
 ) -> int:
     if "--json" in sys.argv:  # a Python mind may print
         context.with_resource(only_json())
@@ -143,8 +165,14 @@ def play(
         return 0
     if container and stop_at is not None:
         raise Refusal("invalid_input", "A run in a container cannot be stopped. Leave out --container or --stop-at.")
-    options = options_of(transport_mode, model, minds, token_budget)
-    options["keep_replies"], options["min_usable"] = keep_replies, min_usable
+    options: dict[str, Any] = {
+        "transport_mode": transport_mode,
+        "model": model,
+        "minds": minds_of(minds),
+        "token_budget": token_budget,
+        "keep_replies": keep_replies,
+        "min_usable": min_usable,
+    }
     with opened(project) as bench:
         from gym import runner
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from gym.cli.app import BaseImage, Container, Minds, app, options_of, step_of
+from gym.cli.app import BaseImage, Container, Minds, Trust, app, minds_of, step_of
 from workbench.base.garbage_collector import uncollected
 from workbench.base.terminal import Json, ProjectFolder, nearby, print_json, say, say_lines
 from workbench.errors import Refusal
@@ -21,7 +21,7 @@ def _hush_dask(scheduler: str | None) -> str | None:
     return scheduler
 
 
-EARLY_PLAYERS = 8  # they start before the batch's size is known
+EARLY_WORKERS = 8  # they start before the batch's size is known
 Episodes = Annotated[list[str] | None, Option("--episode", metavar="NAME", help="Repeatable.")]
 FirstSeed = Annotated[int | None, Option(metavar="N", help="By default, 0.")]
 Transport = Annotated[str | None, Option(metavar="inprocess|stdio|loopback", help="How each member hosts residents.")]
@@ -69,7 +69,7 @@ def batch(
     resume: Annotated[Path | None, Option(metavar="FOLDER", help="Play only what this batch lacks.")] = None,
     retry_errors: Annotated[bool, Option("--retry-errors", help="With --resume, replay what was excluded.")] = False,
     bundle: Annotated[Path | None, Option(metavar="FILE", help="Play what `gym bundle` wrote, with no store.")] = None,
-    trust: Annotated[bool, Option("--trust", help="Let a bundle run its programs and call its models.")] = False,
+    trust: Trust = False,
     token_budget: Budget = None,
     max_runs_per_model: MaxRuns = None,
     max_concurrency: MaxConcurrency = None,
@@ -84,7 +84,7 @@ def batch(
     from sandboxes.pool import CORES
 
     launched = context.with_resource(
-        head_start(0 if container or scheduler is not None else min(concurrency or CORES, CORES, EARLY_PLAYERS))
+        head_start(0 if container or scheduler is not None else min(concurrency or CORES, CORES, EARLY_WORKERS))
     )
     with uncollected():
         from gym.batches.dispatch import plan, play_planned
@@ -94,7 +94,7 @@ def batch(
 
     settings = _given(
         episodes=episodes,
-        arms=arms_of(models or [], arms or [], _cast(minds)) or None,
+        arms=arms_of(models or [], arms or [], minds_of(minds)) or None,
         seeds=seeds,
         first_seed=first_seed,
         fork_at=fork_at and step_of(fork_at),
@@ -118,10 +118,17 @@ def batch(
                 summary = play_planned(planned, concurrency, scheduler, retry_errors, watch, launched)
     except KeyboardInterrupt:
         if planned.folder.begun:
-            line = f"gym batch --resume {quote(nearby(planned.folder.path))}{' --container' * container}"
+            line = f"gym batch --resume {quote(nearby(planned.folder.path))}"
+            if container:
+                line += " --container"
+            if trust:
+                line += " --trust"
             say(f"Stopped. What had finished is kept: {line}", error=True)
         raise
-    print_json(summary) if as_json else say_lines(*batch_lines(summary))
+    if as_json:
+        print_json(summary)
+    else:
+        say_lines(*batch_lines(summary))
     return 0 if summary.passed else 1
 
 
@@ -138,7 +145,10 @@ def make_bundle(
 
     with Workbench.open(project=project) as bench:
         made = bundle_batch(source, out, bench)
-    files, line = list(made.contents.files), f"gym batch --bundle {quote(str(out))}{' --trust' * any(made.powers())}"
+    files = list(made.contents.files)
+    line = f"gym batch --bundle {quote(str(out))}"
+    if any(made.powers()):
+        line += " --trust"
     if as_json:
         print_json({"bundle": made.id, "file": str(out), "files": files, "routines": made.contents.versions})
     else:
@@ -170,19 +180,27 @@ def trial(
     from gym.batches.trial import run_trial
     from workbench import Workbench
 
-    settings = _given(first_seed=first_seed, transport_mode=transport_mode, minds=_cast(minds), out=out)
-    settings |= _given(token_budget=token_budget, max_runs_per_model=max_runs_per_model, timeout_s=timeout)
-    settings |= _given(max_concurrency=max_concurrency, concurrency=concurrency, scheduler=scheduler)
-    settings |= _given(min_usable=min_usable)
+    settings = _given(
+        first_seed=first_seed,
+        transport_mode=transport_mode,
+        minds=minds_of(minds),
+        min_usable=min_usable,
+        out=out,
+        concurrency=concurrency,
+        scheduler=scheduler,
+        token_budget=token_budget,
+        max_runs_per_model=max_runs_per_model,
+        max_concurrency=max_concurrency,
+        timeout_s=timeout,
+    )
     with Workbench.open(project=project) as bench, progress_bar() as watch:
         found = run_trial(bench, version, episodes or [], seeds, watch=watch, **settings)
-    print_json(found) if as_json else say_lines(*trial_lines(found))
+    if as_json:
+        print_json(found)
+    else:
+        say_lines(*trial_lines(found))
     return 0 if found.passed else 1
 
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _cast(minds: list[str] | None) -> dict[str, str]:
-    return {name: str(mind) for name, mind in options_of("inprocess", None, minds, 1)["minds"].items()}

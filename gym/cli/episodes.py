@@ -15,8 +15,8 @@ from gym.cli.app import (
     TokenBudget,
     TransportMode,
     app,
+    minds_of,
     opened,
-    options_of,
     show,
     watcher,
 )
@@ -50,7 +50,10 @@ def new(name: Annotated[Path, Argument(metavar="NAME", help="The folder to make.
 
     written = new_episode(name)
     advice = f"Edit {name / 'routine.ts'}, and play it with: gym try {quote(str(name))}"
-    print_json(written) if as_json else say(f"Made the episode {written.name}. {advice}")
+    if as_json:
+        print_json(written)
+    else:
+        say(f"Made the episode {written.name}. {advice}")
     return 0
 
 
@@ -68,12 +71,21 @@ def try_folder(
     project: ProjectFolder = None,
 ) -> int:
     """Record, activate and play a draft in a scratch store. Neither your store nor the folder changes."""
-    options = options_of(transport_mode, model, minds, token_budget)
-    options["min_usable"] = min_usable
+    cast = minds_of(minds)
     with opened(project) as bench:
         from gym.authoring.drafts import try_episode
 
-        result = try_episode(bench, folder, seed, watch=watcher(as_json, no_stream), **options)
+        result = try_episode(
+            bench,
+            folder,
+            seed,
+            watch=watcher(as_json, no_stream),
+            transport_mode=transport_mode,
+            model=model,
+            minds=cast,
+            token_budget=token_budget,
+            min_usable=min_usable,
+        )
     return show(result, as_json, no_stream)
 
 
@@ -94,5 +106,7 @@ def record(folder: Folder, as_json: Json = False, project: ProjectFolder = None)
         ]
         lines += [f"This check fails in the real town: {name}" for name in done.failing_checks]
         lines += [f"This case no longer passes. Edit or delete it: {name}" for name in done.failing_cases]
-        say("\n".join([*lines, *[f"Activate it with: workbench push {quote(str(folder))}"] * done.passed]))
+        if done.passed:
+            lines.append(f"Activate it with: workbench push {quote(str(folder))}")
+        say("\n".join(lines))
     return 0 if done.passed else 1

@@ -1,21 +1,21 @@
 """The commands that read, resume, replay and fork a run."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gym.cli.app import NoStream, StopAt, app, opened, show, step_of, watcher
-from workbench.base.json_values import preview, short
+from gym.cli.app import NoStream, StopAt, Trust, app, opened, show, step_of, watcher
+from workbench.base.json_values import short
 from workbench.base.terminal import Json, ProjectFolder, nearby, print_json, say, say_lines
 from workbench.errors import Refusal
 
 if TYPE_CHECKING:
-    from gym.episodes.stories import Difference
+    from gym.checkpoints.fork import Fork
 
 Checkpoint = Annotated[Path, Argument(metavar="CHECKPOINT", help="A stopped run's folder, or its checkpoint.json.")]
 Transport = Annotated[str | None, Option(metavar="inprocess|stdio|loopback", help="By default, the run's own.")]
-Trust = Annotated[bool, Option("--trust", help="Run the commands, Python files and endpoints that the run names.")]
 
 
 def run_folder(run: Path) -> Path:
@@ -63,16 +63,6 @@ def _located(checkpoint: Path) -> Path:
     return checkpoint if checkpoint.exists() else run_folder(checkpoint)
 
 
-def _sides(difference: "Difference", *names: str) -> list[str]:
-    lines = [f"The first difference is record {difference.position} of the story:"]
-    for name, told in zip(names, (difference.before, difference.after), strict=True):
-        lines += [
-            f"  {name:9} {told or 'its story has ended'}",
-            *([f"{'':12}{preview(told.event, 400)}"] if told else []),
-        ]
-    return lines
-
-
 @app.command()
 def resume(
     checkpoint: Checkpoint,
@@ -110,16 +100,19 @@ def replay(
     """Repeat a run on its pinned versions. It exits 0 for the same story, and 1 at the first record that differs."""
     with opened(None) as bench:
         import gym
+        from gym.episodes.stories import difference_lines
         from gym.reports.phrases import changed_rules
 
         done = gym.replay(bench, run_folder(run), transport_mode=transport_mode, trust=trust)
     if as_json:
         print_json(done.document())
     else:
-        same = "has the same digest" if done.original == done.digest else "agrees as far as the run went"
-        told = [f"The replay {same}: {short(done.digest)}, over {done.compared:,} records of the story."]
-        told = ["The replay differs.", *_sides(done.difference, "original", "replay")] if done.difference else told
-        say_lines(*told, *changed_rules(done.rules_changed), f"Replay:   {nearby(done.result.ledger)}")
+        if done.difference:
+            lines = ["The replay differs.", *difference_lines(done.difference, "original", "replay")]
+        else:
+            same = "has the same digest" if done.original == done.digest else "agrees as far as the run went"
+            lines = [f"The replay {same}: {short(done.digest)}, over {done.compared:,} records of the story."]
+        say_lines(*lines, *changed_rules(done.rules_changed), f"Replay:   {nearby(done.result.ledger)}")
     return 0 if done.same else 1
 
 
@@ -145,28 +138,44 @@ def fork(
     with opened(project) as bench:
         import gym
         from gym.episodes.changes import Change, Impair, Recast, Say, Swap
-        from gym.reports.phrases import changed_rules, headline
 
         change: Change
-        if mind is None:
-            change = Say(*say_) if say_ else Impair(*link) if link else Swap(routine or "")
+        if say_:
+            change = Say(*say_)
+        elif link:
+            change = Impair(*link)
+        elif mind is not None:
+            who, _, spelling = mind.partition("=")
+            change = Recast(who, spelling)
         else:
-            change = Recast(*mind.partition("=")[::2])
-        path, step = (_located(checkpoint), None) if at is None else (run_folder(checkpoint), step_of(at))
+            change = Swap(routine or "")
+        path = _located(checkpoint) if at is None else run_folder(checkpoint)
+        step = None if at is None else step_of(at)
         done = gym.fork(bench, path, change, at=step, transport_mode=transport_mode, trust=trust)
     if as_json:
         print_json(done.document())
     else:
-        lines = [f"After step {done.step}, {done.change}."]
-        for name, result in ("control", done.control), ("changed", done.changed):
-            lines += [f"  {name:9} {headline(result)}", *([f"{'':12}{result.problem}"] if result.problem else [])]
-            lines += [f"{'':12}FAIL  {check.name}" for check in result.checks if not check.passed]
-        lines.append(f"They share {done.shared:,} records of the story, {done.restored:,} of them from the checkpoint.")
-        lines += (
-            _sides(done.difference, "control", "changed") if done.difference else ["The change made no difference."]
-        )
-        lines += [*changed_rules(done.control.rules_changed), *done.control.notes, *done.changed.notes]
-        if done.report:
-            lines.append(f"Report:   {nearby(done.report)}")
-        say_lines(*lines)
-    return int("error" in (done.control.verdict, done.changed.verdict))
+        say_lines(*_fork_lines(done))
+    return 1 if "error" in (done.control.verdict, done.changed.verdict) else 0
+
+
+def _fork_lines(done: "Fork") -> Iterator[str]:
+    from gym.episodes.stories import difference_lines
+    from gym.reports.phrases import changed_rules, headline
+
+    yield f"After step {done.step}, {done.change}."
+    for name, result in ("control", done.control), ("changed", done.changed):
+        yield f"  {name:9} {headline(result)}"
+        if result.problem:
+            yield f"{'':12}{result.problem}"
+        yield from (f"{'':12}FAIL  {check.name}" for check in result.checks if not check.passed)
+    yield f"They share {done.shared:,} records of the story, {done.restored:,} of them from the checkpoint."
+    if done.difference:
+        yield from difference_lines(done.difference, "control", "changed")
+    else:
+        yield "The change made no difference."
+    yield from changed_rules(done.control.rules_changed)
+    yield from done.control.notes
+    yield from done.changed.notes
+    if done.report:
+        yield f"Report:   {nearby(done.report)}"

@@ -14,6 +14,7 @@ from gym.kernel.ledger import Record
 from gym.kernel.run import START_MS
 from resident.events import AppointmentChanged
 from workbench.base.instants import EPOCH, MILLISECOND
+from workbench.base.json_values import preview
 
 FIRST_DAY = (EPOCH + START_MS * MILLISECOND).date()
 _INSTANTS: dict[type[Event], str] = {AppointmentChanged: "at", SubPlaceOpened: "expires", SubPlaceExpired: "expired"}
@@ -60,6 +61,17 @@ def first_difference(before: Sequence[Record], after: Sequence[Record]) -> Diffe
         if not (one and other and (one.at, one.event) == (other.at, other.event)):
             return Difference(position, _story_record(one), _story_record(other))
     return None
+
+
+def difference_lines(difference: Difference, before: str, after: str) -> list[str]:
+    """For the terminal. `before` and `after` name the two sides."""
+    lines = [f"The first difference is record {difference.position} of the story:"]
+    for name, record in (before, difference.before), (after, difference.after):
+        if record:
+            lines += [f"  {name:9} {record}", f"{'':12}{preview(record.event, 400)}"]
+        else:
+            lines.append(f"  {name:9} its story has ended")
+    return lines
 
 
 def _story_record(record: Record | None) -> StoryRecord | None:

@@ -1,11 +1,16 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
+from typer.main import get_command
+
 from gym import play
+from gym.cli import app
 from gym.episodes.events import CATALOG
 from gym.kernel.events import ProgramInterrupted
 from gym.kernel.ledger import Ledger
@@ -116,3 +121,20 @@ def test_a_mind_that_prints_spoils_no_json_and_a_malformed_action_is_no_decision
     failed = [(check["name"], check["saw"]) for check in done.document["checks"] if not check["passed"]]
     assert failed == [("The mind cast as Mara gives a usable decision", ["invalid_input"])]
     assert "thinking" in done.stderr
+
+
+def test_help_lists_every_command_under_a_heading_and_version_needs_no_project(command):
+    shown = command("gym", "--help").stdout
+    listed = re.findall(r"^  ([a-z]+)  ", shown, re.MULTILINE)
+    assert (listed[0], sorted(listed)) == ("list", sorted(get_command(app).commands))
+    assert "Other commands" not in shown
+    assert command("gym", "--version").stdout == f"gym {version('routine-workbench')}\n"
+
+
+def test_the_towns_and_the_residents_commands_are_reached_from_gym(command):
+    Path("town.yaml").write_text("format: 1\nname: Town\nplaces: [Court]")
+    made = command("gym", "resident", "create", "Wren", "--host-key", "host.key", "--json").document
+    assert command("python", "-m", "resident", "show", "Wren", "--json").document["public_key"] == made["public_key"]
+    assert command("gym", "town", "admit", "town.yaml", "Wren", made["public_key"]).stdout == "Wren is admitted.\n"
+    assert "Usage: gym town serve" in command("gym", "town", "serve", "--help").stdout
+    assert command("gym", "resident", "show", "nowhere").returncode == 2
