@@ -1,11 +1,10 @@
 """Playing a plan: the one way in which every run of an episode is played."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from gym.episodes.call_journal import StopPoint, StopReached
-from gym.episodes.episode import Played, check_playable, episode_spec
+from gym.episodes.episode import Played, check_episode, check_minds, episode_spec
 from gym.episodes.mind_modules import MindModules
 from gym.episodes.plan import RunPlan
 from gym.episodes.result import Result
@@ -62,10 +61,11 @@ async def play_plan(
     `summary` is filled in while the ledger is written. With `modules`, Python minds are imported afresh.
     Raises Refusal before anything is written, HostFailure, or StopReached if the run comes to the plan's `stop_at`.
     """
+    check_episode(plan)
     if modules:
         plan = with_fresh_minds(pool, plan, modules)
     else:
-        check_playable(pool, plan)
+        check_minds(pool, plan)
     summary = summary or RunSummary()
     label = f"{plan.episode}-draft" if plan.draft else plan.episode
     outcome = await execute_async(episode_spec(pool, plan, start, summary), plan.seed, watch, label, plan.into)
@@ -78,19 +78,21 @@ async def play_plan(
 
 
 def with_fresh_minds(pool: Pool, plan: RunPlan, modules: MindModules) -> RunPlan:
-    """Check the plan, and make sure that its Python minds see nothing that an earlier run left in their modules.
+    """As `check_minds`, but Python minds will see nothing that an earlier run left in their modules.
 
     Some modules cannot be imported twice in one process. The returned plan then hosts each resident in a new one.
     """
     modules.forget()
     try:
-        check_playable(pool, plan)
+        check_minds(pool, plan)
+        must_move = False
     except Refusal:
         modules.restore_first_imports()
-        check_playable(pool, plan)  # if the second import was not the cause, this raises again
-        if plan.transport == "inprocess":
-            return replace(plan, transport="stdio")
-    return plan
+        if not modules.have_loaded(plan.specs()):
+            check_minds(pool, plan)  # if a second import was not the cause, this raises again
+        must_move = plan.transport == "inprocess"
+    modules.note_loaded(plan.specs())
+    return plan.with_transport("stdio") if must_move else plan
 
 
 def _result(plan: RunPlan, played: Played, summary: RunSummary, receipt: Receipt) -> Result:

@@ -11,6 +11,7 @@ from gym.batches.bundle import Bundle, changed_modules, lay_out
 from gym.batches.experiment import Member
 from gym.batches.process import BUNDLE, RUNS
 from gym.batches.scores import MemberResult, counted, finished
+from gym.episodes.episode import check_episode
 from gym.episodes.mind_modules import MindModules
 from gym.episodes.summary import RunSummary
 from gym.runner import play_plan, with_fresh_minds
@@ -36,6 +37,7 @@ class BatchWorker:
             cell: replace(plan, file_copies=places, runs=scratch / RUNS) for cell, plan in bundle.plans().items()
         }
         for plan in self._plans.values():
+            check_episode(plan)
             with_fresh_minds(pool, plan, self._modules)
 
     async def play(self, fields: list[Any], token_budget: int) -> MemberResult:

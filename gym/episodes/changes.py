@@ -7,7 +7,8 @@ from msgspec import Struct
 from engine.protocol.speech import Speak
 from gym.episodes.calls.faults import LinkFault
 from gym.episodes.state import EpisodeState
-from resident.minds.specs import AnySpec, mind_spec
+from resident.minds.base import MindSpec
+from resident.minds.specs import mind_spec
 from workbench.base.json_values import short
 
 # An episode's own faults count from 1.
@@ -15,7 +16,7 @@ LEASE = 0
 
 
 class _Change(Struct, frozen=True, tag_field="change", tag=str.lower, forbid_unknown_fields=True):
-    def minds(self) -> dict[str, AnySpec]:
+    def minds(self) -> dict[str, MindSpec]:
         """Those that it casts, by resident."""
         return {}
 
@@ -37,7 +38,7 @@ class Recast(_Change, frozen=True):
     who: str
     mind: Any
 
-    def minds(self) -> dict[str, AnySpec]:
+    def minds(self) -> dict[str, MindSpec]:
         return {self.who: mind_spec(self.mind)}
 
     async def apply(self, state: EpisodeState) -> str:

@@ -32,13 +32,17 @@ class Played(NamedTuple):
     marks: list[str]
 
 
-def check_playable(pool: Pool, plan: RunPlan) -> None:
-    """Raises Refusal for a routine that cannot be an episode, and for a mind that cannot be built."""
+def check_episode(plan: RunPlan) -> None:
+    """Raises Refusal for a routine that cannot be an episode."""
     routine = plan.routines[plan.episode]
     takes_no_input = not isinstance(routine.checked_inputs([b"{}"])[0], Refusal)
     if not takes_no_input or kind_of(routine.contract) in ("mind", "effector"):
         cause = f"{plan.episode} is not an episode: one takes the input {{}}, and calls gym.*."
         raise Refusal("invalid_input", f"{cause} `gym list` names the episodes.")
+
+
+def check_minds(pool: Pool, plan: RunPlan) -> None:
+    """Raises Refusal for a mind that cannot be built. It imports Python minds."""
     pinned_routines = PinnedRoutines(pool, plan.final_routines(), lambda event: None)
     replies = Replies(file=plan.earlier_replies, recall=plan.recall) if plan.earlier_replies else None
     try:

@@ -9,7 +9,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
 
-from resident.minds.specs import AnySpec
+from resident.minds.base import MindSpec
 
 _PRODUCT = {"gym", "resident", "engine", "workbench", "sandboxes"}
 _PROGRAM = {"__main__", "__mp_main__"}
@@ -20,10 +20,11 @@ _STANDARD = Path(sysconfig.get_path("stdlib"))
 class MindModules:
     """They are the packages that the minds name, and all others but libraries. Many libraries cannot load twice."""
 
-    def __init__(self, minds: Iterable[AnySpec]) -> None:
+    def __init__(self, minds: Iterable[MindSpec]) -> None:
         self._named = _with_siblings({_package(name) for spec in minds for name in spec.modules()})
         self._kept = _PRODUCT | _PROGRAM
         self._first_imports: dict[str, dict[str, ModuleType]] = {}  # by package
+        self._loaded: list[MindSpec] = []
         self._path = list(sys.path)
         self._environment = dict(os.environ)
         self._folder = Path.cwd()
@@ -43,6 +44,12 @@ class MindModules:
         for modules in self._first_imports.values():
             sys.modules.update(modules)
 
+    def note_loaded(self, minds: Iterable[MindSpec]) -> None:
+        self._loaded += [spec for spec in minds if spec not in self._loaded]
+
+    def have_loaded(self, minds: Iterable[MindSpec]) -> bool:
+        return all(spec in self._loaded for spec in minds)
+
     def _remove(self) -> None:
         packages: dict[str, list[str]] = {}
         for name in list(sys.modules):
@@ -57,7 +64,7 @@ class MindModules:
 
 
 @contextmanager
-def borrowed_modules(minds: list[AnySpec]) -> Iterator[MindModules | None]:
+def borrowed_modules(minds: list[MindSpec]) -> Iterator[MindModules | None]:
     """For the caller's own process, which gets its modules back afterwards. None if no mind is loaded from a file."""
     if not any(spec.is_portable and spec.needs_host_files for spec in minds):
         yield None

@@ -9,7 +9,8 @@ from gym.episodes.verdict import RULES
 from gym.kernel.run import check_seed
 from gym.runs.folders import RUNS
 from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS, TransportMode
-from resident.minds.specs import AnySpec, Labels, MindLike, mind_spec
+from resident.minds.base import MindSpec
+from resident.minds.specs import Labels, MindLike, mind_spec
 from workbench.errors import Refusal
 from workbench.routines.routine import Routine
 
@@ -42,7 +43,7 @@ class RunPlan:
     notes: Sequence[str] = ()  # what pinning had to tell the operator
 
     # Who plays.
-    minds: Mapping[str, AnySpec] = field(default_factory=dict)  # by resident, with * for every other open part
+    minds: Mapping[str, MindSpec] = field(default_factory=dict)  # by resident, with * for every other open part
     file_copies: Mapping[str, str] = field(default_factory=dict)  # by the path that a mind names, a copy to use
     transport: TransportMode = "inprocess"
 
@@ -126,12 +127,12 @@ class RunPlan:
         """None keeps the plan's own."""
         return replace(self, transport=cast("TransportMode", transport_mode or self.transport))
 
-    def specs(self, excluding: Collection[str] = ()) -> list[AnySpec]:
+    def specs(self, excluding: Collection[str] = ()) -> list[MindSpec]:
         """Every mind that the plan casts, from the start or by its change. `excluding` names residents."""
         cast_later = self.change.change.minds() if self.change else {}
         return [spec for who, spec in [*self.minds.items(), *cast_later.items()] if who not in excluding]
 
-    def local_minds(self) -> dict[str, AnySpec]:
+    def local_minds(self) -> dict[str, MindSpec]:
         """The `minds`, with the paths that their files have in this process."""
         return {who: spec.relocated(self.file_copies) for who, spec in self.minds.items()}
 
@@ -142,7 +143,7 @@ class RunPlan:
     def powers(self, excluding: Collection[str] = ()) -> list[str]:
         """What playing it does outside the sandbox. `excluding` names the residents whose minds the operator chose."""
         specs = self.specs(excluding)
-        if self.recall:
+        if self.recall:  # only this kind answers from kept replies
             specs = [spec for spec in specs if spec.kind != "model"]
         return [power for spec in specs for power in spec.powers()]
 

@@ -16,8 +16,9 @@ from gym.episodes.plan import ForkChange, RunPlan
 from gym.episodes.verdict import RULES
 from gym.runs.folders import PRIVATE
 from resident.defaults import DEFAULT_MIN_USABLE, TransportMode
+from resident.minds.base import MindSpec
 from resident.minds.replies import Replies
-from resident.minds.specs import AnySpec, MindLike, mind_spec
+from resident.minds.specs import MindLike, mind_spec
 from workbench.base.json_values import decode, encode
 from workbench.errors import HostFailure, Refusal
 from workbench.routines import export
@@ -120,11 +121,11 @@ def _compressed(text: bytes) -> bytes:
     return gzip.compress(text, 3, mtime=0)
 
 
-def _saved_mind(spec: AnySpec) -> SavedMind:
+def _saved_mind(spec: MindSpec) -> SavedMind:
     return spec.model_dump(mode="json") if spec.is_portable else {"number": spec.number}
 
 
-def _restored_mind(who: str, saved: SavedMind, given: Mapping[str, MindLike]) -> AnySpec:
+def _restored_mind(who: str, saved: SavedMind, given: Mapping[str, MindLike]) -> MindSpec:
     saved = saved or {}
     if who in given:
         return mind_spec(given[who]).model_copy(update={"number": saved.get("number", 1)})

@@ -19,8 +19,9 @@ from resident.effectors import is_effector
 from resident.hearth import folder, package
 from resident.hearth.state import CarriedOut, Resolved
 from resident.host import Hosting, Next
+from resident.minds.base import MindSpec
 from resident.minds.replies import Replies
-from resident.minds.specs import AnySpec, mind_spec
+from resident.minds.specs import mind_spec
 from resident.pinned_routines import PinnedRoutines
 from workbench.errors import CapabilityError, Denied
 
@@ -48,7 +49,7 @@ class Scheduler(dict[str, ResidentHandle]):
         pinned_routines: PinnedRoutines,
         *,
         uses: Sequence[str],
-        minds: Mapping[str, AnySpec],
+        minds: Mapping[str, MindSpec],
         transport: TransportMode,
         token_budget: int,
         forks: bool,
@@ -96,7 +97,7 @@ class Scheduler(dict[str, ResidentHandle]):
         self._add(town, name, role, home, host_key)
         return identity.public_key
 
-    def _chosen(self, name: str, role: Role) -> AnySpec | None:
+    def _chosen(self, name: str, role: Role) -> MindSpec | None:
         """Before a fork, an episode must not be able to tell the arms apart, so every open part counts as recast."""
         if name in self._minds:
             return self._minds[name]
@@ -106,7 +107,7 @@ class Scheduler(dict[str, ResidentHandle]):
             return mind_spec(role.mind)
         return None
 
-    async def recast(self, name: str, mind: AnySpec) -> None:
+    async def recast(self, name: str, mind: MindSpec) -> None:
         await self[name].stop()
         self[name].hosting = self[name].hosting.model_copy(update={"mind": mind, "strict": False})
         self._run.emit(Cast(resident=name, mind=mind.label, open=self.roles[name].is_open, recast=True, midway=True))

@@ -59,6 +59,25 @@ def test_a_model_that_never_decides_cannot_pass_and_the_provider_is_told_apart(b
     assert "http_401" in result.problem.message
 
 
+@pytest.mark.parametrize(
+    ("unanswered", "options", "code"),
+    [
+        (1, {}, None),
+        (2, {}, "provider_failed"),
+        (1, {"min_usable": 1}, "provider_failed"),
+        (9, {"min_usable": 0}, None),
+        (10, {"min_usable": 0}, "provider_failed"),
+    ],
+)
+def test_a_provider_must_answer_nine_times_in_ten_unless_the_operator_says_otherwise(bench, unanswered, options, code):
+    story = staged(bench, f"{COURT} {IVO} for (let n = 0; n < 10; n++) await gym.wake([ivo]); {DONE}")
+    with answering(*[(500, {}, {})] * unanswered) as server:
+        result = play(bench, story, minds={"Ivo": server.mind}, **options)
+    assert (result.verdict, result.problem and result.problem.code) == ("error" if code else "passed", code)
+    if code:
+        assert f"answered {10 - unanswered} of 10 times" in result.problem.message
+
+
 @pytest.mark.parametrize(("overlap", "order"), [("false", ["Ivo", "Tam"]), ("true", ["Tam", "Ivo"])])
 def test_a_wave_thinks_at_once_and_commits_in_roster_order_unless_it_asks_for_overlap(bench, overlap, order):
     together = threading.Barrier(2, timeout=10)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gym import play, replay, resume, run_batch
+from gym import Recast, fork, play, replay, resume, run_batch
 
 SAID = "under other rules"
 
@@ -27,6 +27,11 @@ def test_a_resume_says_so_also_after_another_stop(bench, command):
     stopped = resume(bench, "checkpoint", stop_at=13)
     assert stopped.rules_changed
     assert SAID in command("gym", "resume", stopped.ledger).stdout
+
+
+def test_a_fork_of_a_finished_run_says_so(bench):
+    done = fork(bench, "run", Recast("Mara", "routine:always-wait"), at=3)
+    assert (done.control.rules_changed, replay(bench, done.control.ledger).rules_changed) == (True, False)
 
 
 def test_a_resumed_batch_counts_the_members_that_were_judged_before(bench):

@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from gym import Impair, Recast, Say, Swap, fork, play, replay, resume, stop
+from gym.episodes.events import CATALOG
+from gym.episodes.summary import RunSummary
+from gym.kernel.ledger import Ledger
 from resident.hearth import folder, package
 from tests.builders import refused
 from tests.gym.episodes import public_text, push_shy_speak
@@ -23,6 +26,14 @@ def test_stopping_and_resuming_gives_the_uninterrupted_digest(bench, episode):
     for step in steps if os.environ.get("GYM_TEST_EVERY_STEP") else random.Random(episode).sample(steps, 3):
         resumed = resume(bench, stop(bench, episode, step, 3).checkpoint)
         assert (step, resumed.digest, resumed.checks) == (step, whole.digest, whole.checks)
+
+
+def test_what_is_counted_during_a_run_is_what_its_ledger_adds_up_to(bench):
+    resumed = resume(bench, stop(bench, "willow-fork", "before-return").checkpoint)
+    for result in play(bench, "willow-fork"), resumed:
+        summary = RunSummary.of(Ledger(result.ledger, CATALOG))
+        assert (result.fidelity, result.minds) == (summary.fidelity, summary.minds)
+        assert result.fidelity.restores > 0
 
 
 def test_the_commands_need_no_store(bench, command, monkeypatch):
