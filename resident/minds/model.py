@@ -26,9 +26,7 @@ from workbench.base.redaction import credentials_in, redacted
 from workbench.errors import Refusal, missing_extra
 
 INSTRUCTIONS = Path(__file__).with_name("instructions.md").read_text("utf-8")
-# The client adds OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, which are for the environment's endpoint.
-_PLAIN_HEADERS = {"accept", "accept-encoding", "authorization", "content-length", "content-type", "host", "user-agent"}
-_CLIENT_HEADERS = "x-stainless-"  # the client's own, one of which it reads back
+_KEPT_HEADERS = "authorization", "content-length", "x-stainless-raw-response"  # the client reads the last one back
 _tls = cache(httpx2.create_ssl_context)
 MAX_OBJECTS = 100
 _TAGS = "think|thinking|thought|reasoning"
@@ -127,6 +125,22 @@ def _origin(url: httpx2.URL) -> tuple[str, str, int | None]:
     return url.scheme, url.host, url.port
 
 
+def _reset_headers(request: httpx2.Request, user_agent: str) -> None:
+    """Remove what the client took from OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS.
+
+    The last of these can replace a standard header too, so those are written again.
+    """
+    kept = {name: request.headers[name] for name in _KEPT_HEADERS if name in request.headers}
+    standard = {
+        "Host": request.url.netloc.decode("ascii"),
+        "Accept": "application/json",
+        "Accept-Encoding": "gzip, deflate",
+        "Content-Type": "application/json",
+        "User-Agent": user_agent,
+    }
+    request.headers = httpx2.Headers(standard | kept)
+
+
 class ModelMind:
     def __init__(self, spec: ModelSpec, emit: Callable[[Event], object], replies: Replies | None = None) -> None:
         """Raises Refusal where there is no endpoint or key."""
@@ -190,11 +204,9 @@ class ModelMind:
         spec, key = self._spec, self._key or "none"
 
         async def withhold_headers(request: httpx2.Request) -> None:
-            """From a mind's own endpoint, and from another that a redirect leads to."""
+            """The environment's headers go neither to a mind's own endpoint nor, by a redirect, to another."""
             if spec.base_url or _origin(request.url) != _origin(client.base_url):
-                for name in set(request.headers) - _PLAIN_HEADERS:
-                    if not name.startswith(_CLIENT_HEADERS):
-                        del request.headers[name]
+                _reset_headers(request, client.user_agent)
 
         try:
             async with openai.AsyncOpenAI(

@@ -90,7 +90,9 @@ def test_a_mind_has_its_own_settings_and_gets_only_its_own_key(activate, monkeyp
 @pytest.fixture
 def gateway(monkeypatch):
     """An environment that is set up for one provider."""
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: secret\nAuthorization: Bearer secret")
+    names = "X-Gateway-Key", "User-Agent", "accept", "Accept-Encoding", "Content-Type", "Host", "X-Stainless-Lang"
+    headers = ["Authorization: Bearer secret", *(f"{name}: secret" for name in names)]
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "\n".join(headers))
     for name in "OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID":
         monkeypatch.setenv(name, "secret")
 
@@ -102,6 +104,8 @@ def test_a_minds_own_endpoint_gets_no_header_of_the_environments(activate, gatew
     [request] = server.seen
     assert request.headers["authorization"] == "Bearer own"
     assert "secret" not in str(dict(request.headers))
+    assert f"http://{request.headers['host']}" == server.url
+    assert request.headers["content-type"] == "application/json"
 
 
 def test_the_environments_headers_reach_its_endpoint_and_do_not_follow_a_redirect(activate, gateway, monkeypatch):
