@@ -14,6 +14,15 @@ from resident.minds.specs import mind_spec
 from tests.builders import refused
 from workbench.base.packages import modules_of
 
+HARMLESS_OPTIONS = [
+    "--stop-token END",
+    "--stop-token FINISH",
+    "--sort-key name",
+    "--sort_key=name",
+    "--sortKey name",
+    "--no-key --fast",
+    "--no-key notes.txt",
+]
 PARROT = """
 from typing import Literal
 from resident.decisions import Act, Wait
@@ -68,6 +77,30 @@ def test_a_secret_in_a_new_kinds_field_is_not_bundled(gym):
     assert not Path("bundle.json").exists()
 
 
+def test_options_that_only_resemble_secrets_are_bundled(command):
+    mind = f"process:true {' '.join(HARMLESS_OPTIONS)}"
+    Path("e.yaml").write_text(f"{{episodes: [changed-mind], seeds: 1, arms: [{{name: a, mind: '{mind}'}}]}}")
+    bundled = command("gym", "bundle", "e.yaml", "--out", "bundle.json")
+    assert bundled.returncode == 0, bundled.stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'sh -c "python ag.py --api-key SEKRET"',
+        'agent -H "Authorization: Bearer SEKRET"',
+        'agent --header "X-Api-Key: SEKRET"',
+        "agent --apiToken SEKRET",
+        'sh -c "cd .;TOKEN=SEKRET x"',
+        "agent --casino-key SEKRET",
+        "agent --sort-key name --key SEKRET",
+        "agent --sort-key=name,token=SEKRET",
+    ],
+)
+def test_a_secret_in_a_command_is_masked(line):
+    assert mind_spec(f"process:{line}").masked() == mind_spec(f"process:{line.replace('SEKRET', '[secret]')}")
+
+
 def test_the_help_names_every_kind():
     modules_of("resident.minds")
     assert mind_forms() == f"{', '.join(sorted(kind.usage for kind in KINDS.values()))} or file:MIND.yaml"
@@ -92,6 +125,8 @@ def test_a_file_that_holds_no_spec_is_refused(content):
     "mind",
     [
         "python:keys.token:decide",
+        *(f"process:agent {options}" for options in HARMLESS_OPTIONS),
+        *(f"process:sh -c 'agent {options}'" for options in HARMLESS_OPTIONS),
         {"kind": "model", "model": "m", "base_url": "https://models.example/deployments/gpt-4o-mini-2024-07-18"},
         {"kind": "model", "model": "m", "prompt": "The password: swordfish"},
     ],

@@ -17,7 +17,10 @@ _USUALLY = "token|secret|jwt|auth|bearer|cookie|credentials?|(?:api|access|priva
 _SOMETIMES = "key|sid|session|access|refresh|[a-z]*sess(?:ion)?_?id"  # only as whole words
 # Such a token only says where a listing goes on.
 _PAGE_TOKEN = "(?:next|prev|previous|page|paging|pagination|continue|continuation|cursor|sync)+_?token"
-_NAME = f"(?:{_ALWAYS}|{_USUALLY}|key)"
+# Common options that end like a secret's name and hold none.
+_HARMLESS = "sort[-_]key", "sortkey", "stop[-_]token", "stoptoken", "eos[-_]token", "no-key", "no-token", "no-auth"
+_NOT_HARMLESS = "".join(f"(?<!(?<![a-z]){name})" for name in _HARMLESS)
+_NAME = f"(?:{_ALWAYS}|{_USUALLY}|key){_NOT_HARMLESS}"
 _SECRET_NAME = re.compile(rf"[\w-]*{_NAME}", re.IGNORECASE)
 _IN_TEXT = [
     re.compile(r"://[^/\s:@]*:([^/\s]+)@"),  # a URL's password
