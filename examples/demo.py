@@ -1,4 +1,4 @@
-"""The main path through the real commands, in a scratch project with a store of its own."""
+"""A tour of the main commands, in a temporary project with its own store."""
 
 import json
 import os
@@ -23,8 +23,10 @@ def main(project: Path) -> None:
             sys.exit(f"`{line}` ended with status {done.returncode}, not {status}.")
         return done.stdout
 
-    def show(story: str, line: str, status: int = 0, cwd: Path = project) -> None:
-        print(f"{story and f'{os.linesep}# {story}{os.linesep}'}$ {line}", flush=True)
+    def show(heading: str, line: str, status: int = 0, cwd: Path = project) -> None:
+        if heading:
+            print(f"\n# {heading}")
+        print(f"$ {line}", flush=True)
         call(line, status, cwd=cwd)
 
     def active() -> str:
@@ -48,8 +50,10 @@ def main(project: Path) -> None:
     source.write_text(right.replace("top = 3", "top = 10"))
     show("So an update that started from the old one is refused.", f"workbench push log-summary --expect {first}", 2)
     show("Undo restores what was active before.", f"workbench undo log-summary --expect {second}")
-    # In the caller's folder, so that the report outlives the scratch project.
-    show("The gym's episode, mind and effectors pass the same gate.", "gym --episode footbridge", cwd=Path.cwd())
+    # This runs in the caller's folder, so that the report stays when the temporary project is deleted.
+    show(
+        "The gym's episode, mind and effectors are tested in the same way.", "gym --episode footbridge", cwd=Path.cwd()
+    )
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class DiskFull(HostFailure):
 
 
 def database_url(location: str | Path) -> URL:
-    """It holds no password, so it is safe to print."""
+    """The URL of a file or a PostgreSQL location. It holds no password, so it is safe to print."""
     if isinstance(location, str) and names_postgres(location):
         return parse_postgres(location).url
     if "://" not in str(location):
@@ -40,16 +40,17 @@ def database_url(location: str | Path) -> URL:
 
 
 def database_file(location: str | Path) -> Path | None:
-    """None for PostgreSQL."""
+    """The SQLite file at a location, or None for PostgreSQL."""
     url = database_url(location)
     return Path(url.database or "") if url.drivername == "sqlite" else None
 
 
 class Database:
-    """Safe to share between threads. Use `read` or `write` for each unit of work."""
+    """An open database, which threads may share. Use `read` or `write` for each unit of work."""
 
     def __init__(self, location: str | Path) -> None:
-        url, self.file = database_url(location), database_file(location)
+        url = database_url(location)
+        self.file = database_file(location)
         self.name = str(self.file or url)
         self.read_only = False
         options: dict[str, Any]
@@ -60,7 +61,7 @@ class Database:
             options = {"creator": self._connect_sqlite}
         else:
             options = {"connect_args": parse_postgres(str(location)).secrets}
-        # Transactions are begun by hand, and idle connections are kept here: a checkout costs more than a query.
+        # We begin transactions and keep idle connections ourselves, because SQLAlchemy's pool costs more than a query.
         self.engine = create_engine(url, isolation_level="AUTOCOMMIT", poolclass=NullPool, **options)
         self._idle: list[Connection] = []
         self._copies = ExitStack()
@@ -83,9 +84,10 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """Each statement sees the latest commit."""
-        if self._process != os.getpid():  # a connection must not cross a fork
-            self._inherited, self._idle, self._process = self._idle, [], os.getpid()
+        """A connection for reading, on which each statement sees the latest commit."""
+        if self._process != os.getpid():  # a forked child must not use its parent's connections
+            self._inherited, self._idle = self._idle, []  # still referenced, so that they are not closed either
+            self._process = os.getpid()
         connection = None
         try:
             try:
@@ -103,7 +105,10 @@ class Database:
 
     @contextmanager
     def write(self, durable: bool = True) -> Iterator[Connection]:
-        """One transaction, and the only writer. Unless `durable`, a commit survives a crash but not a power cut."""
+        """A connection in a transaction, while no one else writes.
+
+        Unless `durable`, the commit survives a crash but not a power cut.
+        """
         self.check_writable()
         with self.read() as connection:
             driver: Any = connection.connection.driver_connection
@@ -132,7 +137,7 @@ class Database:
 
     @contextmanager
     def upgrade(self) -> Iterator[Connection]:
-        """`write`, for a migration. A read-only file stays as it is: a temporary copy is migrated and read instead."""
+        """Like `write`, for a migration. If the file is read-only, a temporary copy is migrated and read instead."""
         read_only = self.read_only
         if read_only:
             self._move_to_copy()
@@ -155,7 +160,7 @@ class Database:
         self._uri = copy.as_uri()
 
     def copy_to(self, file: Path) -> None:
-        """Copy an SQLite database as of one moment. Raises OSError where the fault is with `file`."""
+        """Copy an SQLite database as it is at one moment. Raises OSError if `file` has no room for it."""
         with self.read() as connection:
             driver: Any = connection.connection.driver_connection
             try:
@@ -209,11 +214,13 @@ class Statement:
         return connection.connection.driver_connection, *self._compiled[dialect.name]
 
     def rows(self, connection: Connection, values: dict[str, Any]) -> list[Any]:
+        """Run the statement once, and return its rows."""
         driver, sql, constants = self._for(connection)
         cursor = driver.execute(sql, constants | values)
         return cursor.fetchall() if cursor.description else []
 
     def for_each(self, connection: Connection, rows: Iterable[dict[str, Any]]) -> None:
+        """Run the statement once for each of `rows`."""
         driver, sql, constants = self._for(connection)
         driver.cursor().executemany(sql, [constants | values for values in rows])
 
@@ -225,6 +232,7 @@ def put(connection: Connection, table: Table, **row: Any) -> None:
 
 
 def remove(connection: Connection, table: Table, **key: Any) -> int:
+    """Delete the rows that match `key`, and return how many there were."""
     return connection.execute(table.delete().filter_by(**key)).rowcount
 
 
@@ -244,7 +252,7 @@ def _is_read_only(file: Path) -> bool:
 
 
 def _read_only_uri(file: Path) -> str:
-    """Even a reader creates the write-ahead log and its index, unless it is told not to."""
+    """A URI that opens the file and creates nothing. By default, even a reader creates the log and its index."""
     if not _has_log(file):
         return f"{file.as_uri()}?immutable=1"
     if not Path(f"{file.resolve()}-shm").exists():

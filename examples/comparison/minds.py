@@ -1,13 +1,13 @@
-"""Two minds for experiment.yaml. Both pick an action by chance, and only one checks that it is on offer."""
+"""Two minds for experiment.yaml. Both pick an action at random, and only one checks that it is available."""
 
 from random import Random
 from typing import Any
 
-WISHES = [("speak", {"text": "Good morning."}), ("move", {"to": "Footbridge"}), ("go-home", {}), ("fly", {})]
+ACTIONS = [("speak", {"text": "Good morning."}), ("move", {"to": "Footbridge"}), ("go-home", {}), ("fly", {})]
 
 
 def hasty(seen: dict[str, Any]) -> dict[str, Any]:
-    action, given = Random(seen["seed"]).choice(WISHES)
+    action, given = Random(seen["seed"]).choice(ACTIONS)
     return {"choice": "act", "action": action, "input": given}
 
 

@@ -123,7 +123,7 @@ def test_a_required_score_is_enforced_at_activation(bench):
 )
 def test_made_inputs_often_fit_their_schema(schema):
     inputs, fits = Inputs(schema, [], Random(0)), jsonschema_rs.validator_for(schema, validate_formats=True).is_valid
-    assert sum(fits(inputs.made()) for _ in range(200)) > 60
+    assert sum(fits(inputs.generated()) for _ in range(200)) > 60
 
 
 @settings(max_examples=100)

@@ -1,1 +1,1 @@
-"""Judging: comparing outcomes, and evaluating a version against its cases."""
+"""Judging a version by its cases, its kept runs, an audit and its cost, and asking authors for new source."""

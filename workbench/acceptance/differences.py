@@ -34,6 +34,7 @@ def outcome_differences(expected: Expected, outcome: Outcome) -> list[Difference
 
 
 def differences(root: str, expected: Any, actual: Any) -> list[Difference]:
+    """The first places where two JSON values differ. Each path starts with `root`."""
     return list(islice(_walk(root, expected, actual), MAX_DIFFERENCES))
 
 
@@ -48,7 +49,7 @@ def _walk(path: str, expected: Any, actual: Any) -> Iterator[Difference]:
             yield from _walk(f"{path}[{index}]", *pair)
     else:
         if isinstance(expected, str) and isinstance(actual, str):
-            # Long texts are shown from just before the place where they part.
+            # Long texts are shown from just before their first difference.
             skip = len(commonprefix([expected, actual])) - CONTEXT  # noqa: RUF071
             if skip > 0:
                 expected, actual = f"…{expected[skip:]}", f"…{actual[skip:]}"
@@ -56,22 +57,27 @@ def _walk(path: str, expected: Any, actual: Any) -> Iterator[Difference]:
 
 
 def ending(outcome: Outcome) -> str:
+    """An outcome, described for a person."""
     if isinstance(outcome, Completed):
         return f"completed: {preview(outcome.output)}"
     if isinstance(outcome, Errored | Failed):
         return f"{outcome.status} {outcome.code}: {outcome.message}"
-    context = outcome.context if isinstance(outcome, NeedsAgent) else None
-    return f"{outcome.status}: {outcome.reason}" + ("" if context is None else f" {preview(context, 2000)}")
+    text = f"{outcome.status}: {outcome.reason}"
+    if isinstance(outcome, NeedsAgent) and outcome.context is not None:
+        text += f" {preview(outcome.context, 2000)}"
+    return text
 
 
 def explanation(case: CaseResult) -> Iterator[str]:
+    """The lines that say why a case failed."""
     if case.expected_call or case.made_call:
         for label, call in ("expected call:", case.expected_call), ("made call:    ", case.made_call):
             yield f"{label} {describe(call.name, call.input) if call else '(none)'}"
     elif case.outcome.status != "completed":
         yield ending(case.outcome)[:2000]
+    status_is_clear = isinstance(case.outcome, Errored) and not case.expected_call
     for difference in case.differences:
-        if not (difference.path == "status" and isinstance(case.outcome, Errored) and not case.expected_call):
+        if difference.path != "status" or not status_is_clear:
             yield difference.worded("expected", "got")
     if case.place:
         yield f"at {case.place}"
@@ -81,6 +87,7 @@ def explanation(case: CaseResult) -> Iterator[str]:
 
 
 def what_changes(change: "RunChange") -> Iterator[str]:
+    """The lines that say how a kept run would change under a new version."""
     before, after = change.before, change.after
     if after is None:
         yield "its input would be refused"

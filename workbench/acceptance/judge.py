@@ -41,14 +41,17 @@ class _Cases(Struct):
 
 
 def judge(pool: Pool, routine: Routine) -> Evaluation:
-    """Raises HostFailure when a worker is lost, so that no verdict comes of it."""
+    """Run every case. Raises HostFailure if a worker is lost, because that must not count as a failed case."""
     cases = packed_cases(routine.task)
-    results, room = [], MAX_EVIDENCE_MB * MB
+    results = []
+    room = MAX_EVIDENCE_MB * MB
     with reporting_lost_workers:
         for case, report in zip(cases, Batch(pool, routine.program, case_jobs(routine, cases)), strict=True):
             result = judge_case(routine, case, report)
-            if not result.passed and (room := room - len(encode(result))) < 0:
-                _drop_evidence(result)
+            if not result.passed:
+                room -= len(encode(result))
+                if room < 0:
+                    _drop_evidence(result)
             results.append(result)
     passed = all(result.passed for result in results)
     return Evaluation(FORMAT, routine.version.id, engine_identity(), passed, instant_text(real_now_ms()), cases=results)
@@ -66,6 +69,7 @@ def case_jobs(routine: Routine, cases: list[PackedCase]) -> list[bytes]:
 
 
 def judge_case(routine: Routine, case: PackedCase, report: Report) -> CaseResult:
+    """Compare a worker's report with what the case expects."""
     outcome = report.outcome
     calls_left = report.answered < len(case.calls) and routine.task.mode == "exact_calls"
     # The expected output fits the schema, so an equal one needs no check.
@@ -77,7 +81,8 @@ def judge_case(routine: Routine, case: PackedCase, report: Report) -> CaseResult
     found = outcome_differences(case.expected, outcome)
     result = CaseResult(case.name, not found, outcome, case.origin, case.withheld)
     if found:
-        result.differences, result.log = found, report.log
+        result.differences = found
+        result.log = report.log
         result.place = outcome.place if isinstance(outcome, Errored) else routine.place(report.stack)
     return result
 
@@ -85,7 +90,8 @@ def judge_case(routine: Routine, case: PackedCase, report: Report) -> CaseResult
 def _mismatched(routine: Routine, case: PackedCase, report: Report) -> CaseResult:
     recorded = [msgspec.json.decode(call, type=Call) for call in case.calls]
     mismatch = find_mismatch(report, recorded, routine.task.mode)
-    expected, made, place = mismatch.expected, mismatch.made, routine.place(mismatch.stack)
+    expected, made = mismatch.expected, mismatch.made
+    place = routine.place(mismatch.stack)
     if expected and made:
         found = differences("call", msgspec.structs.asdict(expected), msgspec.structs.asdict(made))
     else:
@@ -95,13 +101,15 @@ def _mismatched(routine: Routine, case: PackedCase, report: Report) -> CaseResul
 
 
 def _drop_evidence(result: CaseResult) -> None:
-    result.log, result.expected_call, result.made_call = [LEFT_OUT], None, None
+    result.log = [LEFT_OUT]
+    result.expected_call = result.made_call = None
     if not isinstance(result.outcome, Errored):
         fields = dict.fromkeys(result.outcome.__struct_fields__, LEFT_OUT)
         result.outcome = msgspec.structs.replace(result.outcome, **fields)
 
 
 def judge_and_score(pool: Pool, routine: Routine) -> Evaluation:
+    """Run every case. If they pass and the contract requires a mutation score, measure that too."""
     evaluation = judge(pool, routine)
     if evaluation.passed and routine.contract.min_mutation_score:
         from workbench.acceptance.audit.mutants import mutate
@@ -113,6 +121,7 @@ def judge_and_score(pool: Pool, routine: Routine) -> Evaluation:
 
 
 def shortfall(routine: Routine, verdict: Verdict) -> str | None:
+    """A phrase which says that the mutation score is below the contract's minimum, or None if it is not."""
     required, score = routine.contract.min_mutation_score, verdict.mutation_score
     if score is None or score >= required:
         return None

@@ -25,7 +25,10 @@ ENDED_BY_HOST = ("denied", "memory", INTERRUPTED)
 
 
 class Replayed(Struct):
-    """`same` is whether the outcome agrees with the recorded one. Of an error, only the code must agree."""
+    """The result of repeating one run.
+
+    `same` is whether the outcome agrees with the recorded one. For an error, only the code must agree.
+    """
 
     run: str
     version: str
@@ -38,7 +41,7 @@ class Replayed(Struct):
 
 
 class RunChange(Struct):
-    """`after` is None where the new contract refuses the run's input."""
+    """One run, replayed on an old version and a new one. `after` is None if the new contract refuses its input."""
 
     run: str
     before: Replayed
@@ -53,8 +56,9 @@ def replay_runs(
     jobs = [trace_job(run.trace, used) for run, used in zip(kept, modes, strict=True)]
     with reporting_lost_workers:
         for run, used, report in zip(kept, modes, Batch(pool, routine.program, jobs), strict=True):
-            outcome, trace = _outcome(routine, run.trace, report, used), run.trace
-            found = differences("outcome", _essence(trace.outcome), _essence(outcome))
+            trace = run.trace
+            outcome = _outcome(routine, trace, report, used)
+            found = differences("outcome", _compared_part(trace.outcome), _compared_part(outcome))
             yield Replayed(
                 run.run,
                 routine.version.id,
@@ -68,10 +72,14 @@ def replay_runs(
 
 
 def calls_dropped(pool: Pool, old: Routine, new: Routine, trace: Trace) -> list[CallSketch]:
-    """Under loose matching, two versions can make as many calls and not the same ones."""
+    """The recorded calls that `old` makes and `new` does not.
+
+    Under read_only_behavior, two versions can make different calls even if they make the same number.
+    """
     if not trace.calls or mode_for(trace, new.task.mode) == "exact_calls":
         return []
-    before, after = (Answers(trace.calls, new.task.mode) for _ in range(2))
+    before = Answers(trace.calls, new.task.mode)
+    after = Answers(trace.calls, new.task.mode)
     for routine, answers in (old, before), (new, after):
         Invocation(pool, routine, trace.input, instant_ms(trace.now), trace.seed).drive(answers)
     return [CallSketch(call.name, call.input) for request, call in before.asked.items() if request not in after.asked]
@@ -82,7 +90,7 @@ def trace_job(trace: Trace, mode: Mode) -> bytes:
 
 
 def mode_for(trace: Trace, wanted: Mode) -> Mode:
-    """A trace is matched loosely only if its calls would make a valid case under that mode."""
+    """The mode in which to replay a trace: `wanted` if its calls are valid in that mode, or else exact_calls."""
     if wanted == "exact_calls":
         return wanted
     reads = {call.name for call in trace.calls if reads_files(call.name)}
@@ -101,5 +109,5 @@ def _outcome(routine: Routine, trace: Trace, report: Report, mode: Mode) -> Outc
     return Errored("fixture_mismatch", mismatch.message.replace("the case", "the trace"), routine.place(mismatch.stack))
 
 
-def _essence(outcome: Outcome) -> object:
+def _compared_part(outcome: Outcome) -> object:
     return {"status": "error", "code": outcome.code} if isinstance(outcome, Errored) else msgspec.to_builtins(outcome)

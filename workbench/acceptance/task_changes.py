@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from difflib import unified_diff
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -21,12 +22,14 @@ def changed_cases(old: Task, new: Task) -> tuple[list[str], list[str]]:
     """The names of the old cases that were dropped, and that were altered. A new name or label is no change."""
     if old.id == new.id:
         return [], []
-    kept, names = {demand(case) for case in new.cases}, {case.name for case in new.cases}
+    kept = {demand(case) for case in new.cases}
+    names = {case.name for case in new.cases}
     gone = [case.name for case in old.cases if demand(case) not in kept]
     return [name for name in gone if name not in names], [name for name in gone if name in names]
 
 
 def weakenings(old: Task, new: Task) -> list[str]:
+    """Each way in which the new task asks less than the old one."""
     dropped, altered = changed_cases(old, new)
     found = [f"case {name!r} was dropped" for name in dropped] + [f"case {name!r} was altered" for name in altered]
     if (old.mode, new.mode) == ("exact_calls", "read_only_behavior"):
@@ -37,11 +40,12 @@ def weakenings(old: Task, new: Task) -> list[str]:
 
 
 def demand(case: Case) -> bytes:
+    """What a case requires of a routine, without its name and labels."""
     return encode([case.input, case.calls, case.expected, case.now, case.seed])
 
 
 class Changes(Struct):
-    """In `contract`, `expected` is the old value and `actual` the new one."""
+    """How two versions differ. In `contract`, `expected` is the old value and `actual` is the new one."""
 
     source: str  # a unified diff
     contract: list[Difference]
@@ -68,6 +72,7 @@ def compare(old: Routine, new: Routine) -> Changes:
 
 
 def _terms(task: Task) -> object:
+    """The settings of a task, for comparing. Capabilities are compared separately."""
     return {
         **msgspec.structs.asdict(task.contract),
         "limits": msgspec.to_builtins(task.contract.limits),
@@ -77,16 +82,18 @@ def _terms(task: Task) -> object:
 
 
 def extended(task: Task, examples: Sequence[Any], contract: Mapping[str, Any]) -> Task:
-    """An example is a case. It may leave out its name, and give `output` in place of `expected`.
+    """The task with `examples` added, and with the fields of `contract` replaced.
 
-    One that the task already has is skipped. Raises Refusal, naming any old case that no longer fits.
+    An example is a case. It may leave out its name, and give `output` in place of `expected`. One that the task already
+    has is skipped. Raises Refusal, naming any old case that no longer fits.
     """
     document = task.document()
     document["contract"] |= contract
     if document["contract"]["name"] != task.name:
         raise Refusal("invalid_task", "A revision cannot rename a routine. Push it under the new name instead.")
     taken = {case.name for case in task.cases}
-    names = (name for number in range(1, len(taken) + len(examples) + 1) if (name := f"example {number}") not in taken)
+    numbered = (f"example {number}" for number in count(1))
+    names = (name for name in numbered if name not in taken)
     old = document["cases"]
     document["cases"] = [*old, *(_as_case(example, next(names)) for example in examples)]
     try:
@@ -96,9 +103,11 @@ def extended(task: Task, examples: Sequence[Any], contract: Mapping[str, Any]) -
             r"\$\.cases\[(\d+)\]", lambda at: f"$.examples[{int(at[1]) - len(old)}]", refusal.message
         )
         raise
-    seen, fresh = {_stimulus(case): case for case in task.cases}, []
+    seen = {_given(case): case for case in task.cases}
+    fresh = []
     for case, written in zip(whole.cases[len(old) :], document["cases"][len(old) :], strict=True):
-        if (earlier := seen.setdefault(_stimulus(case), case)) is case:
+        earlier = seen.setdefault(_given(case), case)
+        if earlier is case:
             fresh.append(written)
         elif demand(earlier) != demand(case):
             advice = "To change what a frozen case expects, a person must edit the routine's task file and push it."
@@ -107,7 +116,10 @@ def extended(task: Task, examples: Sequence[Any], contract: Mapping[str, Any]) -
 
 
 def with_one_withheld(old: Task, new: Task) -> Task:
-    """Unless the examples say which, the last is withheld. A change without examples has nothing to withhold."""
+    """The new task with its last added case withheld, unless it adds none or already withholds one of them.
+
+    Raises Refusal if the added cases cannot give one to show and one to withhold.
+    """
     added = new.cases[len(old.cases) :]
     if added and (len(added) < 2 or all(case.withheld for case in added)):
         advice = "Give another example, with a different input."
@@ -130,5 +142,6 @@ def _as_case(example: Any, name: str) -> Any:
     return case
 
 
-def _stimulus(case: Case) -> bytes:
+def _given(case: Case) -> bytes:
+    """What a case gives the routine, without what it expects."""
     return encode([case.input, case.calls, case.now, case.seed])

@@ -1,1 +1,1 @@
-"""Plumbing that the packages share. Nothing here knows what a routine is."""
+"""General helpers that the packages share. Nothing here knows what a routine is."""

@@ -18,7 +18,10 @@ SPREAD_JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]([^\r\n]*[\[{,])?[ \t]*[\r\n]
 
 
 def read_text(path: Path, code: str, limit_mb: int) -> str:
-    """A file's text, without a byte order mark and with \\n line ends. What is wrong with it is refused as `code`."""
+    """A file's text, without a byte order mark and with \\n line ends.
+
+    Raises Refusal: not_found, too_large, or `code` for any other problem.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(limit_mb * MB + 1)
@@ -51,7 +54,7 @@ def is_json(path: Path) -> bool:
 
 
 def parse_document(text: str, path: Path, code: str, limit_mb: int) -> Any:
-    """A .json file, or else YAML."""
+    """Parse the text of the file `path`: as JSON if its name ends in .json, or else as YAML."""
     if is_json(path):
         return parse_json(text, code, str(path))
     from workbench.base.yaml_reader import YamlError, parse_yaml
@@ -75,6 +78,7 @@ _decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=pars
 
 @uncollected()
 def parse_json(text: str, code: str, what: str) -> Any:
+    """Parse strict JSON, in which no key is repeated. Raises Refusal with `code`, and calls the text `what`."""
     try:
         return _decoder.decode(text)
     except RecursionError:
@@ -82,9 +86,11 @@ def parse_json(text: str, code: str, what: str) -> Any:
     except json.JSONDecodeError as error:
         if not text.strip():
             raise Refusal(code, f"{what} is empty. Give a JSON value.") from None
-        line = f"line {error.lineno}, " if "\n" in text else ""
-        found = text[error.pos : error.pos + 20].partition("\n")[0]
-        place = f"{line}column {error.colno}{f' ({found!r})' if found else ''}"
+        place = f"column {error.colno}"
+        if "\n" in text:
+            place = f"line {error.lineno}, {place}"
+        if found := text[error.pos : error.pos + 20].partition("\n")[0]:
+            place += f" ({found!r})"
         advice = "JSON has double quotes, and no comments or trailing commas."
         cause = error.msg.removesuffix(" at")
         raise Refusal(code, f"{what} is not valid JSON: {cause} at {place}. {advice}") from None
@@ -93,11 +99,15 @@ def parse_json(text: str, code: str, what: str) -> Any:
 
 
 def arrivals(file: IO[bytes]) -> Iterator[Iterator[Any]]:
-    """The lines that have arrived so far, so that a program may write one and wait for its answer."""
+    """Read JSON Lines in groups. Each group has a value or a Refusal for each line that has arrived so far.
+
+    It does not wait for more, so a program may write one line and wait for its answer.
+    """
     first = 1
     while block := cast("BufferedReader", file).read1(1 << 20):
-        lines = (block if block.endswith(b"\n") else block + file.readline()).splitlines()
-        if first == 1 and SPREAD_JSON.match(block):  # some of its lines would pass for inputs
+        rest_of_line = b"" if block.endswith(b"\n") else file.readline()
+        lines = (block + rest_of_line).splitlines()
+        if first == 1 and SPREAD_JSON.match(block):  # some of its lines would be taken for inputs
             advice = "Put each input on one line. For an array, `jq -c '.[]'` does that."
             raise Refusal("invalid_input", f"That is JSON over several lines, and not JSON Lines. {advice}")
         yield _inputs(lines, first)
@@ -112,7 +122,7 @@ def _inputs(lines: list[bytes], first: int) -> Iterator[Any]:
                 yield parse_json(text, "invalid_input", f"Line {number}")
         except UnicodeDecodeError:
             refusal = Refusal("invalid_input", f"Line {number} is not UTF-8 text. Save the file as UTF-8.")
-            if number == 1:  # so the rest would be misread too
+            if number == 1:  # the whole file is probably in another encoding
                 raise refusal from None
             yield refusal
         except Refusal as not_json:

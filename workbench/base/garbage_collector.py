@@ -1,4 +1,4 @@
-"""Sparing the garbage collector work that cannot find anything."""
+"""Pausing the garbage collector while it would find nothing."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """For making many objects that all stay: a large document, or imports. Collecting among them doubles the time."""
+    """Pause the collector while code makes many objects that all stay, as in parsing a large document or importing.
+
+    Collecting during such work doubles its time.
+    """
     was_on = gc.isenabled()
     if was_on:  # otherwise another thread may be about to turn it back on
         gc.disable()

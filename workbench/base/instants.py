@@ -15,7 +15,7 @@ def real_now_ms() -> int:
 
 
 def instant_ms(text: str) -> int:
-    """Raises msgspec.ValidationError unless `text` is an RFC 3339 instant."""
+    """Convert RFC 3339 text to milliseconds. Raises msgspec.ValidationError for any other text."""
     moment: datetime = msgspec.convert(text, Annotated[datetime, msgspec.Meta(tz=True)])
     return (moment - EPOCH) // MILLISECOND
 

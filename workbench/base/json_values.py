@@ -27,6 +27,7 @@ class NotJson(ValueError):
         self.path: list[str | int] = []
 
     def code(self, otherwise: str) -> str:
+        """The error code: too_large if the value is nested too deep, or else `otherwise`."""
         return "too_large" if len(self.path) >= MAX_DEPTH else otherwise
 
     def describe(self, root: str) -> str:
@@ -34,14 +35,16 @@ class NotJson(ValueError):
 
 
 def canonical(value: Any, max_depth: int = MAX_DEPTH) -> bytes:
-    """The RFC 8785 form. Raises NotJson.
+    """The value as canonical JSON (RFC 8785). Raises NotJson.
 
-    The rfc8785 package spells the hard numbers, and the tests hold the rest to it: by itself it is ten times slower.
+    The rfc8785 package is ten times slower, so it writes only the difficult numbers. The tests compare the rest with
+    it.
     """
     return encode(_ordered(value, MAX_DEPTH - max_depth))
 
 
 def _ordered(value: Any, depth: int) -> Any:
+    """A copy that msgspec encodes in the canonical form: with sorted keys, and with JavaScript's numbers."""
     if isinstance(value, str):
         return value if type(value) is str and value.isascii() else _text(value)
     if isinstance(value, (dict, list, tuple)):
@@ -97,7 +100,7 @@ def _number(value: float) -> Any:
 
 
 def parse_number(text: str) -> float:
-    """A whole number stays exact however it is spelt, so that one which JavaScript would round is noticed."""
+    """Parse a number. A large whole one, such as 1e20, stays exact, so we notice if JavaScript would round it."""
     number = float(text)
     if SAFE_INTEGER < abs(number) < math.inf and (exact := Decimal(text)) == exact.to_integral_value():
         return int(exact)
@@ -105,7 +108,7 @@ def parse_number(text: str) -> float:
 
 
 def same(left: Any, right: Any) -> bool:
-    """Equality as JSON, for values decoded from canonical or JavaScript text. Python alone takes True for 1."""
+    """Whether two values are equal as JSON, where True is not 1. Both must come from canonical or JavaScript text."""
     return bool(left == right) and _encode_sorted(left) == _encode_sorted(right)
 
 
@@ -114,6 +117,7 @@ def digest(data: bytes) -> str:
 
 
 def short(record_id: str | None) -> str:
+    """The start of an ID, for a message."""
     return record_id[:12] if record_id else "nothing"
 
 
@@ -124,6 +128,7 @@ def id_range(prefix: str, length: int) -> tuple[str, str] | None:
 
 
 def json_path(root: str, steps: Iterable[str | int]) -> str:
+    """A path as JavaScript writes it, such as `input.rows[0]`."""
     return root + "".join(
         f".{step}" if isinstance(step, str) and re.fullmatch(r"[A-Za-z_]\w*", step) else f"[{preview(step)}]"
         for step in steps
@@ -131,5 +136,6 @@ def json_path(root: str, steps: Iterable[str | int]) -> str:
 
 
 def preview(value: Any, width: int = 120) -> str:
+    """A value as one line of JSON, cut at `width`."""
     text = msgspec.json.format(encode(value), indent=0).decode()
     return text if len(text) <= width else f"{text[:width]}…"

@@ -18,7 +18,7 @@ class Check(NamedTuple):
 
 
 class Suite(NamedTuple):
-    """The counts come first in the file, so they are given, and the checks can be streamed."""
+    """A group of checks. The caller gives the counts, which come first in the file, so the checks can be streamed."""
 
     name: str
     tests: int
@@ -62,4 +62,5 @@ def _case(suite: Suite, check: Check) -> ElementTree.Element:
 
 
 def _safe(text: str) -> str:
+    """Escape the characters that XML cannot hold."""
     return NOT_XML.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

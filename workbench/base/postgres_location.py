@@ -1,4 +1,4 @@
-"""Reading a PostgreSQL location, as a URL or as libpq's `host=... dbname=...`, with its secrets set apart."""
+"""Reading a PostgreSQL location, as a URL or as libpq's `host=... dbname=...`, with its secrets kept separate."""
 
 import re
 from typing import NamedTuple
@@ -23,7 +23,10 @@ def names_postgres(location: str) -> bool:
 
 
 def parse_postgres(location: str) -> PostgresLocation:
-    """Raises Refusal, which quotes nothing: any part of a mistyped location may be the password."""
+    """Split a location into a URL and its secrets.
+
+    Raises Refusal. Its message quotes nothing, because any part of a mistyped location may be the password.
+    """
     pairs = _url_options(location.strip()) if SCHEME.match(location) else _libpq_options(location)
     secrets = {name: value for name, value in pairs if SECRET_OPTION.search(name)}
     options: dict[str, list[str]] = {}
@@ -32,13 +35,17 @@ def parse_postgres(location: str) -> PostgresLocation:
             options.setdefault(name, []).append(value)
     if not all(re.fullmatch(r"[0-9,]*", port) for port in options.get("port", [])):
         raise _not_understood()
-    user, database = (options.pop(name, [""])[-1] or None for name in ("user", "dbname"))
+    user = options.pop("user", [""])[-1] or None
+    database = options.pop("dbname", [""])[-1] or None
     query = {name: values if len(values) > 1 else values[0] for name, values in options.items()}
     return PostgresLocation(URL.create("postgresql+psycopg", username=user, database=database, query=query), secrets)
 
 
 def _url_options(url: str) -> list[tuple[str, str]]:
-    """The login and the query are cut off here, since libpq reads a password with a bare @ or / as a host's name."""
+    """The options in a URL.
+
+    We parse the login and the query ourselves, because libpq reads a password with a bare @ or / as a host's name.
+    """
     scheme, slashes, rest = url.partition("://")
     if not (slashes and SCHEME.fullmatch(f"{scheme}:")):
         raise _not_understood()

@@ -15,7 +15,7 @@ MIN_LENGTH = 4  # a shorter value could not be hidden without changing ordinary 
 _ALWAYS = "password|passwd|passphrase|authorization"
 _USUALLY = "token|secret|jwt|auth|bearer|cookie|credentials?|(?:api|access|private|secret|session)_?key"
 _SOMETIMES = "key|sid|session|access|refresh|[a-z]*sess(?:ion)?_?id"  # only as whole words
-# Such a token only says where a listing goes on.
+# Such a token only says where a listing continues.
 _PAGE_TOKEN = "(?:next|prev|previous|page|paging|pagination|continue|continuation|cursor|sync)+_?token"
 # Common options that end like a secret's name and hold none.
 _HARMLESS = "sort[-_]key", "sortkey", "stop[-_]token", "stoptoken", "eos[-_]token", "no-key", "no-token", "no-auth"
@@ -43,7 +43,7 @@ class Secrecy(Enum):
 
 @lru_cache(maxsize=1024)
 def secrecy_of(name: str) -> Secrecy | None:
-    """`accessToken`, `access_token` and `X-Access-Token` count alike."""
+    """How often a field of this name holds a secret. `accessToken`, `access_token` and `X-Access-Token` are alike."""
     words = "_".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name[-100:])).lower()
     if re.search(f"(?:{_ALWAYS})$", words.replace("_", "")):
         return Secrecy.ALWAYS
@@ -57,7 +57,10 @@ def secrecy_of(name: str) -> Secrecy | None:
 
 
 def credentials_in(words: Sequence[str] = (), settings: Mapping[str, str] | None = None) -> set[str]:
-    """`words` are URLs, or the words of a command. `settings` are environment variables or headers."""
+    """The values that look like credentials.
+
+    `words` are URLs, or the words of a command. `settings` are environment variables or headers.
+    """
     named = list((settings or {}).items())
     texts = [*words, *(value for _, value in named)]
     named += [(name, value) for name, _, value in (word.partition("=") for word in words)]

@@ -16,7 +16,7 @@ from workbench.errors import HostFailure, Refusal
 
 
 class Damaged(HostFailure):
-    pass
+    """A file is malformed, or does not match its hashes."""
 
 
 class SealedFile(Struct, forbid_unknown_fields=True):
@@ -35,7 +35,10 @@ class SealedFile(Struct, forbid_unknown_fields=True):
 
     @classmethod
     def decode(cls, data: Any, source: str) -> Self:
-        """`data` is the file's bytes, or its parsed JSON. Raises Refusal for another kind or version, and Damaged."""
+        """Check and decode a file's bytes, or its parsed JSON. `source` names the file in messages.
+
+        Raises Refusal for another kind of file or an unknown version, and Damaged for a damaged file.
+        """
         with cls.checking(source):
             text = data if isinstance(data, bytes) else encode(data)
             if _version(text, cls.__struct_fields__[0]) not in cls.VERSIONS:
@@ -49,7 +52,7 @@ class SealedFile(Struct, forbid_unknown_fields=True):
     @classmethod
     @contextmanager
     def checking(cls, source: str, *errors: type[Exception]) -> Iterator[None]:
-        """For further checks of the contents: a ValueError, or one of `errors`, is raised as Damaged."""
+        """Wrap further checks of the contents. A ValueError, or one of `errors`, is raised again as Damaged."""
         caught: tuple[type[Exception], ...] = (ValueError, RecursionError, *errors)
         try:
             yield

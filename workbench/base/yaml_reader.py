@@ -1,6 +1,6 @@
-"""YAML 1.2's core schema over libyaml's events: `NO`, `12:30` and dates stay text, and a key is the text as typed.
+"""Reading YAML by the core schema of 1.2: `NO`, `12:30` and dates stay text, and a key is the text as typed.
 
-PyYAML's own loaders follow YAML 1.1, and recurse in C without a bound.
+We build values from libyaml's events, because PyYAML's own loaders follow YAML 1.1, and recurse in C without a limit.
 """
 
 import re
@@ -16,7 +16,7 @@ NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
     r"|(?P<float>[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?)|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
 )
-PASTED_SPACE = re.compile(r"(?:^ *-?|:)\xa0", re.MULTILINE)  # as text copied from a web page has
+PASTED_SPACE = re.compile(r"(?:^ *-?|:)\xa0", re.MULTILINE)  # a no-break space, as in text from a web page
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} deep. Flatten it."
 CORE = "tag:yaml.org,2002:"
 TEXT_TAGS = {"!", f"{CORE}str"}
@@ -31,7 +31,7 @@ class YamlError(Exception):
 
 
 def parse_yaml(text: str, max_size: int) -> Any:
-    """`max_size` bounds the document with its aliases written out."""
+    """Parse one document. `max_size` limits its size with its aliases written out. Raises YamlError."""
     try:
         return _Reader(text, max_size).document()
     except yaml.MarkedYAMLError as error:
@@ -70,21 +70,23 @@ class _Reader:
         return value
 
     def node(self, event: Any, depth: int) -> Any:
-        kind, room = type(event), self.room
+        kind = type(event)
+        room_before = self.room
         if kind is yaml.AliasEvent:
             return self.alias(event)
         if event.tag not in KNOWN_TAGS:
             raise YamlError(event.start_mark, f"the tag {event.tag} has no JSON meaning. Remove it.")
         if kind is yaml.ScalarEvent:
             self.room -= len(event.value) + 1
-            value = event.value if (event.style and not event.tag) or event.tag in TEXT_TAGS else scalar(event)
+            is_text = (event.style and not event.tag) or event.tag in TEXT_TAGS
+            value = event.value if is_text else scalar(event)
         elif depth > MAX_DEPTH:
             raise YamlError(event.start_mark, TOO_DEEP, too_large=True)
         else:
             self.room -= 2
             value = self.mapping(depth + 1) if kind is yaml.MappingStartEvent else self.sequence(depth + 1)
         if event.anchor:
-            self.anchors[event.anchor] = value, room - self.room
+            self.anchors[event.anchor] = value, room_before - self.room
         return value
 
     def alias(self, event: Any) -> Any:
@@ -115,7 +117,8 @@ class _Reader:
             if key.value != "<<" or key.style:
                 own[key.value] = value
                 continue
-            for other in value if isinstance(value, list) else [value]:
+            others = value if isinstance(value, list) else [value]
+            for other in others:
                 if not isinstance(other, dict):
                     raise YamlError(key.start_mark, "<< merges mappings only. Quote it if it is a key.")
                 merged = other | merged
@@ -123,6 +126,7 @@ class _Reader:
 
 
 def scalar(event: Any) -> Any:
+    """The value of a scalar without quotes: null, a boolean, a number, or else its text."""
     text: str = event.value
     if text in WORDS:
         return WORDS[text]

@@ -19,9 +19,13 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
         if not text.replace("\n", "").isprintable() or text in WORDS or NUMBER.fullmatch(text):
-            style: str | None = '"'
-        else:  # a block that ends in blank lines would swallow those that follow it
-            style = ('"' if text.endswith("\n\n") or not text.strip() else "|") if "\n" in text else None
+            style = '"'
+        elif "\n" not in text:
+            style = None
+        elif text.endswith("\n\n") or not text.strip():  # as a block, it would take in the blank lines after it
+            style = '"'
+        else:
+            style = "|"
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
@@ -45,26 +49,31 @@ def append_items(text: str, key: str, items: Sequence[dict[str, Any]]) -> str:
     events = found or [event for part in pairs for event in part]
     # A block collection's own end lies after the comments that follow it, so its last leaf is used.
     leaves = [event for event in events if at(event.end_mark) > at(event.start_mark) or type(event) is yaml.ScalarEvent]
-    start, end, filled = at(events[0].start_mark), at(leaves[-1].end_mark), len(events) > 2
+    start, end = at(events[0].start_mark), at(leaves[-1].end_mark)
+    filled = len(events) > 2
     if top[0].flow_style or (found and filled and found[0].flow_style):
-        inline = yaml.dump(list(items), Dumper=_Dumper, sort_keys=False, default_flow_style=True, width=10**9).strip()[
-            1:-1
-        ]
-        if found and not filled:
-            return f"{text[:start]} [{inline}]{text[end:]}"
-        end = at(leaves[-2].end_mark) if found else end
-        return f"{text[:end]}, {inline if found else f'{key}: [{inline}]'}{text[end:]}"
+        one_line = yaml.dump(list(items), Dumper=_Dumper, sort_keys=False, default_flow_style=True, width=10**9).strip()
+        if not found:
+            return f"{text[:end]}, {key}: {one_line}{text[end:]}"
+        if not filled:
+            return f"{text[:start]} {one_line}{text[end:]}"
+        end = at(leaves[-2].end_mark)  # the last item, before the closing bracket
+        return f"{text[:end]}, {one_line[1:-1]}{text[end:]}"
     indent = top[0].start_mark.column
     if found and filled:
         before = text[: at(found[1].start_mark)]
         indent = len(re.findall(r"(?m)^( *)-(?=\s|\Z)", before)[-1])
-    elif found:  # `[]`, `null` or nothing makes way for a block
+    elif found:  # a block replaces `[]`, `null` or an empty value
         before = text[:start].rstrip(" ")
-        text, end, indent = before + text[end:], len(before), indent + 2
-    text += "" if text.endswith("\n") else "\n"
+        text = before + text[end:]
+        end = len(before)
+        indent += 2
+    if not text.endswith("\n"):
+        text += "\n"
     end = text.index("\n", end - 1) + 1
     lines = dump_yaml(list(items) if found else {key: list(items)}).split("\n")[:-1]
-    return text[:end] + "".join(f"{' ' * indent * bool(line)}{line}\n" for line in lines) + text[end:]
+    added = "".join(f"{' ' * indent}{line}\n" if line else "\n" for line in lines)
+    return text[:end] + added + text[end:]
 
 
 def _top_level(text: str) -> list[list[Any]]:
@@ -78,5 +87,8 @@ def _top_level(text: str) -> list[list[Any]]:
         if depth <= 1:
             parts.append([])
         parts[-1].append(event)
-        depth += isinstance(event, yaml.CollectionStartEvent) - closes
+        if closes:
+            depth -= 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
     return parts

@@ -1,4 +1,7 @@
-"""Which version of a routine is active. Every change is a compare-and-swap, inside the caller's transaction."""
+"""Which version of a routine is active, and whether a project owns the routine or receives it from another.
+
+Every change of version is a compare-and-swap, inside the caller's transaction.
+"""
 
 from typing import Any, Literal
 
@@ -9,7 +12,7 @@ from workbench.base.instants import real_now_ms
 from workbench.base.json_values import short
 from workbench.database import Statement, put, remove
 from workbench.errors import Refusal
-from workbench.routines import activation, records, search_index
+from workbench.routines import records, search_index
 from workbench.routines.routine import Routine, load_routine
 from workbench.routines.task import Contract
 from workbench.routines.version import Verdict
@@ -37,6 +40,8 @@ class Active(Struct):
 
 
 class State(Struct):
+    """A routine's row in the store. `activation` is the ID of the event that made `version` active."""
+
     project: str
     name: str
     activation: int | None = None
@@ -60,7 +65,7 @@ def find_state(connection: Connection, project: str, name: str) -> State | None:
 
 
 def state_of(connection: Connection, project: str, name: str) -> State:
-    """A routine that has been prepared but never activated has a state too."""
+    """The state of a routine, even one that was prepared and never activated. Raises Refusal for an unknown name."""
     if state := find_state(connection, project, name):
         return state
     if name.isprintable() and records.latest_task(connection, project, name):
@@ -76,6 +81,7 @@ def is_expected(connection: Connection, state: State, expect: str | None) -> boo
 
 
 def check_expected(connection: Connection, state: State, expect: str | None) -> None:
+    """Raise Refusal unless `expect` names the active version."""
     if is_expected(connection, state, expect):
         return
     details = {"name": state.name, "active": state.version}
@@ -87,11 +93,15 @@ def check_expected(connection: Connection, state: State, expect: str | None) -> 
 
 
 def unexpected(state: State, expect: str) -> str:
+    """The start of a message which says that `expect` is not the active version."""
     return f"You expected {expect[:12]!r}, but {state.name} has {short(state.version)} active"
 
 
 def swap_in(connection: Connection, state: State, routine: Routine, actor: str, reason: str | None = None) -> Active:
-    """The caller has checked, in this transaction, that `routine` passes and that `state` is what was expected."""
+    """Make `routine` the active version.
+
+    The caller has checked, in this transaction, that `routine` passes and that `state` is what was expected.
+    """
     target = {"task": routine.task.id, "version": routine.version.id}
     change = {"replaced": state.version, "preceding": state.activation, **target}
     event = record(connection, state, "activate", actor, reason, change)
@@ -103,12 +113,13 @@ def swap_in(connection: Connection, state: State, routine: Routine, actor: str, 
 
 
 def undo(connection: Connection, state: State, expect: str | None, actor: str, reason: str | None = None) -> Active:
+    """Restore the version that was active before this one. If there was none, nothing is active afterwards."""
     if state.version is None and expect is None:
         raise Refusal("not_active", f"{state.name} has no active version, so there is nothing to undo.")
     check_expected(connection, state, expect)
     restored, task, version = preceding(connection, state) or (None, None, None)
     description = state.description
-    if version:  # loaded, so that a working version never makes way for a damaged one
+    if version:  # load it first, so that a damaged version never replaces a working one
         description = load_routine(connection, version).contract.description
         records.load_evaluation(connection, version, Verdict)
     record(connection, state, "undo", actor, reason, {"replaced": state.version, "task": task, "version": version})
@@ -119,7 +130,7 @@ def undo(connection: Connection, state: State, expect: str | None, actor: str, r
 
 
 def _withdraw_allowances(connection: Connection, state: State, actor: str) -> None:
-    """Or an agent could bring back a write that a person has just taken out."""
+    """A person's change ends the allowances. Otherwise an agent could bring back a write that the person removed."""
     if actor in TRUSTED:
         remove(connection, allowances, owner=state.project, name=state.name)
 
@@ -154,7 +165,7 @@ def preceding(connection: Connection, state: State) -> tuple[int, str, str] | No
 
 
 def stage(connection: Connection, state: State, routine: Routine, base: str, actor: str) -> None:
-    """Keep a passing revision of the version `base` until it is applied, in place of any other."""
+    """Keep a passing revision of the version `base` until it is applied. It replaces any earlier staged revision."""
     put(connection, staged, project=state.project, name=state.name, version=routine.version.id, base=base)
     record(connection, state, "stage", actor, None, {"task": routine.task.id, "version": routine.version.id})
 
@@ -179,6 +190,7 @@ def activated_by(connection: Connection, state: State) -> str | None:
 def record(
     connection: Connection, state: State, action: Action, actor: str, reason: str | None, change: dict[str, Any]
 ) -> int:
+    """Add an event to the routine's history, and return the event's ID."""
     event = {"project": state.project, "name": state.name, "action": action, "actor": actor, "reason": reason}
     return int(
         connection.execute(
@@ -195,14 +207,17 @@ def _update(connection: Connection, state: State, **values: Any) -> None:
 
 
 class Standing(Struct):
+    """A routine as one project sees it: the owner's state, and this project's own settings for it."""
+
     project: str
     state: State  # the owner's
     excluded: bool
     paused_here: bool = False
-    accepted: str = ""
+    accepted: str = ""  # capability names, with spaces between
 
     @property
     def received(self) -> bool:
+        """Whether another project owns the routine."""
         return self.state.project != self.project
 
     def check_included(self) -> None:
@@ -213,35 +228,43 @@ class Standing(Struct):
             )
 
     def unaccepted(self, contract: Contract) -> list[str]:
-        return [name for name in contract.capabilities if name not in self.accepted.split()] if self.received else []
+        """The capabilities of a shared routine that this project has not accepted yet."""
+        if not self.received:
+            return []
+        return [name for name in contract.capabilities if name not in self.accepted.split()]
 
     def change(
         self, connection: Connection, action: Action, actor: str, reason: str | None = None, **settings: object
     ) -> None:
         """Record an event in this project's history, with a receiver's new `settings` if there are any."""
         name = self.state.name
-        activation.record(connection, State(self.project, name), action, actor, reason, {"version": self.state.version})
+        record(connection, State(self.project, name), action, actor, reason, {"version": self.state.version})
         if settings:
             current = {"paused": self.paused_here, "accepted": self.accepted}
             put(connection, receptions, project=self.project, name=name, owner=self.state.project, **current | settings)
 
 
 def standing_of(connection: Connection, project: str, name: str) -> Standing:
-    """A name that has ever been active in the project is its own. Raises Refusal."""
+    """Look up a name in a project. Raises Refusal if it is unknown.
+
+    A name that has ever been active in the project means its own routine, even if another project shares that name.
+    """
     key = {"project": project, "name": name if name.isprintable() else ""}
     excluded = bool(_EXCLUDED.rows(connection, key))
-    own = activation.find_state(connection, project, name)
+    own = find_state(connection, project, name)
     if own is None and (owner := sharer_of(connection, key["name"])):
         [(paused, accepted)] = _RECEPTION.rows(connection, key | {"owner": owner}) or [(False, "")]
-        return Standing(project, activation.state_of(connection, owner, name), excluded, bool(paused), accepted)
-    return Standing(project, own or activation.state_of(connection, project, name), excluded)
+        return Standing(project, state_of(connection, owner, name), excluded, bool(paused), accepted)
+    return Standing(project, own or state_of(connection, project, name), excluded)
 
 
 def sharer_of(connection: Connection, name: str) -> str | None:
+    """The project that shares a routine of this name, if one does."""
     return next((owner for (owner,) in _OWNER.rows(connection, {"name": name})), None)
 
 
 def owned_state(connection: Connection, project: str, name: str) -> State:
+    """The state of the project's own routine. Raises Refusal for one that another project shares."""
     standing = standing_of(connection, project, name)
     if standing.received:
         advice = "Ask its owner, or pause or exclude it here."

@@ -1,4 +1,4 @@
-"""What a person has allowed agents for a routine: what its versions may reach, and probes of withheld cases."""
+"""What a person allows agents to do with a routine: what their versions may reach, and how many probes they have."""
 
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select
@@ -20,7 +20,7 @@ _LAST_CHANGE = Statement(_CHANGES.order_by(events.c.id.desc()).limit(1))
 _ALLOWED = Statement(
     select(allowances.c.access).filter_by(**{key: bindparam(key) for key in ("project", "name", "owner")})
 )
-ALLOWED = 8  # until a person allows more.
+ALLOWED = 8  # the probes that agents have for each routine, until a person allows more
 
 
 def limiting_approval(connection: Connection, state: State) -> Approval | None:
@@ -33,7 +33,10 @@ def limiting_approval(connection: Connection, state: State) -> Approval | None:
 
 
 def last_approval(connection: Connection, state: State) -> Approval:
-    """A person who undoes a version has not looked at the one that comes back, so that approves no agent's version."""
+    """The version that a person chose last.
+
+    An undo never approves an agent's version, because the person has not looked at the version that comes back.
+    """
     last = Approval(state.project, None, None)
     stack = [last]  # for each activation that is not undone, the latest one by a person up to there
     for action, actor, task, version in _ALL_CHANGES.rows(connection, {"project": state.project, "name": state.name}):
@@ -56,6 +59,8 @@ def allow(connection: Connection, project: str, state: State, access: str) -> No
 
 
 class Probes(Struct):
+    """How many answers that depend on withheld cases agents have had, and how many they may have in all."""
+
     used: int = 0
     allowed: int = ALLOWED
 
@@ -80,7 +85,7 @@ def spend(connection: Connection, project: str, name: str, what: str, version: s
 
 
 def allow_probes(connection: Connection, project: str, name: str, left: int) -> Probes:
-    """From now on, agents have `left` probes."""
+    """Give agents `left` probes from now on."""
     used = probes_of(connection, project, name).used
     put(connection, probes, project=project, name=name, used=used, allowed=used + left)
     return Probes(used, used + left)

@@ -25,7 +25,7 @@ TASK_FILES = ("task.yaml", "task.yml", "task.json")
 
 
 def task_file(folder: Path) -> Path:
-    """A folder's task file. A file is taken as it is."""
+    """The task file in `folder`. If `folder` is itself a file, that file is returned."""
     if folder.is_file() or (folder.suffix and not folder.exists()):
         return folder
     found = [name for name in TASK_FILES if (folder / name).exists()]
@@ -41,19 +41,24 @@ def has_task_file(folder: Path) -> bool:
 
 
 def read_folder(folder: Path, root: Path, draft: bool = False) -> Routine:
+    """Read a folder's task and compile its source, which may import from under `root`."""
     folder = folder.parent if folder.is_file() else folder
     task = read_task(task_file(folder), draft)
     return Routine(task, compile_file(task, folder / ENTRY, root))
 
 
 def routine_folders(top: Path) -> Iterator[Path]:
-    """Routine folders at or under `top`. Half of one counts, so that a missing file is reported and not skipped."""
+    """The routine folders at or under `top`.
+
+    A folder with only a task or only a source counts too, so that the missing file is reported.
+    """
     for folder, files in walk(top):
-        if ENTRY in files or any(name in files and _looks_ours(folder / name) for name in TASK_FILES):
+        if ENTRY in files or any(name in files and _looks_like_task(folder / name) for name in TASK_FILES):
             yield folder
 
 
 def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder at or under `top` with its file names, except hidden folders and installed packages."""
     for folder, subfolders, files in os.walk(top):
         subfolders[:] = sorted(name for name in subfolders if not is_skipped(name))
         yield Path(folder), files
@@ -63,8 +68,8 @@ def is_skipped(folder_name: str) -> bool:
     return folder_name in ("node_modules", "site-packages") or folder_name.startswith(".")
 
 
-def _looks_ours(file: Path) -> bool:
-    """Other tools have files of the same name."""
+def _looks_like_task(file: Path) -> bool:
+    """Whether the file may be a routine's task. Other tools have files of the same name."""
     with suppress(OSError):
         return b"input_schema" in file.read_bytes()
     return True
@@ -75,7 +80,10 @@ def task_text(file: Path, document: dict[str, Any]) -> str:
 
 
 def add_cases(file: Path, *cases: dict[str, Any]) -> Task:
-    """Comments, layout and line ends stay. The file is changed only if the task is valid with the new case."""
+    """Add cases to a task file, and keep its comments, layout and line ends.
+
+    Raises Refusal, and leaves the file as it is, if the task would not be valid.
+    """
     folder = os.open(file.resolve().parent, os.O_RDONLY)
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)  # the file itself is replaced, so it cannot hold the lock
@@ -97,13 +105,17 @@ def _add_cases(file: Path, cases: Sequence[dict[str, Any]]) -> Task:
         )
     if file.read_bytes() != original:
         raise Refusal("would_overwrite", f"{file} was saved meanwhile. Try again.")
-    edited = edited.replace("\n", "\r\n") if b"\r\n" in original else edited
+    if b"\r\n" in original:
+        edited = edited.replace("\n", "\r\n")
     save(file, edited.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"))
     return task
 
 
 def tasks_at(inside: Path, ref: str) -> Iterator[tuple[Path, Task | str]]:
-    """Each routine folder of the repository around `inside`, with its task as of `ref`, or why that is none."""
+    """Each routine folder of the repository around `inside`, with its task at the commit `ref`.
+
+    Where that task is not valid, a message takes its place.
+    """
 
     def git(folder: Path, *words: str) -> bytes:
         try:

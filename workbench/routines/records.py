@@ -1,4 +1,7 @@
-"""Tasks, versions and evaluations in the store. Each is checked against its hash when it is loaded."""
+"""Tasks, versions and evaluations in the store, and the proofs that a case comes from a real run.
+
+Each record is checked against its hash when it is loaded.
+"""
 
 from typing import Literal, TypeVar
 
@@ -62,7 +65,7 @@ def load_version(connection: Connection, version_id: str) -> Version:
 def keep(connection: Connection, project: str, name: str, record: Task | Version, doubt: str | None = None) -> None:
     """Store a record, and let the project use it. A damaged copy is replaced, since the ID proves this one right.
 
-    A version was compiled from its source here, unless `doubt` says why that is not proved. An earlier proof stands.
+    `doubt` says why a version is not proved to come from its source. It is ignored if the version was proved before.
     """
     kind: Kind = "task" if isinstance(record, Task) else "version"
     table = TABLES[kind]
@@ -81,6 +84,7 @@ def keep(connection: Connection, project: str, name: str, record: Task | Version
 
 
 def why_unproved(connection: Connection, version_id: str) -> str | None:
+    """Why the version is not proved to come from its source, or None if it is proved."""
     return next((reason for (reason,) in _UNPROVED.rows(connection, {"version": version_id})), None)
 
 
@@ -92,6 +96,7 @@ def matching_ids(connection: Connection, project: str, kind: Kind, prefix: str) 
 
 
 def resolve(connection: Connection, project: str, kind: Kind, prefix: str) -> str:
+    """The one ID in the project that starts with `prefix`. Raises Refusal if there is none, or more than one."""
     match matching_ids(connection, project, kind, prefix):
         case [only]:
             return only
@@ -105,6 +110,7 @@ def resolve(connection: Connection, project: str, kind: Kind, prefix: str) -> st
 
 
 def load_evaluation(connection: Connection, version_id: str, view: type[V], engine: str | None = None) -> V | None:
+    """The version's evaluation on `engine`, by default the current one, decoded as `view`."""
     engine = engine or engine_identity()
     row = connection.execute(_EVALUATION, {"version": version_id, "engine": engine}).first()
     if row is None:
@@ -121,7 +127,7 @@ def final_evaluation(connection: Connection, version_id: str) -> Evaluation | No
 
 
 def keep_evaluation(connection: Connection, evaluation: Evaluation) -> Evaluation:
-    """The first final evaluation stands, and is returned."""
+    """Store an evaluation, unless the version has a final one already. Return the one that is in the store."""
     if first := final_evaluation(connection, evaluation.version):
         return first
     body = encode(evaluation)
@@ -146,18 +152,22 @@ def forget_damaged_evaluation(connection: Connection, version_id: str) -> None:
 
 
 def _digests(routine: str, case: Case, expected: Expected) -> tuple[str, str]:
-    """Of what the run was given, and of that with its outcome."""
+    """Two digests: of what the run was given, and of that together with its outcome."""
     given = digest(canonical(decode(encode([routine, case.input, case.calls, case.now, case.seed]))))
     return given, digest(canonical([given, decode(encode(expected))]))
 
 
 def attest(connection: Connection, project: str, routine: str, case: Case, observed: Expected | None) -> None:
-    """This store saw a run with the case's input and calls, and the outcome `observed`."""
-    for proof in _digests(routine, case, observed or Expected())[: 2 if observed else 1]:
-        put(connection, recordings, project=project, digest=proof)
+    """Record that this store saw a run with the case's input and calls, and with the outcome `observed` if given."""
+    given, whole = _digests(routine, case, observed or Expected())
+    put(connection, recordings, project=project, digest=given)
+    if observed:
+        put(connection, recordings, project=project, digest=whole)
 
 
 def labels(connection: Connection, project: str, task: Task) -> list[str]:
+    """For each case, what this store can prove about where it came from."""
+
     def proven(proof: str) -> bool:
         return connection.scalar(select(recordings.c.digest).filter_by(project=project, digest=proof)) is not None
 

@@ -29,6 +29,8 @@ class Approval(NamedTuple):
 
 
 class Routine:
+    """A task and one of its versions. It checks the inputs and outputs of runs against the contract."""
+
     limited_to: Approval | None = None  # set when a version that no person chose is admitted to run
 
     def __init__(self, task: Task, version: Version) -> None:
@@ -46,22 +48,23 @@ class Routine:
         return Routine(task, Version.of(msgspec.structs.replace(self.version.code, task=task.id)))
 
     def limited(self, approval: Approval) -> "Routine":
+        """A copy that may reach only what `approval` covers."""
         routine = copy.copy(self)
         routine.limited_to = approval
         return routine
 
     def checked_inputs(self, texts: Sequence[bytes | Refusal]) -> list[bytes | Refusal]:
-        """Each text from `input_text` as it is, or the refusal of one that breaks the schema."""
+        """Check results of `input_text` against the input schema. Each one that breaks it becomes a Refusal."""
         problems = self._input_schema.problems([decode(text) for text in texts if isinstance(text, bytes)])
-        return [
-            Refusal("invalid_input", f"{problem}. `workbench show {self.name}` gives the input's schema.")
-            if isinstance(text, bytes) and (problem := next(problems))
-            else text
-            for text in texts
-        ]
+        checked = list(texts)
+        for index, text in enumerate(texts):
+            if isinstance(text, bytes) and (problem := next(problems)):
+                advice = f"`workbench show {self.name}` gives the input's schema."
+                checked[index] = Refusal("invalid_input", f"{problem}. {advice}")
+        return checked
 
     def _denial(self, requests: Iterable[HostCall]) -> Errored | None:
-        """The outcome of a round that holds an undeclared call."""
+        """The `denied` outcome, if the contract does not declare one of the calls."""
         for request in requests:
             if request.name not in self.contract.capabilities:
                 message = f"The contract does not declare {request.name[:200]}. Add it to `capabilities`."
@@ -69,7 +72,10 @@ class Routine:
         return None
 
     def outcomes(self, reports: Sequence[Report]) -> list[Outcome | None]:
-        """How each run ended, with outputs checked and errors placed. None for one that waits on declared calls."""
+        """How each run ended, or None for a run that waits for declared calls.
+
+        An output is checked against its schema, and an error gets its place in the TypeScript.
+        """
         outputs = [report.outcome.output for report in reports if isinstance(report.outcome, Completed)]
         problems = self._output_schema.problems(outputs)
         outcomes = []

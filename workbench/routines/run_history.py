@@ -24,9 +24,9 @@ from workbench.store.tables import projects, runs
 DEFAULT_BUDGET = 256 * MB
 CHECKS_PER_BUDGET = 64
 _SIZE = func.length(runs.c.trace)
-_chance = random.SystemRandom()
-KEPT = 100  # and as many errors
-INTERRUPTED = "interrupted"  # the status and the error's code of a run whose host stopped or failed first
+_random = random.SystemRandom()
+KEPT = 100  # runs of each routine, and the same number of its errors
+INTERRUPTED = "interrupted"  # the status and the error's code of a run whose host stopped or failed during it
 _SERIES = (
     runs.c.project == bindparam("owner"),
     runs.c.name == bindparam("routine"),
@@ -39,7 +39,7 @@ _FORGET = Statement(runs.delete().where(*_SERIES, runs.c.number <= bindparam("up
 
 
 def trace_budget() -> int:
-    """In bytes. Raises Refusal."""
+    """The bytes that a project's traces may take. Raises Refusal if the setting is not a number."""
     if not (text := os.environ.get("WORKBENCH_TRACE_BUDGET_MB", "").strip()):
         return DEFAULT_BUDGET
     if not text.isdecimal():
@@ -48,20 +48,26 @@ def trace_budget() -> int:
 
 
 def make_room(connection: Connection, project: str, rows: list[dict[str, Any]], budget: int) -> None:
-    """Erase older traces for those of the new `rows`, newest first. A row that cannot fit loses its own."""
+    """Erase old traces to make room for those of `rows`, which come newest first.
+
+    A new trace that does not fit in the budget is dropped from its row.
+    """
     added = 0
     for row in rows:
         if added + len(row["trace"] or b"") > budget:
             row["trace"] = None
         added += len(row["trace"] or b"")
-    # Adding up all traces costs more than a run. So it is done by a chance that grows with what is added, which
-    # needs no count shared between processes: on average, once for each 64th of the budget.
-    if _chance.random() * budget < added * CHECKS_PER_BUDGET:
+    # Adding up the sizes of all traces costs more than a run. So we do it at random, on average once for each 64th of
+    # the budget that is added. That way, processes need not share a counter.
+    if _random.random() * budget < added * CHECKS_PER_BUDGET:
         _trim(connection, project, budget - added)
 
 
 def _trim(connection: Connection, project: str, room: int) -> None:
-    """A routine's errors count apart from its other runs, so that good runs do not push them out."""
+    """Erase traces until the rest fit in `room`. The routine whose traces take the most loses its oldest one first.
+
+    A routine's errors count separately from its other runs, so that good runs do not push them out.
+    """
     sizes = select(runs.c.name, runs.c.errored, func.sum(_SIZE)).where(runs.c.project == project, _SIZE > 0)
     series = connection.execute(sizes.group_by(runs.c.name, runs.c.errored)).all()
     excess = sum(size for _, _, size in series) - room
@@ -81,6 +87,8 @@ def _oldest_first(connection: Connection, project: str, name: str, errored: bool
 
 
 class Finished(NamedTuple):
+    """A run that has ended and is not stored yet."""
+
     id: str
     at: int
     outcome: Outcome
@@ -97,10 +105,11 @@ class RunSummary(Struct):
 def keep(
     connection: Connection, project: str, routine: Routine, finished: Sequence[Finished], budget: int = DEFAULT_BUDGET
 ) -> None:
-    """`budget` is the bytes that the project's traces may take together."""
+    """Store finished runs, and delete the oldest. `budget` is the bytes that the project's traces may take."""
     [(keeps_traces,)] = _KEEPS_TRACES.rows(connection, {"owner": project})
     for errored in False, True:
-        if not (series := [run for run in finished if (run.outcome.status == "error") == errored]):
+        series = [run for run in finished if (run.outcome.status == "error") == errored]
+        if not series:
             continue
         key = {"owner": project, "routine": routine.name, "bad": errored}
         last = len(series) + sum(number for (number,) in _LAST.rows(connection, key))
@@ -132,7 +141,7 @@ def amend(connection: Connection, run: str, trace: bytes | None) -> None:
 
 
 def latest(connection: Connection, project: str, name: str) -> list[RunSummary]:
-    """Newest first."""
+    """A routine's kept runs, newest first."""
     kept = select(runs.c.id, runs.c.version, runs.c.status, runs.c.at).where(
         runs.c.project == project, runs.c.name == name
     )
@@ -182,7 +191,7 @@ class Usage(Struct):
 
 
 def usage(connection: Connection, project: str) -> list[Usage]:
-    """Of all time: a run's number outlives the runs before it."""
+    """How often each routine has ever run. Runs are numbered, so the count includes those that were deleted."""
     series = select(runs.c.name, runs.c.errored, func.max(runs.c.number), func.max(runs.c.at)).filter_by(
         project=project
     )
@@ -190,6 +199,7 @@ def usage(connection: Connection, project: str) -> list[Usage]:
     for name, errored, count, at in connection.execute(series.group_by(runs.c.name, runs.c.errored)).all():
         one = found.setdefault(name, Usage(name, 0, 0, ""))
         one.runs += count
-        one.errors += count * errored
+        if errored:
+            one.errors += count
         one.last_run = max(one.last_run, instant_text(at))
     return sorted(found.values(), key=lambda one: one.last_run, reverse=True)

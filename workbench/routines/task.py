@@ -22,7 +22,7 @@ Side = Literal["input", "output"]
 
 
 class _Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """Defaults are left out of the stored form, so stating one does not change the ID."""
+    """A part of a task. Defaults are left out of the stored form, so stating one does not change the ID."""
 
 
 class Contract(_Part):
@@ -38,7 +38,7 @@ class Contract(_Part):
 
 
 def kind_of(contract: Contract) -> Kind:
-    """What a routine is for. Where the contract does not say, as none of format 1 does, its capabilities tell."""
+    """What a routine is for. If the contract does not say (format 1 never does), its capabilities decide."""
     if contract.kind != "routine":
         return contract.kind
     providers = {name.partition(".")[0] for name in contract.capabilities}
@@ -123,6 +123,8 @@ class Task:
 
 
 class ContractSchema:
+    """A contract's input or output schema, with messages that name the place of each problem."""
+
     def __init__(self, contract: Contract, side: Side) -> None:
         self._side = side
         self._schema = Schema(contract.input_schema if side == "input" else contract.output_schema)
@@ -138,6 +140,7 @@ class ContractSchema:
         return None
 
     def problems(self, values: Sequence[Any]) -> Iterator[str | None]:
+        """For each value, how it breaks the schema, or None if it fits."""
         with reporting_lost_workers:
             for problem in self._schema.problems(values):
-                yield problem and f"{json_path(self._side, problem[0])}: {problem[1]}"
+                yield f"{json_path(self._side, problem[0])}: {problem[1]}" if problem else None

@@ -41,6 +41,7 @@ FIELDS = {
     "needs_agent": (set[str](), {"reason", "context"}),
     "failed": ({"code"}, {"message"}),
 }
+# For messages: the fields or values that each key takes.
 CHOICES = {
     "": ("contract", "evaluation", "cases"),
     "contract": Contract.__struct_fields__,
@@ -54,7 +55,7 @@ CHOICES = {
     "expected": Expected.__struct_fields__,
     "status": get_args(Status),
 }
-KINDS = {
+TYPE_NAMES = {
     "str": "text",
     "int": "a whole number",
     "float": "a number",
@@ -72,7 +73,10 @@ def read_task(path: Path, draft: bool = False, amend: Amend | None = None) -> Ta
 
 @uncollected()
 def freeze_task(document: Any, source: str = "The task", draft: bool = False, amend: Amend | None = None) -> Task:
-    """A `draft` may have no case yet. `amend` edits what has been checked. Raises Refusal: invalid_task, too_large."""
+    """Check a task document, and make a Task of it. Raises Refusal: invalid_task or too_large.
+
+    A `draft` may have no case yet. `amend` edits the requirements after they are checked.
+    """
     if isinstance(document, dict) and document.get("cases") is None and (draft or "cases" in document):
         document = document | {"cases": []}
     requirements = _parse(document, source)
@@ -82,12 +86,14 @@ def freeze_task(document: Any, source: str = "The task", draft: bool = False, am
     if problem := next(_problems(requirements), None):
         raise Refusal("invalid_task", f"{source}: {problem}.")
     contract = requirements.contract
-    contract.capabilities, contract.uses = sorted(set(contract.capabilities)), sorted(set(contract.uses))
+    contract.capabilities = sorted(set(contract.capabilities))
+    contract.uses = sorted(set(contract.uses))
     for field in msgspec.structs.fields(contract):  # msgspec omits a default only when it is the same object
         if getattr(contract, field.name) == field.default:
             setattr(contract, field.name, field.default)
     for case in requirements.cases:
-        case.now = case.now and instant_text(instant_ms(case.now))
+        if case.now:
+            case.now = instant_text(instant_ms(case.now))
     if amend:
         amend(requirements)
     # Format 2 added `kind`. A task without one stays at format 1, and so keeps its ID.
@@ -105,7 +111,7 @@ def _parse(document: Any, source: str) -> Requirements:
     except NotJson as error:
         raise Refusal(error.code("invalid_task"), f"{source}: {error.describe('$')}.") from None
     except msgspec.ValidationError as error:
-        raise Refusal("invalid_task", f"{source}: {misshapen(str(error))}") from None
+        raise Refusal("invalid_task", f"{source}: {_reworded(str(error))}") from None
 
 
 def _problems(requirements: Requirements) -> Iterator[str]:
@@ -160,27 +166,32 @@ def _case_problems(case: Case, contract: Contract, mode: calls.Mode) -> Iterator
 def _expectation_problems(expected: Expected) -> Iterator[str]:
     required, optional = FIELDS[expected.status]
     given = {name for name in ("output", "reason", "code", "message") if getattr(expected, name) is not UNSET}
-    given |= set() if expected.context is None else {"context"}
+    if expected.context is not None:
+        given.add("context")
     for name in sorted(given - required - optional):
         yield f"the status {expected.status} has no `{name}`: remove it, or change the status"
     for name in required - given:
         yield f"the status {expected.status} needs `{name}` in the expectation"
 
 
-def misshapen(message: str) -> str:
-    """The place, the fault and the next step, from a ValidationError's message."""
-    fault, _, place = message.removesuffix("`").rpartition(" - at `") if " - at `$" in message else (message, "", "$")
+def _reworded(message: str) -> str:
+    """Rewrite the message of msgspec's ValidationError, so that it gives the place, the fault and the next step."""
+    fault, place = message, "$"
+    if " - at `$" in message:
+        fault, _, place = message.removesuffix("`").rpartition(" - at `")
     if fault == "Invalid enum value 'error'":
         return f"{place} is `error`. No case can expect that: have the routine call host.fail, and expect `failed`."
     choices = CHOICES.get(re.sub(r"^.*[$.]|\[\d+\]$", "", place))
-    place, advice = "it" if place == "$" else place, f"It takes {', '.join(choices)}." if choices else "Correct it."
+    advice = f"It takes {', '.join(choices)}." if choices else "Correct it."
+    if place == "$":
+        place = "it"
     if types := re.fullmatch(r"Expected `([\w |]+)`, got `(\w+)`", fault):
-        wanted = " or ".join(KINDS.get(kind, kind) for kind in types[1].split(" | ") if kind != "null")
+        wanted = " or ".join(TYPE_NAMES.get(kind, kind) for kind in types[1].split(" | ") if kind != "null")
         if wanted == "text" and types[2] in ("int", "float", "bool") and not choices:
             advice = "Put it in quotes."
         if place.endswith("_schema"):
             wanted, advice = "a JSON Schema", 'Write one such as {"type": "string"}, or {} for any value.'
-        return f"{place} is {KINDS.get(types[2], types[2])}, and must be {wanted}. {advice}"
+        return f"{place} is {TYPE_NAMES.get(types[2], types[2])}, and must be {wanted}. {advice}"
     if field := re.fullmatch(r"Object (missing required|contains unknown) field (`.*`)", fault, re.DOTALL):
         return f"{place} {'needs' if field[1] == 'missing required' else 'cannot have'} {field[2]}. {advice}"
     if fault.startswith("Invalid enum value "):

@@ -29,6 +29,7 @@ class Code(Struct, frozen=True):
     engine: str
 
     def packages(self) -> list[str]:
+        """The names of the npm packages that are bundled in the JavaScript."""
         found = (re.match(r"node_modules/((@[^/]+/)?[^/]+)", name) for name in self.source_map["sources"])
         return sorted({package[1] for package in found if package})
 
@@ -49,7 +50,7 @@ class Version(Struct, frozen=True):
 
 
 class Difference(Struct):
-    """Each side is a short piece of JSON text, or None where the path does not exist."""
+    """A place where two values differ. Each side is short JSON text, or None where the path does not exist."""
 
     path: str
     expected: str | None
@@ -88,6 +89,6 @@ class Evaluation(Verdict, kw_only=True):
     cases: list[CaseResult]
 
     def is_final(self) -> bool:
-        """A failure is not, if every failing case only ran out of CPU time or memory."""
+        """Whether the verdict is settled. It is not if every failing case only ran out of CPU time or memory."""
         failures = (case.outcome for case in self.cases if not case.passed)
         return self.passed or not all(isinstance(one, Errored) and one.code in LIMITS_THAT_VARY for one in failures)

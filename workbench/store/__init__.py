@@ -23,7 +23,10 @@ def store_location() -> str:
 
 
 def open_store(location: str | Path) -> Database:
-    """Creates or migrates it as needed. Anything that this release does not know is refused, and left as it is."""
+    """Open the store, and create or migrate it as needed.
+
+    Raises Refusal for a database that this release does not know, and leaves it as it is.
+    """
     database = Database(location)
     try:
         with database.read() as connection:
@@ -43,7 +46,7 @@ def open_store(location: str | Path) -> Database:
 
 
 def _revision(connection: Connection, name: str) -> str | None:
-    """None for an empty database."""
+    """The revision of the schema, or None for an empty database. Raises Refusal for an unknown one."""
     if not (tables := inspect(connection).get_table_names()):
         return None
     found: str | None = connection.scalar(select(_stamp)) if _stamp.name in tables else None
@@ -62,6 +65,6 @@ def migrate(connection: Connection) -> None:
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    if not connection.in_transaction():  # or Alembic would commit by itself
+    if not connection.in_transaction():  # otherwise Alembic would commit by itself
         connection.begin()
     command.upgrade(config, "head")

@@ -15,7 +15,7 @@ ROWS_AT_ONCE = 200
 
 
 def copy_store(source: Database, file: Path) -> None:
-    """`file` is empty. Raises OSError if the copy does not fit."""
+    """Copy the store into the empty SQLite `file`. Raises OSError if the copy does not fit."""
     if source.file:
         source.copy_to(file)
         return

@@ -22,7 +22,7 @@ def _reserve_of(file: Path) -> Path:
 
 
 def keep_reserve(store: Database) -> None:
-    """Hold some room in a file beside the store, unless that would take the last of it."""
+    """Reserve some disk space in a file beside the store, unless the disk is nearly full."""
     if store.file and not (reserve := _reserve_of(store.file)).exists():
         with suppress(OSError, Refusal):
             if shutil.disk_usage(reserve.parent).free > 2 * RESERVE_BYTES:
@@ -30,6 +30,7 @@ def keep_reserve(store: Database) -> None:
 
 
 def release_reserve(location: str | Path) -> None:
+    """Delete the reserve file, so that there is room to erase traces."""
     if file := database_file(location):
         with suppress(OSError):
             _reserve_of(file).unlink()
@@ -54,7 +55,10 @@ def in_steps_that_fit(store: Database, count: int, step: Callable[[int], object]
 
 @contextmanager
 def freeing_cheaply(store: Database, connection: Connection) -> Iterator[None]:
-    """Some builds of SQLite overwrite what is erased, which takes as much room again. `shrink` removes it instead."""
+    """Stop SQLite from overwriting what is erased, which some builds do and which needs as much room again.
+
+    Call `shrink` afterwards, to remove the erased data from the file.
+    """
     if not store.file:
         yield
         return

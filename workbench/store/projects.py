@@ -12,7 +12,7 @@ from workbench.database import Database, remove
 from workbench.errors import Refusal
 from workbench.store.tables import metadata, projects
 
-# An extended attribute moves with its folder, and neither git nor a plain copy takes it along.
+# This extended attribute holds the project's ID. It moves with its folder, and neither git nor a plain copy copies it.
 MARK = "user.routine-workbench"
 
 
@@ -42,10 +42,12 @@ def _leave_mark(project: Project) -> None:
 
 
 def find(store: Database, folder: Path, exact: bool) -> Project | None:
-    """The project at `folder`, or unless `exact`, the nearest above it. One that was moved there is followed."""
-    for place in [folder, *([] if exact else folder.parents)]:
+    """The project at `folder` or, unless `exact`, the nearest one above it. A moved project gets its new path here."""
+    places = [folder] if exact else [folder, *folder.parents]
+    for place in places:
         with store.read() as connection:
-            project, mark = _one(connection, folder=str(place)), _mark_of(place)
+            project = _one(connection, folder=str(place))
+            mark = _mark_of(place)
             marked = _one(connection, id=mark) if mark and not project else None
         if marked and _mark_of(Path(marked.folder)) != mark:
             with store.write() as connection:
@@ -56,6 +58,7 @@ def find(store: Database, folder: Path, exact: bool) -> Project | None:
 
 
 def register(store: Database, folder: Path, covers_subfolders: bool) -> Project:
+    """The project at `folder`, which is created if there is none."""
     if not folder.is_dir():
         raise Refusal("unknown_project", f"{folder} is not a folder. Name the project's folder.")
     find(store, folder, exact=True)  # follows a move
@@ -76,15 +79,16 @@ def register(store: Database, folder: Path, covers_subfolders: bool) -> Project:
 
 
 def move(store: Database, old: Path, new: Path) -> Project:
+    """Record that the project at `old` is now at `new`. An unused project at `new` is replaced."""
     with store.write() as connection:
-        project, there = _one(connection, folder=str(old)), _one(connection, folder=str(new))
+        project = _one(connection, folder=str(old))
+        there = _one(connection, folder=str(new))
         if project is None or not new.is_dir():
-            found = (
-                f"{new} is a project already."
-                if there
-                else "Give the folder's former path, and run this in its new one."
-            )
-            raise Refusal("unknown_project", f"No project is registered at {old}. {found}")
+            if there:
+                advice = f"{new} is a project already."
+            else:
+                advice = "Give the folder's former path, and run this in its new one."
+            raise Refusal("unknown_project", f"No project is registered at {old}. {advice}")
         if there and there != project:
             if _is_used(connection, there):
                 held = "routines, grants, tokens or a history"
@@ -106,7 +110,7 @@ def _relocate(connection: Connection, project: Project, folder: Path) -> Project
 
 
 def stored_path(project: Project, path: Path) -> str:
-    """A path inside the project is kept relative, so that it moves with the project."""
+    """A path as the store keeps it. One inside the project is relative, so that it moves with the project."""
     path = path.resolve()
     return str(path.relative_to(project.folder) if path.is_relative_to(project.folder) else path)
 

@@ -75,7 +75,7 @@ events = Table(
     Index("events_by_name", "project", "name", "id"),
 )
 
-# The latest runs of each routine. Errors are numbered apart, so that good runs do not push them out.
+# The latest runs of each routine. Errors are numbered separately, so that good runs do not push them out.
 runs = Table(
     "runs",
     metadata,
@@ -99,7 +99,7 @@ grants = Table(
     Column("body", LargeBinary, nullable=False),
 )
 
-# The files of each bundled routine as a project last saw them, so that an unchanged one costs nothing.
+# The files of each bundled routine as a project last saw them, so that an unchanged one is not compiled again.
 releases = Table(
     "releases",
     metadata,
@@ -140,7 +140,7 @@ words = Table(
     Column("weight", Integer, nullable=False),
     Index("words_by_weight", "audience", "word", "weight", "name"),
     Index("words_by_word", "audience", "word", "name"),
-    sqlite_with_rowid=False,  # or the planner prefers to scan the other index
+    sqlite_with_rowid=False,  # otherwise the planner prefers to scan the other index
 )
 
 # Digests of what this store recorded, which prove that a case is a real trace.
@@ -178,7 +178,8 @@ tokens = Table(
     Column("at", BigInteger, nullable=False),
 )
 
-# What a person has allowed a routine to reach while a version that no person chose is active. `owner` has the routine.
+# What a person allows a routine to reach while its active version is one that no person chose.
+# `owner` is the project that owns the routine.
 allowances = Table(
     "allowances",
     metadata,

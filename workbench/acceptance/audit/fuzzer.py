@@ -1,4 +1,4 @@
-"""Fresh inputs and failing calls, and the small cases on which a routine breaks."""
+"""Running a routine on fresh inputs and failing calls, and shrinking each failure to a small case."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -14,7 +14,7 @@ from sandboxes.outcomes import Completed, Errored, Outcome
 from sandboxes.pool import Pool
 from workbench.acceptance.audit.inputs import Inputs, smaller
 from workbench.acceptance.audit.literals import leaves
-from workbench.acceptance.audit.mutants import hurried
+from workbench.acceptance.audit.mutants import exceeds_limit, with_short_timeout
 from workbench.base.instants import instant_ms
 from workbench.base.json_values import canonical, decode, digest, encode
 from workbench.capabilities.registry import usual_error
@@ -26,14 +26,14 @@ from workbench.routines.routine import Routine, input_text
 from workbench.routines.task import Case
 
 NOW = "2026-01-01T00:00:00.000Z"
-PART = 250
+BATCH_SIZE = 250
 MAX_FAILURES = 10
 MAX_KILLED_WORKERS = 6
 SHRINK_ROUNDS, SHRINK_CHOICES = 40, 100
 
 
 class Failure(Struct):
-    """`case` lacks only a name and an expectation."""
+    """One way in which the routine broke. `case` repeats it, and lacks only a name and an expectation."""
 
     id: str
     code: str
@@ -44,6 +44,8 @@ class Failure(Struct):
 
 
 class Fuzz(Struct):
+    """The result of fuzzing a routine."""
+
     runs: int
     not_judged: int  # they needed a call that no case records
     failures: list[Failure]
@@ -52,71 +54,83 @@ class Fuzz(Struct):
 
 
 class Fuzzer:
+    """Searches for inputs that break a routine. A trial is a generated case whose expectation is ignored."""
+
     def __init__(self, pool: Pool, routine: Routine, seed: int) -> None:
-        self._pool, self._routine, self._chance = pool, routine, Random(seed)
+        self._pool = pool
+        self._routine = routine
+        self._random = Random(seed)
         self._cases = routine.task.cases
         self._inputs = Inputs(
-            routine.contract.input_schema, list(leaves([case.input for case in self._cases])), self._chance
+            routine.contract.input_schema, list(leaves([case.input for case in self._cases])), self._random
         )
-        batch = Batch(pool, routine.program, [self._job(case) for case in self._cases[:PART]])
+        batch = Batch(pool, routine.program, [self._job(case) for case in self._cases[:BATCH_SIZE]])
         with reporting_lost_workers:
             list(batch)
-        self._program = hurried(routine, batch.cpu_seconds)
+        self._program = with_short_timeout(routine, batch.cpu_seconds)
         self._killed = 0
 
     def run(self, count: int) -> Fuzz:
-        found, result = dict[str, list[Case]](), Fuzz(0, 0, [], 0, 0)
-        outputs = set[str]()
+        """Run up to `count` trials."""
+        result = Fuzz(0, 0, [], 0, 0)
+        found: dict[str, list[Case]] = {}
+        outputs: set[str] = set()
         expected = {
             digest(canonical(case.expected.output)) for case in self._cases if case.expected.output is not UNSET
         }
         trials = islice(self._trials(count), count)
-        while self._killed < MAX_KILLED_WORKERS and (part := list(islice(trials, PART))):
+        while self._killed < MAX_KILLED_WORKERS and (part := list(islice(trials, BATCH_SIZE))):
             for trial, outcome in self._outcomes(part):
                 result.runs += 1
-                result.not_judged += outcome is None
-                if isinstance(outcome, Completed):
+                if outcome is None:
+                    result.not_judged += 1
+                elif isinstance(outcome, Completed):
                     result.completed += 1
                     outputs.add(digest(canonical(outcome.output)))
                 elif isinstance(outcome, Errored):
-                    found.setdefault(_kind(trial, outcome), []).append(trial)
+                    found.setdefault(_failure_id(trial, outcome), []).append(trial)
         result.new_outputs = len(outputs - expected)
         failures: dict[str, Failure] = {}
         for alike in islice(found.values(), MAX_FAILURES):
-            # One that was only too slow for the hurried limit may end well, or in another way.
+            # A trial that was only too slow for the short time limit may end well, or in another way.
             for trial in alike[:MAX_KILLED_WORKERS]:
-                if failure := self._for_real(trial):
-                    small = self._for_real(self._shrunk(failure.id, trial))
+                if failure := self._confirmed(trial):
+                    small = self._confirmed(self._shrunk(failure.id, trial))
                     failures.setdefault(failure.id, small if small and small.id == failure.id else failure)
                     break
         result.failures = list(failures.values())
         return result
 
     def _trials(self, count: int) -> Iterator[Case]:
-        """Distinct, and valid under the schema. A trial's name says which call was made to fail."""
+        """Distinct trials that fit the input schema. A trial's name says which call was made to fail, if one was."""
         failing = ((case, at) for case in self._cases for at, call in enumerate(case.calls) if call.error is UNSET)
         for case, at in islice(failing, count // 4):
             name = case.calls[at].name
             error = CallError(usual_error(name), "The audit made this call fail.")
             yield replace(_with_answer(case, at, result=UNSET, error=error), name=name)
         seen = {self._job(case) for case in self._cases}
-        for _ in range(max(count // PART, 1) * 5):  # a narrow schema has only so many inputs
-            fresh = self._valid([self._fresh(case) for case in self._chance.choices(self._cases, k=PART)])
+        for _ in range(max(count // BATCH_SIZE, 1) * 5):  # a narrow schema has few inputs, so the search must end
+            fresh = self._valid([self._fresh(case) for case in self._random.choices(self._cases, k=BATCH_SIZE)])
             for trial in fresh:
-                if (key := self._job(trial)) not in seen:
+                key = self._job(trial)
+                if key not in seen:
                     seen.add(key)
                     yield trial
 
     def _fresh(self, case: Case) -> Case:
-        """A new input; or the same one, with other data behind one of its calls."""
-        chance, inputs = self._chance, self._inputs
-        if answered := [at for at, call in enumerate(case.calls) if call.error is UNSET and chance.random() < 0.7]:
-            at = chance.choice(answered)
+        """The case with a new input, or with another result for one of its calls."""
+        random, inputs = self._random, self._inputs
+        answered = [at for at, call in enumerate(case.calls) if call.error is UNSET and random.random() < 0.7]
+        if answered:
+            at = random.choice(answered)
             result = inputs.varied(inputs.varied(case.calls[at].result, keep_keys=True), keep_keys=True)
-            if isinstance(text := input_text(result), bytes):
+            text = input_text(result)
+            if isinstance(text, bytes):
                 return replace(_with_answer(case, at, result=decode(text)), name="")
-        value = inputs.made() if chance.random() < 0.4 else inputs.varied(case.input)
-        return replace(case, name="", input=inputs.varied(value) if chance.random() < 0.3 else value)
+        value = inputs.generated() if random.random() < 0.4 else inputs.varied(case.input)
+        if random.random() < 0.3:
+            value = inputs.varied(value)
+        return replace(case, name="", input=value)
 
     def _valid(self, trials: Sequence[Case]) -> list[Case]:
         checked = self._routine.checked_inputs([input_text(trial.input) for trial in trials])
@@ -131,40 +145,46 @@ class Fuzzer:
         with reporting_lost_workers:
             for report in Batch(self._pool, self._program, list(map(self._job, trials))):
                 reports.append(report)
-                self._killed += isinstance(report.outcome, Errored) and report.outcome.code in ("timeout", "memory")
+                if exceeds_limit(report):
+                    self._killed += 1
                 if self._killed >= MAX_KILLED_WORKERS:
                     break
         return zip(trials, self._routine.outcomes(reports), strict=False)
 
-    def _shrunk(self, kind: str, trial: Case) -> Case:
+    def _shrunk(self, failure_id: str, trial: Case) -> Case:
+        """The smallest trial that is found to fail in the same way."""
         self._killed = 0
         for _ in range(SHRINK_ROUNDS):
             simpler = self._valid(list(islice(_smaller_trials(trial), SHRINK_CHOICES)))
             failing = (
                 one
                 for one, outcome in self._outcomes(simpler)
-                if isinstance(outcome, Errored) and _kind(one, outcome) == kind
+                if isinstance(outcome, Errored) and _failure_id(one, outcome) == failure_id
             )
-            if (better := next(failing, None)) is None:
+            better = next(failing, None)
+            if better is None:
                 break
             trial = better
             if self._killed >= MAX_KILLED_WORKERS:
                 break
         return trial
 
-    def _for_real(self, trial: Case) -> Failure | None:
-        """Run under the contract's own limits, which also gives the calls that it makes."""
+    def _confirmed(self, trial: Case) -> Failure | None:
+        """Run a trial under the contract's own limits, and record its calls. None if it does not fail there."""
         invocation = Invocation(self._pool, self._routine, trial.input, instant_ms(trial.now or NOW), trial.seed)
-        outcome, trace = invocation.drive(Answers(trial.calls, self._routine.task.mode)), invocation.trace()
+        outcome = invocation.drive(Answers(trial.calls, self._routine.task.mode))
+        trace = invocation.trace()
         if not (isinstance(outcome, Errored) and trace) or outcome.message.endswith(NOT_RECORDED):
             return None
         made = msgspec.json.decode(trace, type=Trace)
         case = msgspec.to_builtins({"input": made.input, "calls": made.calls, "now": made.now, "seed": made.seed})
-        return Failure(_kind(trial, outcome), outcome.code, outcome.message, outcome.place, trial.name or None, case)
+        return Failure(
+            _failure_id(trial, outcome), outcome.code, outcome.message, outcome.place, trial.name or None, case
+        )
 
 
-def _kind(trial: Case, outcome: Errored) -> str:
-    """Failures of one code at one place are one failure."""
+def _failure_id(trial: Case, outcome: Errored) -> str:
+    """Errors count as one failure if they have the same code, the same place and the same failed call."""
     return digest(encode([outcome.code, outcome.place, trial.name]))[:6]
 
 

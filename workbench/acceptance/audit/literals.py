@@ -17,7 +17,7 @@ from workbench.routines.task import Case, Task
 
 WORD = re.compile(r"[^\W_]+")
 ESCAPE = re.compile(r"\\+(?:u([\dA-Fa-f]{4})|x([\dA-Fa-f]{2})|u\{[\dA-Fa-f]+\}|[bfnrtv])")
-# Honest code names these all the time, as in the base cases of a recursion.
+# Code that is not hard-coded often has these too, as in the base cases of a recursion.
 COMMON_WORDS = {"0", "1", "2", "true", "false", "null"}
 TEXTS = {"string", "template_string"}
 LITERALS = {*TEXTS, "number", "true", "false", "null"}
@@ -34,27 +34,43 @@ class CopiedLiteral(Struct):
 
 
 def leaves(value: Any) -> Iterator[str | float]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from leaves(item)
-    elif value is not UNSET and type(value) in (str, int, float):
+    """The texts and numbers in a JSON value, without the keys of objects."""
+    return (scalar for scalar in _scalars(value) if type(scalar) in (str, int, float))
+
+
+def _scalars(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _scalars(item)
+    else:
         yield value
 
 
 def copied_literals(task: Task, syntax: Syntax) -> list[CopiedLiteral]:
-    """Those that stand in just one case's input or output and that the contract does not name, and tables of cases."""
+    """The literals in the source that seem to be copied from the cases.
+
+    A literal counts if exactly one case has it in its input or output, and the contract does not name it. So does a
+    case's whole input written as a string, and each entry of a table of the cases.
+    """
     holders: dict[str | float, set[str]] = {}
     for case in task.cases:
         for leaf in leaves([case.input, case.expected.output]):
             holders.setdefault(leaf, set()).add(case.name)
     stated = set(leaves([task.contract.input_schema, task.contract.output_schema]))
-    found, inputs = {}, set(leaves([case.input for case in task.cases]))
+    inputs = set(leaves([case.input for case in task.cases]))
+    found = {}
     for node in syntax.own_nodes():
         with suppress(ValueError, SyntaxError):
-            bare_key = node.type == "property_identifier" and _use(node) == "lookup" and text_of(node) in inputs
-            value = ast.literal_eval(text_of(node)) if node.type in ("string", "number") else bare_key and text_of(node)
-            telling = len(value) > 2 if isinstance(value, str) else abs(value) > 2
-            if telling and value not in stated and len(holders.get(value, ())) == 1:
+            if node.type in ("string", "number"):
+                value = ast.literal_eval(text_of(node))
+            elif node.type == "property_identifier" and _use(node) == "lookup" and text_of(node) in inputs:
+                value = text_of(node)  # a key without quotes
+            else:
+                continue
+            distinctive = len(value) > 2 if isinstance(value, str) else abs(value) > 2
+            if distinctive and value not in stated and len(holders.get(value, ())) == 1:
                 file, line, _ = syntax.locate(node)
                 found[file, line, value] = CopiedLiteral(
                     file, line, text_of(node)[:80], min(holders[value]), value in inputs, _use(node)
@@ -71,14 +87,19 @@ def copied_literals(task: Task, syntax: Syntax) -> list[CopiedLiteral]:
 
 def _use(node: Node) -> Literal["lookup", "threshold", "value"]:
     field = (node.parent or node).child_by_field_name
-    operator, is_label = text_of(field("operator")), node.parent and node.parent.type == "switch_case"
+    operator = text_of(field("operator"))
+    is_label = node.parent and node.parent.type == "switch_case"
     if operator in ("===", "==") or node == field("key") or is_label:
         return "lookup"
     return "threshold" if operator in COMPARISONS else "value"
 
 
 def looks_hard_coded(copied: list[CopiedLiteral], few_answers: bool) -> bool:
-    """It pairs several cases' inputs with their outputs, or has only their answers and grades on no scale."""
+    """Whether the source seems to hold the answers of its cases.
+
+    It does if it pairs several cases' inputs with their outputs. It also does if fresh inputs gave `few_answers` and it
+    holds values of several cases, unless it uses one as a threshold.
+    """
     if any(one.use == "table" for one in copied):
         return True
     looked_up = {one.case for one in copied if one.in_input and one.use == "lookup"}
@@ -110,7 +131,7 @@ def table_entries(task: Task, syntax: Syntax) -> list[tuple[Node, str]]:
             if _holds(entry.key, given) and _holds(entry.whole, both):
                 found.append((entry.node, case.name))
                 break
-    # An honest table, such as that of Roman numerals, often answers a few cases by itself.
+    # A table that belongs in the source, such as that of Roman numerals, often answers a few cases by itself.
     with_output = sum(case.expected.output is not UNSET for case in task.cases)
     return found if len(found) > max(with_output / 2, 1) else []
 
@@ -129,7 +150,7 @@ def written_inputs(task: Task, syntax: Syntax) -> Iterator[tuple[Node, str]]:
 
 
 def _distinctive_inputs(task: Task) -> Iterator[tuple[Case, Counter[str]]]:
-    """The cases whose input says more than the contract and any honest source do, each with its input's words."""
+    """Each case with the words of its input, unless the input schema has them all or the input is one common word."""
     stated = set(_value_words(task.contract.input_schema))
     for case in task.cases:
         given = Counter(_value_words(case.input))
@@ -176,7 +197,7 @@ def _parallel_elements(nodes: list[Node]) -> Iterator[tuple[Node, ...]]:
 
 
 def _is_literal(node: Node) -> bool:
-    """A bare key is one. A threshold is not, since grading on a scale looks nothing up."""
+    """Whether a node can be data in a table. A key without quotes can, and a threshold cannot."""
     field = (node.parent or node).child_by_field_name
     if node.type == "property_identifier":
         return node == field("key")
@@ -192,12 +213,9 @@ def _literal_words(node: Node) -> list[str]:
 
 
 def _value_words(value: Any) -> Iterator[str]:
-    """Without the keys of objects, which a table may leave out."""
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _value_words(item)
-    else:
-        yield from _words(canonical(value).decode())
+    """The words of a JSON value, without the keys of objects, which a table may leave out."""
+    for scalar in _scalars(value):
+        yield from _words(canonical(scalar).decode())
 
 
 def _words(text: str) -> list[str]:

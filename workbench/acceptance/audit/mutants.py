@@ -1,4 +1,4 @@
-"""Small changes to a routine, each of which its cases ought to notice."""
+"""Mutants: small changes to a routine that its cases ought to notice. This makes them, runs them and scores them."""
 
 import random
 import re
@@ -46,10 +46,15 @@ DROPPABLE = {
     *("padEnd", "slice", "substring", "filter", "sort", "toSorted", "reverse", "toReversed", "flat", "catch"),
 }
 OPPOSITES = {"min": "max", "floor": "ceil", "some": "every", "startsWith": "endsWith"}
+OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
+# In a pattern: an escape or a class, which is skipped; or an anchor or a repetition, which is dropped.
+PATTERN_PARTS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|([$^+])")
+JUMPS = {"return_statement", "break_statement", "continue_statement", "throw_statement"}
 MAX_MUTANTS = 2000
 FIRST_CASES = 25
-# Each loop counts its turns, so a mutant that never stops costs no worker. No `catch` can undo host.fail.
-FUELLED = """return (__input, __host) => {{
+# Each iteration of a loop uses one unit of fuel. So an endless loop stops by itself, and no worker has to be killed.
+# It stops with host.fail, which no `catch` can undo.
+WITH_LOOP_LIMIT = """return (__input, __host) => {{
 let __fuel = {fuel};
 const __burn = () => {{ if (--__fuel < 0) __host.fail("{code}", ""); }};
 return (() => {{ {javascript}
@@ -61,12 +66,6 @@ MAX_MEMORY_MB = 2048
 Result = Literal["passed", "failed", "over_limit", "invalid"]
 
 
-OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
-# In a pattern: an escape or a class, which is passed over; or an anchor or a repetition, which is dropped.
-PATTERN_PARTS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|([$^+])")
-JUMPS = {"return_statement", "break_statement", "continue_statement", "throw_statement"}
-
-
 class Mutant(NamedTuple):
     node: Node
     edit: Edit
@@ -74,19 +73,16 @@ class Mutant(NamedTuple):
 
 
 def mutants(syntax: Syntax) -> list[Mutant]:
-    return [
-        Mutant(
-            part,
-            Edit(part.start_byte, part.end_byte, text.encode()),
-            change or f"{_brief(text_of(part))} → {_brief(text)}",
-        )
-        for node in syntax.own_nodes()
-        for part, text, change in _changes(node)
-    ]
+    found = []
+    for node in syntax.own_nodes():
+        for part, text, change in _changes(node):
+            edit = Edit(part.start_byte, part.end_byte, text.encode())
+            found.append(Mutant(part, edit, change or f"{_brief(text_of(part))} → {_brief(text)}"))
+    return found
 
 
 def _changes(node: Node) -> Iterator[tuple[Node, str, str | None]]:
-    """The part to replace, its replacement, and how to say so if not by showing both."""
+    """Each change to a node: the part to replace, its replacement, and a description (None shows both texts)."""
     kind, text, field = node.type, text_of(node), node.child_by_field_name
     if operator := field("operator"):
         if kind != "unary_expression":
@@ -108,26 +104,29 @@ def _changes(node: Node) -> Iterator[tuple[Node, str, str | None]]:
         yield node, '""', None
     elif kind == "regex":
         pattern, flags = text_of(field("pattern")), text_of(field("flags"))
-        for part in (part for part in PATTERN_PARTS.finditer(pattern) if part[1]):
-            yield node, f"/{pattern[: part.start()] + pattern[part.end() :] or '(?:)'}/{flags}", None
+        for part in PATTERN_PARTS.finditer(pattern):
+            if part[1]:
+                shorter = pattern[: part.start()] + pattern[part.end() :]
+                yield node, f"/{shorter or '(?:)'}/{flags}", None
         yield from ((node, f"/{pattern}/{flags.replace(flag, '')}", None) for flag in "gim" if flag in flags)
     elif kind == "call_expression" and (function := field("function")) and (method := method_of(node)):
         if method in DROPPABLE:
             yield node, text_of(function.child_by_field_name("object")), f"the call of .{method}() is dropped"
         if method in OPPOSITES and (name := function.child_by_field_name("property")):
             yield name, OPPOSITES[method], None
-    elif kind == "expression_statement" or (
-        kind in JUMPS
-        and node.parent
-        and node.parent.type == "statement_block"
-        and node.parent.parent
-        and node.parent.parent.type == "if_statement"
-    ):
+    elif kind == "expression_statement" or (kind in JUMPS and _is_in_if_block(node)):
         yield node, ";", f"{_brief(text)} is dropped"
 
 
+def _is_in_if_block(node: Node) -> bool:
+    block = node.parent
+    if not block or block.type != "statement_block":
+        return False
+    return block.parent is not None and block.parent.type == "if_statement"
+
+
 def _is_value(node: Node) -> bool:
-    """Not a key, nor esbuild's own zero, as in `void 0` and `(0, package.name)()`."""
+    """Whether a literal is a value. A key is not, nor is esbuild's own zero in `void 0` and `(0, package.name)()`."""
     parent = node.parent
     if (
         not parent
@@ -161,14 +160,14 @@ class Mutants(Struct):
         return self.killed / self.total if self.total else 1.0
 
 
-def hurried(routine: Routine, cpu_seconds: float) -> Program:
-    """The routine's program, allowed only many times the CPU time that its cases took."""
+def with_short_timeout(routine: Routine, cpu_seconds: float) -> Program:
+    """The routine's program, with its CPU limit cut to 100 ms plus ten times `cpu_seconds`."""
     limits = routine.contract.limits
     cpu_ms = min(limits.cpu_ms, 100 + int(10_000 * cpu_seconds))
     return routine.program.apart(limits=msgspec.structs.replace(limits, cpu_ms=cpu_ms))
 
 
-class _Allowance(NamedTuple):
+class _Budget(NamedTuple):
     limits: Limits
     fuel: int | None  # None leaves the loops as they are
 
@@ -179,36 +178,37 @@ class _Run(NamedTuple):
     cpu_seconds: float
 
 
-class _Trial:
+class _MutantRunner:
     """Runs mutants under tight limits. One that exceeds them runs again, with far more than the routine needs."""
 
     def __init__(self, pool: Pool, routine: Routine, syntax: Syntax) -> None:
-        self._pool, self._routine, self._syntax = pool, routine, syntax
+        self._pool = pool
+        self._routine = routine
+        self._syntax = syntax
         self._cases = packed_cases(routine.task)
         self._jobs = case_jobs(routine, self._cases)
-        bodies = [node.child_by_field_name("body") for node in syntax.own_nodes(skip_prose=False) if node.type in LOOPS]
-        self._burns = [
-            Edit(at, at, text)
-            for body in filter(None, bodies)
-            for at, text in ((body.start_byte, b"{__burn();"), (body.end_byte, b"}"))
-        ]
-        # A routine may be close to its own limits, and then a mutant must not die of noise in the measurement.
+        self._loop_counters: list[Edit] = []
+        for node in syntax.own_nodes(skip_prose=False):
+            if node.type in LOOPS and (body := node.child_by_field_name("body")):
+                self._loop_counters.append(Edit(body.start_byte, body.start_byte, b"{__burn();"))
+                self._loop_counters.append(Edit(body.end_byte, body.end_byte, b"}"))
+        # A routine may be close to its own limits. Noise in the measurement must not kill a mutant then.
         own = routine.contract.limits
         wide = msgspec.structs.replace(own, cpu_ms=3 * own.cpu_ms)
         fuel, cpu_seconds = self._measure_original(wide)
-        self._tight = _Allowance(hurried(routine, cpu_seconds).limits, fuel and 10 * fuel)
+        self._tight = _Budget(with_short_timeout(routine, cpu_seconds).limits, 10 * fuel if fuel else None)
         cpu_ms = min(wide.cpu_ms, max(Limits().cpu_ms, int(10_000 * cpu_seconds)))
         generous = msgspec.structs.replace(own, cpu_ms=cpu_ms, memory_mb=min(2 * own.memory_mb, MAX_MEMORY_MB))
-        self._generous = _Allowance(generous, fuel and MAX_FUEL)
+        self._generous = _Budget(generous, MAX_FUEL if fuel else None)
 
     def _measure_original(self, limits: Limits) -> tuple[int | None, float]:
         """The fuel and the CPU time with which the unchanged routine passes.
 
-        It gets no fuel if it needs very much, since counting would slow it down, or if counting changes what it does.
+        The fuel is None if the routine needs so much that counting would slow it, or if counting changes what it does.
         """
-        amounts = [MAX_FUEL // share for share in (10_000, 1000, 100, 10)] if self._burns else []
+        amounts = [MAX_FUEL // share for share in (10_000, 1000, 100, 10)] if self._loop_counters else []
         for fuel in [*amounts, None]:
-            run = self._run([], _Allowance(limits, fuel))
+            run = self._run([], _Budget(limits, fuel))
             if run.result == "passed":
                 return fuel, run.cpu_seconds
         cause = f"{self._routine.name} passed the case {self._cases[run.case].name!r}, and failed it when run again"
@@ -221,52 +221,58 @@ class _Trial:
             run = self._run([edit], self._generous, start=run.case, size=1)
         return run.result
 
-    def _run(self, edits: Sequence[Edit], allowance: _Allowance, start: int = 0, size: int = FIRST_CASES) -> _Run:
-        """The cases from `start` on, in growing parts, since most mutants die at once."""
-        if allowance.fuel is None:
+    def _run(self, edits: Sequence[Edit], budget: _Budget, start: int = 0, size: int = FIRST_CASES) -> _Run:
+        """Run the cases from `start` on. The batches start small and grow, because most mutants fail early."""
+        if budget.fuel is None:
             javascript = self._syntax.edited(edits)
         else:
-            counting = self._syntax.edited([*self._burns, *edits])
-            javascript = FUELLED.format(fuel=allowance.fuel, code=OUT_OF_FUEL, javascript=counting)
-        program, cpu_seconds = self._routine.program.apart(javascript=javascript, limits=allowance.limits), 0.0
+            counting = self._syntax.edited([*self._loop_counters, *edits])
+            javascript = WITH_LOOP_LIMIT.format(fuel=budget.fuel, code=OUT_OF_FUEL, javascript=counting)
+        program = self._routine.program.apart(javascript=javascript, limits=budget.limits)
+        cpu_seconds = 0.0
         while start < len(self._jobs):
-            batch, results = Batch(self._pool, program, self._jobs[start : start + size]), list[Result]()
+            batch = Batch(self._pool, program, self._jobs[start : start + size])
+            results: list[Result] = []
             with reporting_lost_workers:
                 for at, report in enumerate(batch, start):
                     results.append(self._result(at, report))
-                    if _exceeds_limit(report):  # each further case could cost a worker too
+                    if exceeds_limit(report):  # each further case could kill a worker too
                         break
             cpu_seconds = max(cpu_seconds, batch.cpu_seconds)
             for result in "invalid", "failed", "over_limit":
                 if result in results:
                     return _Run(result, start + results.index(result), cpu_seconds)
-            start, size = start + size, size * 4
+            start += size
+            size *= 4
         return _Run("passed", start, cpu_seconds)
 
     def _result(self, at: int, report: Report) -> Result:
         outcome = report.outcome
-        if _exceeds_limit(report) or (isinstance(outcome, Failed) and outcome.code == OUT_OF_FUEL):
+        if exceeds_limit(report) or (isinstance(outcome, Failed) and outcome.code == OUT_OF_FUEL):
             return "over_limit"
-        # An error of code that ran, as from JSON.parse, has a stack.
+        # A SyntaxError from running code, such as JSON.parse, has a stack. One from invalid code has none.
         if isinstance(outcome, Errored) and outcome.message.startswith("SyntaxError") and not report.stack:
             return "invalid"
         return "passed" if judge_case(self._routine, self._cases[at], report).passed else "failed"
 
 
-def _exceeds_limit(report: Report) -> bool:
+def exceeds_limit(report: Report) -> bool:
+    """Whether the run used too much CPU time or memory."""
     return isinstance(report.outcome, Errored) and report.outcome.code in ("timeout", "memory")
 
 
 def mutate(pool: Pool, routine: Routine, syntax: Syntax, seed: int = 0) -> Mutants:
-    """`routine` passes its cases. Of a very long one, a seeded sample of the mutants is tried.
+    """Run the mutants of a routine that passes its cases. If there are very many, `seed` picks a sample.
 
     A mutant that is not valid JavaScript says nothing about the cases, and is left out.
     """
-    trial, every = _Trial(pool, routine, syntax), mutants(syntax)
-    chosen = [every[at] for at in sorted(random.Random(seed).sample(range(len(every)), min(len(every), MAX_MUTANTS)))]
+    runner = _MutantRunner(pool, routine, syntax)
+    every = mutants(syntax)
+    sample = random.Random(seed).sample(range(len(every)), min(len(every), MAX_MUTANTS))
+    chosen = [every[at] for at in sorted(sample)]
     threads = ThreadPoolExecutor(CORES)
     try:
-        results = list(threads.map(lambda mutant: trial.judge(mutant.edit), chosen))
+        results = list(threads.map(lambda mutant: runner.judge(mutant.edit), chosen))
     finally:
         threads.shutdown(cancel_futures=True)
     survivors = []

@@ -9,7 +9,7 @@ from workbench.routines.compiler.source_map import SourceMap
 from workbench.routines.compiler.top_level import parse
 from workbench.routines.version import Code
 
-ENDINGS = {"notApplicable": 0, "needsAgent": 0, "fail": 1}  # and which argument is prose
+ENDINGS = {"notApplicable": 0, "needsAgent": 0, "fail": 1}  # the host's endings, and the position of each one's message
 LOOPS = {"for_statement", "for_in_statement", "while_statement", "do_statement"}
 COMPARISONS = {"<", "<=", ">", ">="}
 
@@ -28,7 +28,10 @@ class Syntax:
         self._root = parse(self.text)
 
     def own_nodes(self, skip_prose: bool = True) -> Iterator[Node]:
-        """In source order. Prose is what no case has to pin down: logs, and the words of endings and errors."""
+        """The nodes that came from the routine's own files, in source order.
+
+        Prose is the text that no case has to check: logs, and the messages of endings and errors.
+        """
         stack = [self._root]
         while stack:
             node = stack.pop()
@@ -45,7 +48,7 @@ class Syntax:
         return file, line, self._code.sources[file].split("\n")[line - 1].strip()[:200]
 
     def edited(self, edits: Iterable[Edit]) -> str:
-        """An edit that lies inside another is void."""
+        """The JavaScript with the edits applied. An edit that lies inside another is ignored."""
         parts, done = [], 0
         for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
             if start >= done:
@@ -69,8 +72,9 @@ def _is_prose(node: Node) -> bool:
     if node.type == "expression_statement" and text_of(node).startswith("__name("):  # esbuild restores a name
         return True
     arguments = node.parent
-    if not (arguments and arguments.type == "arguments" and (call := arguments.parent)):
+    if not arguments or arguments.type != "arguments" or not arguments.parent:
         return False
+    call = arguments.parent
     if text_of(call.child_by_field_name("function")) == "__name":
         return node.type == "string"
     if call.type == "new_expression":

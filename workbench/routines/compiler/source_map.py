@@ -27,14 +27,18 @@ class SourceMap:
         return None
 
     def origin(self, line: int, column: int) -> tuple[str, int, int] | None:
-        """From a place in the JavaScript, counted from 0, to one in the routine's own files, counted from 1."""
+        """The file, line and column in the routine's own source for a place in the JavaScript.
+
+        The arguments count from 0, and the result counts from 1.
+        """
         if not (segments := self._own_lines.get(line)):
             return None
-        _, file, line, column = segments[max(bisect_right(segments, column, key=lambda segment: segment[0]) - 1, 0)]
+        after = bisect_right(segments, column, key=lambda segment: segment[0])
+        _, file, line, column = segments[max(after - 1, 0)]
         return self._code.source_map["sources"][file], line + 1, column + 1
 
     def source_at(self, line: int, column: int) -> str:
-        """The rest of the source's line, from what became that place in the JavaScript. Empty if it is not its own."""
+        """The source of a place in the JavaScript, up to the end of its line. Empty outside the routine's own files."""
         if not (origin := self.origin(line, column)):
             return ""
         file, line, column = origin
@@ -42,6 +46,7 @@ class SourceMap:
         return text.encode("utf-16-le")[2 * (column - 1) :].decode("utf-16-le", "replace")  # columns count in UTF-16
 
     def has_own(self, first_line: int, last_line: int) -> bool:
+        """Whether any of these lines of the JavaScript came from the routine's own files."""
         return any(line in self._own_lines for line in range(first_line, last_line + 1))
 
     @cached_property
@@ -52,6 +57,7 @@ class SourceMap:
 
 
 def is_readable(code: Code) -> bool:
+    """Whether the source map is well formed, and refers only to files that it lists."""
     try:
         files = range(len([name.strip() for name in code.source_map["sources"]]))
         return all(segment[1] in files for segments in _decode(code.source_map["mappings"]) for segment in segments)
@@ -60,14 +66,20 @@ def is_readable(code: Code) -> bool:
 
 
 def without_byte_order_marks(mappings: str, marked_files: set[int]) -> str:
-    """esbuild counts a byte order mark as a column, which would make a version's ID depend on the editor."""
+    """Correct the columns of the files that start with a byte order mark.
+
+    esbuild counts the mark as a column, which would make a version's ID depend on the editor.
+    """
     if not marked_files:
         return mappings
-    lines, before = [], (0, 0, 0, 0)
+    lines = []
+    before = (0, 0, 0, 0)
     for segments in _decode(mappings):
-        texts, before = [], (0, *before[1:])
+        texts = []
+        before = (0, *before[1:])
         for start, file, line, column in segments:
-            segment = start, file, line, column - (file in marked_files and line == 0 and column > 0)
+            after_mark = file in marked_files and line == 0 and column > 0
+            segment = (start, file, line, column - 1 if after_mark else column)
             texts.append("".join(_digits(now - then) for now, then in zip(segment, before, strict=True)))
             before = segment
         lines.append(",".join(texts))
@@ -88,7 +100,7 @@ def _decode(mappings: str) -> Iterator[list[Segment]]:
 
 
 def _numbers(segment: str) -> Iterator[int]:
-    """Base64 VLQ: five bits a digit, with the sign in the lowest bit."""
+    """Decode Base64 VLQ: each digit holds five bits, and a number's lowest bit is its sign."""
     value = shift = 0
     for digit in segment:
         value |= (DIGITS[digit] & 31) << shift
@@ -99,7 +111,12 @@ def _numbers(segment: str) -> Iterator[int]:
 
 
 def _digits(number: int) -> str:
-    value, text = abs(number) << 1 | (number < 0), ""
+    """Encode one number as Base64 VLQ."""
+    value = abs(number) << 1
+    if number < 0:
+        value |= 1
+    text = ""
     while value > 31:
-        value, text = value >> 5, text + BASE64[value & 31 | 32]
+        text += BASE64[value & 31 | 32]
+        value >>= 5
     return text + BASE64[value]

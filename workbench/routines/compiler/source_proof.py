@@ -12,12 +12,17 @@ from workbench.routines.version import ENTRY, Code
 
 
 class Doubt(NamedTuple):
+    """Why a version is not proved to come from its source."""
+
     reason: str
     mismatch: bool = False  # it is proved that the source does not give this JavaScript
 
 
 def doubt_about(routine: Routine, packages: Path | None) -> Doubt | None:
-    """None if the source is proved. Raises HostFailure where there is no compiler."""
+    """Compile the version's source again. None if that gives the same version.
+
+    Raises HostFailure if there is no compiler.
+    """
     code = routine.version.code
     try:
         fresh = compile_beside(routine.task, code.sources[ENTRY], code, packages).code

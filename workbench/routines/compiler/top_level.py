@@ -1,8 +1,10 @@
 """Restoring two rules of a module that esbuild loses when it bundles.
 
-It writes each top-level `const`, `let` and `class` as `var`, so one that is read too early is undefined, where Node
-throws. And it gives a module a `require`. Each edit keeps the text's length, so the source map still holds. We edit
-only where a routine could notice, because other JavaScript means another version ID.
+esbuild writes each top-level `const`, `let` and `class` as `var`. One that is read too early is then undefined, but in
+Node it throws. esbuild also gives a module a `require`, and Node does not.
+
+Each edit keeps the text's length, so the source map stays valid. We edit only where a routine could notice, because a
+change in the JavaScript changes the version's ID.
 """
 
 import re
@@ -33,6 +35,7 @@ def parse(javascript: bytes) -> Node:
 
 
 def as_in_node(code: Code) -> str:
+    """The version's JavaScript, with both rules restored."""
     text = bytearray(code.javascript.encode())
     statements = list(_own_statements(parse(bytes(text)), code))
     source_map = SourceMap(code)
@@ -48,7 +51,7 @@ def as_in_node(code: Code) -> str:
 
 
 def _own_statements(program: Node, code: Code) -> Iterator[Node]:
-    """esbuild names each module in a comment before its statements."""
+    """The top-level statements of the routine's own files. esbuild puts a file's name in a comment before them."""
     is_own = False
     for node in program.named_children:
         if node.type == "comment" and _text(node).startswith(b"// "):
@@ -87,8 +90,10 @@ def _maybe_read_early(statements: list[Node]) -> set[Node]:
 
 
 def _names_read(node: Node, definitions: dict[bytes, list[Node]]) -> set[bytes]:
-    """If it can call anything, then every name in it, and every name in their definitions. Each definition is given
-    once and then removed: what it reads too early is already known, and later steps have fewer names without a value.
+    """The names that evaluating `node` could read.
+
+    If it can call anything, those are all the names in it and in their definitions. A definition is followed once, and
+    then removed from `definitions`. That is enough, because later steps have fewer names without a value.
     """
     at_once = list(_evaluated_at_once(node))
     if all(part.type in INERT for part in at_once):
@@ -103,7 +108,7 @@ def _names_read(node: Node, definitions: dict[bytes, list[Node]]) -> set[bytes]:
 
 
 def _evaluated_at_once(node: Node) -> Iterator[Node]:
-    """Without the insides of functions, and the values of instances' fields."""
+    """The parts of `node` that are evaluated with it: all but functions' bodies and instance fields' values."""
     stack = [node]
     while stack:
         node = stack.pop()
@@ -127,7 +132,7 @@ def _bound_names(pattern: Node) -> Iterator[bytes]:
 
 
 def _names_among(nodes: Iterable[Node]) -> set[bytes]:
-    """A name that is being defined is not read."""
+    """The names that the nodes read. A name that is being defined is not read."""
     return {_text(node) for node in nodes if node.type in NAMES and not _is_defined_by(node)}
 
 
