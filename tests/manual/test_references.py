@@ -41,3 +41,10 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+def test_the_architecture_pages_steps_name_code_that_exists():
+    steps = re.findall(r"\| `([\w/]+\.py)` \| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text())
+    assert len(steps) > 20
+    for file, name in steps:
+        assert re.search(rf"(def|class) {name}\b", (ROOT / file).read_text()), f"{file} has no {name}"
