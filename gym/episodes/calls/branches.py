@@ -2,8 +2,6 @@
 
 from contextlib import AsyncExitStack, closing
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from engine.protocol.events import Story
 from engine.protocol.messages import Name, Wire
@@ -15,6 +13,7 @@ from gym.episodes.state import Branch, EpisodeState
 from gym.kernel.ledger import LedgerWriter, Record
 from gym.kernel.run import Run
 from gym.runs.society import Society
+from sandboxes.children import temporary_folder
 from workbench.errors import CapabilityError, Refusal
 
 MAX_BRANCHES = 16
@@ -41,7 +40,7 @@ async def branch(trunk: EpisodeState, given: Named) -> object:
     except Refusal as refusal:
         raise CapabilityError(refusal.code, refusal.message) from None
     scope, kept = await trunk.run.scope.enter_async_context(AsyncExitStack()), trunk.run.ledger
-    folder = Path(scope.enter_context(TemporaryDirectory(prefix="gym-branch-")))
+    folder = scope.enter_context(temporary_folder("gym-branch-"))
     ledger = scope.enter_context(closing(LedgerWriter(folder, kept.manifest, kept.catalog)))
     run = Run(trunk.run.seed, ledger, trunk.run.max_steps)
     await scope.enter_async_context(run.scope)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from msgspec.structs import replace
 
+from sandboxes.children import guarded_command
 from workbench.base.json_values import encode
 from workbench.base.redaction import MARK, credentials_in, redacted
 from workbench.capabilities.provider import (
@@ -179,7 +180,7 @@ async def _connected(grant: McpGrant, secrets: Secrets, folder: str) -> AsyncIte
                     http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=SECONDS))
                     transport = streamable_http_client(grant.url, http_client=http, keep_open_on_network_error=True)
                 else:
-                    program, *words = grant.command
+                    program, *words = guarded_command(grant.command)
                     process = StdioServerParameters(
                         command=program, args=words, env=grant.env | secrets.values, cwd=folder
                     )
