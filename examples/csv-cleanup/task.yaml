@@ -77,6 +77,18 @@ cases:
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: ",item,\n0,nail,\n"}}]
     expected: {output: {csv: ",item,\n0,nail,\n", rows: 1, duplicates: 0}}
+  - name: a row of empty cells before the header hides no separator
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: ",\n a;b \n"}}]
+    expected: {status: needs_agent, context: {header: a;b}}
+  - name: one column has no separator to check
+    input: {path: a.csv, separator: ";"}
+    calls: [{name: files.read, input: *file, result: {text: "item\nnail\n"}}]
+    expected: {output: {csv: "item\nnail\n", rows: 1, duplicates: 0}}
+  - name: a column without a name, with data in one row
+    input: {path: a.csv}
+    calls: [{name: files.read, input: *file, result: {text: "item,\nnail,\npin,2\n"}}]
+    expected: {status: needs_agent, context: {row: [item, ""]}}
   - name: an open quote
     input: {path: a.csv}
     calls: [{name: files.read, input: *file, result: {text: "a,b\n1,\"2\n"}}]
