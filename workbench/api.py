@@ -9,7 +9,7 @@ from workbench.workspace import Workspace
 
 
 class _Deferred:
-    """An attribute path under `workbench`. On a class, it stands for the function at its end."""
+    """The dotted path of a function under `workbench`. As a class attribute, it imports the function on first use."""
 
     def __init__(self, *path: str) -> None:
         self._path = path
@@ -60,13 +60,14 @@ class Workbench(Workspace):
 
     @classmethod
     def open(cls, store: str | Path | None = None, project: str | Path | None = None, **options: Any) -> Self:
-        """By default, the store and project that the command would use. For `options`, see Workspace."""
+        """By default, open the store and project that the command would use. For `options`, see Workspace."""
         return cls(store, project, **options)
 
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> object:
-            """A declared operation that has no line below. A type checker does not know it, but it can be called."""
+            """Find a declared operation that has no line below. It can be called, but type checkers do not know it."""
+
             if not name.startswith("_"):
                 from workbench.operations import grants, registry
 

@@ -1,1 +1,1 @@
-"""Live capabilities. A call needs the contract's declaration, and the project's grant as it stands at that moment."""
+"""Live capabilities. A call is made only if the contract declares it, and the project grants it at that moment."""

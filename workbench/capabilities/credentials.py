@@ -1,6 +1,7 @@
-"""Keeping the credentials that a run was given, such as a login's token, out of the case that is made from it.
+"""Removing credentials, such as a login's token, from a run before it becomes a case.
 
-Each is replaced with the same made-up value wherever it occurs, so a routine that only passes it on still matches.
+Each credential is replaced with the same made-up value wherever it occurs. So a routine that only copies it from one
+call to the next still matches the case.
 """
 
 import html
@@ -16,7 +17,7 @@ import msgspec
 
 from workbench.base.redaction import Secrecy, secrecy_of
 from workbench.capabilities.registry import reads_files
-from workbench.capabilities.secrets import however_escaped
+from workbench.capabilities.secrets import escaped_pattern
 from workbench.fixtures.trace import Trace
 
 MIN_LENGTH = 6  # a shorter value could not be replaced without changing ordinary data
@@ -37,19 +38,21 @@ class Masked(NamedTuple):
 
 
 class Candidate(NamedTuple):
+    """A value that may be a credential."""
+
     value: str
     field: str
-    is_certain: bool
+    is_certain: bool  # otherwise, it counts only if the routine sent it, or if it came with a certain one
 
 
 def mask_credentials(trace: Trace, expected: Mapping[str, Any] | None = None) -> Masked:
-    """`expected` is a corrected outcome, which may quote a credential too."""
+    """Replace the credentials in a trace. `expected` is a corrected outcome, which may quote a credential too."""
     document = msgspec.to_builtins(trace)
     found = _credentials_of(document)
     if not found:
         return Masked(trace, expected, [])
     masker = _Masker(list(found))
-    # Only the data: the name of a call and the status of an outcome stay.
+    # Only data is masked. The name of a call and the status of an outcome must not change.
     for part in document, document["outcome"], *document["calls"]:
         for field in part.keys() & DATA_FIELDS:
             part[field] = masker.mask(part[field])
@@ -57,7 +60,7 @@ def mask_credentials(trace: Trace, expected: Mapping[str, Any] | None = None) ->
 
 
 def _credentials_of(trace: dict[str, Any]) -> dict[str, str]:
-    """Each credential, with the name of the field that gave it away."""
+    """Each credential, with the name of the field by which it was recognised."""
     exchanges = [call for call in trace["calls"] if not reads_files(call["name"])]
     sent = _all_text([call["input"] for call in exchanges])
     found = {}
@@ -71,17 +74,17 @@ def _credentials_of(trace: dict[str, Any]) -> dict[str, str]:
                     found[value] = field
     if not found:
         return {}
-    # A value that did not come from outside is in the source, which would go on sending the real one.
+    # A value that did not come from outside is written in the source. It must stay, since the routine will send it.
     given = _all_text([trace["input"], [[call.get("result"), call.get("error")] for call in trace["calls"]]])
     return {value: field for value, field in found.items() if _occurs(value, given)}
 
 
 def _occurs(value: str, text: str) -> bool:
-    return _plain_part(value) in text and re.search(however_escaped(value), text) is not None
+    return _plain_part(value) in text and re.search(escaped_pattern(value), text) is not None
 
 
 def _plain_part(value: str) -> str:
-    """The longest part that no escaping changes. Looking for it first is much faster than a pattern."""
+    """The longest part that no escaping changes. Searching for it first is much faster than using a pattern."""
     return max(re.split(r"[^A-Za-z0-9]", value), key=len)
 
 
@@ -110,9 +113,9 @@ def _candidates(document: Any) -> Iterator[Candidate]:
             field = parent
         for name, value in _named_values(field, text):
             if JWT.search(value):
-                # Without its signature a JWT opens nothing, and the routine can still read its claims.
+                # Only the signature is replaced. That makes the JWT useless, and the routine can still read its claims.
                 yield from (Candidate(signature, name or "JWT", True) for signature in JWT.findall(value))
-            elif MIN_LENGTH <= len(value) <= MAX_LENGTH and (candidate := _judged(parent, name, value)):
+            elif candidate := _as_candidate(parent, name, value):
                 yield candidate
         if text[0] in "{[":
             with suppress(ValueError, RecursionError):
@@ -120,7 +123,7 @@ def _candidates(document: Any) -> Iterator[Candidate]:
 
 
 def _named_values(field: str, text: str) -> Iterator[tuple[str, str]]:
-    """The values that a field's text is or holds, each with its name."""
+    """The field's own value, and the values inside its text, each with its name."""
     if field.lower() == "cookie":
         for cookie in text.split(";"):
             yield field, cookie.split("=", 1)[-1].strip()
@@ -135,7 +138,9 @@ def _named_values(field: str, text: str) -> Iterator[tuple[str, str]]:
         yield name, html.unescape(value)
 
 
-def _judged(parent: str, name: str, value: str) -> Candidate | None:
+def _as_candidate(parent: str, name: str, value: str) -> Candidate | None:
+    if not MIN_LENGTH <= len(value) <= MAX_LENGTH:
+        return None
     secrecy = secrecy_of(name)
     is_prose = " " in value.strip() or (value.isalpha() and len(value) < 16)
     if secrecy is Secrecy.ALWAYS or (secrecy is Secrecy.USUALLY and not is_prose):
@@ -184,16 +189,18 @@ class _Masker:
             return value
         if login := _basic_login(value):
             masked = self.mask(login)
-            return value if masked == login else value[:6] + b64encode(masked.encode("latin-1")).decode()
+            if masked == login:
+                return value
+            return value[: len("Basic ")] + b64encode(masked.encode("latin-1")).decode()
         return self._mask_text(value)
 
     def _mask_text(self, text: str) -> str:
-        """Of two credentials that overlap, the first is replaced, or else the longer."""
+        """If two credentials overlap, the earlier one is replaced. If they start together, the longer one is."""
         places = [
             (found.start(), found.end(), secret)
             for secret, plain_part in self._plain_parts
             if plain_part in text
-            for found in re.finditer(however_escaped(secret), text)
+            for found in re.finditer(escaped_pattern(secret), text)
         ]
         parts, done = [], 0
         for start, end, secret in sorted(places, key=lambda place: (place[0], -place[1])):
@@ -203,11 +210,12 @@ class _Masker:
         return "".join([*parts, text[done:]])
 
     def _mask_key(self, key: str) -> str:
-        """A short word is a field's name in the source, even where a password happens to be the same word."""
+        """A key that is a short word stays, even if a password is the same word: the source uses it as a name."""
         return key if re.fullmatch(r"[A-Za-z_]{1,15}", key) else str(self.mask(key))
 
 
 def _basic_login(header: str) -> str | None:
+    """The USER:PASSWORD in the value of a Basic Authorization header, or None for any other text."""
     if header[:6].lower() == "basic ":
         with suppress(ValueError):
             return b64decode(header[6:], validate=True).decode("latin-1")

@@ -19,6 +19,7 @@ _BODY = Statement(select(grants.c.body).filter_by(**{key: bindparam(key) for key
 
 
 def keep(connection: Connection, project: str, grant: Grant) -> None:
+    """Store a grant in place of any with the same kind and name. Raises Refusal for an invalid name or variable."""
     if not grant.name or not grant.name.isprintable():
         raise Refusal("invalid_input", f"{grant.name!r} cannot name a grant. Use a word, such as data.")
     if not all(re.fullmatch("[A-Z_][A-Z0-9_]*", variable) for variable in grant.variables()):
@@ -28,14 +29,14 @@ def keep(connection: Connection, project: str, grant: Grant) -> None:
 
 
 def listed(connection: Connection, project: str) -> list[Grant]:
-    """A grant whose provider is not installed allows nothing, and is left out."""
+    """The project's grants. One whose provider is not installed allows nothing, and is left out."""
     types = registry.grant_types()
     rows = select(grants.c.kind, grants.c.body).filter_by(project=project).order_by(grants.c.kind, grants.c.name)
     return [msgspec.json.decode(body, type=types[kind]) for kind, body in connection.execute(rows) if kind in types]
 
 
 def granted(space: Workspace, routine: str | None, grant_type: type[Grant], need: Need) -> tuple[Grant, Secrets]:
-    """The grant as it stands now, and its secrets. Raises Denied, with the command that would allow the call."""
+    """The current grant that allows `need`, and its secrets. Raises Denied, with the command that would allow it."""
     kind, name = grant_type.kind(), need.grant
     with space.store.read() as connection:
         key = {"project": space.project.id, "kind": kind, "name": name}

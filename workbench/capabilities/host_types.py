@@ -13,7 +13,8 @@ HOST = Path(__file__).parents[1] / "host.d.ts"
 
 
 def host_types() -> str:
-    inputs, calls = [], []
+    inputs = []
+    calls = []
     for provider in registry.all_providers():
         for name, capability in provider.capabilities.items():
             if name.endswith(".*"):
@@ -27,6 +28,6 @@ def host_types() -> str:
 
 
 def _schema(input_type: type[Struct]) -> dict[str, object]:
-    """With the Struct's own definition at the top, in place of a reference to it."""
+    """The Struct's JSON Schema, with its own definition at the top in place of a reference to it."""
     definitions = msgspec.json.schema(input_type)["$defs"]
     return {**definitions[input_type.__name__], "$defs": definitions}

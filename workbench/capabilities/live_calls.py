@@ -16,10 +16,12 @@ from workbench.errors import CapabilityError, Denied
 from workbench.routines.invocation import Invocation
 from workbench.workspace import Workspace
 
-AT_ONCE = 6
+MAX_PARALLEL_READS = 6
 
 
 class Write(Struct):
+    """A call that could change something. It is `maybe` from when it is sent until a success comes back."""
+
     capability: str
     target: str
     state: Literal["made", "maybe"]
@@ -32,19 +34,23 @@ class LiveCalls:
     def __init__(
         self, space: Workspace, invocation: Invocation, effects: bool = True, on_write: Callable[[], None] | None = None
     ) -> None:
-        """`on_write` is called whenever `writes` changes, and so before each write is sent."""
+        """Without `effects`, a call that could change something is denied.
+
+        `on_write` is called whenever `writes` changes, and so before each write is sent.
+        """
         self._space = space
         self._invocation = invocation
         self._effects = effects
         self._on_write = on_write or (lambda: None)
-        self._ahead: deque[Future[Any]] = deque()
+        self._started_reads: deque[Future[Any]] = deque()
         self.writes: list[Write] = []
 
     def perform(self, name: str, call_input: Any) -> Any:
-        if not self._ahead and is_parallel(name) and len(self._invocation.round) > 1:
+        """Carry out one call, and return its result. Raises CapabilityError, or Denied."""
+        if not self._started_reads and is_parallel(name) and len(self._invocation.round) > 1:
             self._start_reads(self._invocation.round)
-        if self._ahead:
-            return self._ahead.popleft().result()
+        if self._started_reads:
+            return self._started_reads.popleft().result()
         plan = self._plan(name, call_input)
         if not plan.writes:
             return plan.carry_out()
@@ -66,9 +72,9 @@ class LiveCalls:
         return result
 
     def _start_reads(self, requests: Sequence[HostCall]) -> None:
-        """Reads that were made together wait for the network together. Their answers still go back in order."""
+        """Start in parallel the reads that a routine made together. It still gets their answers in order."""
         plans = []
-        for request in islice(requests, AT_ONCE):
+        for request in islice(requests, MAX_PARALLEL_READS):
             if not is_parallel(request.name):
                 break
             try:
@@ -78,8 +84,8 @@ class LiveCalls:
             if plan.writes:
                 break
             plans.append(plan)
-        threads = ThreadPoolExecutor(AT_ONCE)
-        self._ahead.extend(threads.submit(plan.carry_out) for plan in plans)
+        threads = ThreadPoolExecutor(MAX_PARALLEL_READS)
+        self._started_reads.extend(threads.submit(plan.carry_out) for plan in plans)
         threads.shutdown(wait=False)
 
     def _plan(self, name: str, call_input: Any) -> Plan:

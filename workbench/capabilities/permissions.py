@@ -1,4 +1,4 @@
-"""Planning a live call, which checks its input, its grant, and for an agent's version what a person has accepted."""
+"""Checking a live call before it is made: its input, its grant and, for an agent's version, a person's acceptance."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,10 @@ NOT_ACCEPTED = "No person has accepted"  # begins the message of such a denial
 
 
 def plan_call(space: Workspace, caller: Contract | None, name: str, call_input: Any) -> Plan:
-    """Without a `caller`, only a grant to every routine counts. Raises CapabilityError, or Denied."""
+    """Check a call's input and grant, and return its plan. Raises CapabilityError, or Denied.
+
+    Without a `caller`, only a grant to every routine counts.
+    """
     if bound := space.capabilities.get(name):
         return Plan(preview(call_input), name not in space.read_only, partial(bound, call_input))
     found = registry.find(name)
@@ -38,7 +41,8 @@ def plan_call(space: Workspace, caller: Contract | None, name: str, call_input: 
         routine = caller.name if caller else None
         grant, secrets = grants.granted(space, routine, provider.grant, provider.need(name, checked))
     else:
-        grant, secrets = None, Secrets([], name)
+        grant = None
+        secrets = Secrets([], name)
     plan = provider.plan(LiveCall(space, caller, name, checked, grant, secrets))
     return Plan(plan.target, plan.writes, partial(_carry_out_without_secrets, plan, grant, secrets))
 
@@ -61,7 +65,7 @@ def _carry_out_without_secrets(plan: Plan, grant: Grant | None, secrets: Secrets
 
 
 def plan_run_call(space: Workspace, routine: Routine, name: str, call_input: Any) -> Plan:
-    """A call that a running routine makes."""
+    """Plan a call of a running routine. If no person chose its version, the call must also have been accepted."""
     plan = plan_call(space, routine.contract, name, call_input)
     approval = routine.limited_to
     if approval is None:
@@ -81,7 +85,7 @@ def is_open_to_agents(space: Workspace, name: str, call_input: Any) -> bool:
 
 
 def check_accepted(space: Workspace, routine: Routine, approval: Approval, name: str, call_input: Any) -> None:
-    """Raises Denied, with the command by which a person accepts the call."""
+    """Raises Denied unless a person has accepted the call. The message gives the command that accepts it."""
     access = _access_of(name, call_input)
     if access not in accepted_access(space, routine.name, approval):
         command = f"workbench accept {routine.name} --expect {short(routine.version.id)} --allow {shlex.quote(access)}"
@@ -92,6 +96,7 @@ def check_accepted(space: Workspace, routine: Routine, approval: Approval, name:
 
 
 def accepted_access(space: Workspace, routine: str, approval: Approval) -> set[str]:
+    """What a person has accepted for the routine, through the approved task or with `workbench accept --allow`."""
     with space.store.read() as connection:
         added = allowances.allowed(connection, space.project.id, routine, approval.owner)
     if approval.task is None:
@@ -100,21 +105,21 @@ def accepted_access(space: Workspace, routine: str, approval: Approval) -> set[s
 
 
 def _access_in_task(space: Workspace, task_id: str) -> set[str]:
-    """Withheld cases take no part, or a denial would tell an agent about them."""
+    """What the task's contract and visible cases use. If withheld cases counted, a denial would reveal them."""
     if (found := space.access_by_task.get(task_id)) is not None:
         return found
     with space.store.read() as connection:
         task = records.load_task(connection, task_id).visible()
     found = {_access_of(call.name, call.input) for case in task.cases for call in case.calls}
-    found.update(filter(_name_is_access, task.contract.capabilities))
+    found.update(filter(_is_accepted_by_name, task.contract.capabilities))
     if len(space.access_by_task) >= MAX_REMEMBERED_TASKS:
         space.access_by_task.clear()
     space.access_by_task[task_id] = found
     return found
 
 
-def _name_is_access(name: str) -> bool:
-    """Whether the name alone says what a call reaches, as that of a bound function or of an MCP tool does."""
+def _is_accepted_by_name(name: str) -> bool:
+    """Whether the name alone says what a call reaches. That is so for a bound function and for an MCP tool."""
     found = registry.find(name)
     return found is None or name not in found[0].capabilities
 
@@ -122,7 +127,7 @@ def _name_is_access(name: str) -> bool:
 def _access_of(name: str, call_input: Any) -> str:
     """What a person must accept: KIND:GRANT:RIGHT, or else the capability's name."""
     found = registry.find(name)
-    if found is None or _name_is_access(name):
+    if found is None or _is_accepted_by_name(name):
         return name
     provider, capability = found
     need = _need_of(provider, capability, name, call_input)
@@ -133,14 +138,14 @@ def _access_of(name: str, call_input: Any) -> str:
 
 
 def _need_of(provider: Provider, capability: Capability, name: str, call_input: Any) -> Need | None:
-    """None for an input with which the provider carries out no call."""
+    """What the call needs of a grant, or None if the provider would refuse its input."""
     with suppress(CapabilityError):
         return provider.need(name, _checked_input(capability, call_input))
     return None
 
 
 def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call]) -> Iterator[str]:
-    """The grants that a routine lacks, as far as its contract and fixtures tell. Each message ends with the remedy."""
+    """A message for each grant that a routine's contract and fixtures need and the project lacks, with the remedy."""
     for name in contract.capabilities:
         found = registry.find(name)
         if found is None or name in space.capabilities:
@@ -148,8 +153,10 @@ def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call
         provider, capability = found
         if provider.grant is None:
             continue
-        inputs = [None] if _name_is_access(name) else [call.input for call in fixtures if call.name == name]
-        needs = {need for given in inputs if (need := _need_of(provider, capability, name, given))}
+        inputs = [call.input for call in fixtures if call.name == name]
+        if _is_accepted_by_name(name):
+            inputs = [None]
+        needs = set(filter(None, (_need_of(provider, capability, name, given) for given in inputs)))
         for need in sorted(needs):
             if denial := _denial(space, contract, provider.grant, need):
                 yield denial
@@ -158,7 +165,7 @@ def missing_grants(space: Workspace, contract: Contract, fixtures: Sequence[Call
 
 
 def _lack_of_any_grant(space: Workspace, contract: Contract, grant_type: type[Grant], right: str) -> str | None:
-    """No fixture says which grant the routine uses, so any one that gives the right is enough."""
+    """Why no grant of this kind gives the right, or None. It is for a capability that no fixture shows in use."""
     kind = grant_type.kind()
     with space.store.read() as connection:
         names = [grant.name for grant in grants.listed(connection, space.project.id) if grant.kind() == kind]

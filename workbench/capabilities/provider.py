@@ -36,11 +36,11 @@ class Grant(Struct, tag_field="kind", kw_only=True):
         return "..."
 
     def right(self) -> str:
-        """What it allows, for people. It completes "every routine may"."""
+        """What the grant allows, for people. The text follows the words "every routine may"."""
         raise NotImplementedError
 
     def refusal(self, space: "Workspace", right: str, secrets: "Secrets") -> str | None:
-        """Why it does not give `right` at this moment, or None if it does. It completes "The KIND grant NAME"."""
+        """Why the grant does not give `right` now, or None if it does. The text follows "The KIND grant NAME"."""
         return None
 
     def variables(self) -> list[str]:
@@ -71,9 +71,11 @@ BearerVariable = Annotated[str | None, Help("Send its value as a bearer token.",
 
 
 class Capability(NamedTuple):
+    """What a provider declares about one name that routines can call."""
+
     input: Any  # the Struct that checks a call's input, and gives its TypeScript type
     result: str  # a TypeScript type. `Value` in it stands for a type that the routine chooses
-    right: str = "read"  # the least that a call needs of a grant. `doctor` uses it where no case shows a call
+    right: str = "read"  # the smallest right that a call needs. `doctor` checks it if no case shows a call
     reads_files: bool = False  # `read_only_behavior` allows only such calls, and an agent may add them to a contract
     parallel: bool = False  # reads that a routine makes together may run on several threads
 
@@ -97,6 +99,8 @@ class LiveCall(NamedTuple):
 
 
 class Plan(NamedTuple):
+    """A call that is allowed and ready, and has not been made yet."""
+
     target: str  # what it acts on, for people
     writes: bool  # False if it only reads
     carry_out: Callable[[], Any]
@@ -107,8 +111,10 @@ class NothingDone(CapabilityError):
 
 
 class Provider(NamedTuple):
-    """`capabilities` are by name. A name such as `mcp.*` stands for all the names that begin so. Then the name alone
-    must say what a call needs, and a contract that declares the name has accepted every call to it.
+    """The code that answers one group of capabilities.
+
+    `capabilities` are by name. A name such as `mcp.*` matches every name with that prefix. In that case the name alone
+    must say what a call needs, and a person who chooses a contract with that name accepts every call to it.
 
     `need` takes a call's name and checked input. `plan` must change nothing; only the plan's `carry_out` acts.
 
@@ -125,6 +131,7 @@ class Provider(NamedTuple):
 
 
 def as_text(data: bytes, encoding: str, what: str) -> str:
+    """Decode `data` and drop a byte order mark. Raises CapabilityError, whose message calls the data `what`."""
     try:
         if codecs.lookup(encoding).name in NOT_ENCODINGS:
             raise LookupError
@@ -137,6 +144,7 @@ def as_text(data: bytes, encoding: str, what: str) -> str:
 
 
 def check_base_url(url: str) -> None:
+    """Raises Refusal unless `url` is http or https, with no login, query or fragment."""
     try:
         parts = urlsplit(url)
         has_host = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -44,15 +44,16 @@ def is_parallel(name: str) -> bool:
 
 
 def usual_error(name: str) -> str:
+    """The error code with which an audit makes a call to `name` fail."""
     found = find(name)
     return found[0].usual_error if found else "failed"
 
 
 def grant_types() -> dict[str, type[Grant]]:
-    """By kind."""
+    """Each provider's grant class, by kind."""
     return {provider.grant.kind(): provider.grant for provider in all_providers() if provider.grant}
 
 
 def grant_makers() -> dict[str, Callable[..., Grant]]:
-    """By kind."""
+    """Each provider's `make_grant`, by kind."""
     return {one.grant.kind(): one.make_grant for one in all_providers() if one.grant and one.make_grant}

@@ -13,22 +13,24 @@ from workbench.errors import Denied
 
 class Secrets:
     def __init__(self, variables: Iterable[str], grant: str) -> None:
-        """Raises Denied, naming a variable that is not set."""
+        """Read the variables of the grant named `grant`. Raises Denied if one is not set, too short or not UTF-8."""
         self.values = {variable: os.environ.get(variable, "").strip() for variable in variables}
         for variable, value in self.values.items():
-            if fault := _fault(value):
+            if problem := _why_unusable(value):
                 raise Denied(
-                    f"The grant {grant!r} needs the environment variable {variable}, which {fault}. Nothing was sent."
+                    f"The grant {grant!r} needs the environment variable {variable}, which {problem}. Nothing was sent."
                 )
         forms = {form for value in self.values.values() for form in _forms(value)}
         longest_first = sorted(forms, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(however_escaped, longest_first)).encode()) if forms else None
+        self._pattern: re.Pattern[bytes] | None = None
+        if forms:
+            self._pattern = re.compile("|".join(map(escaped_pattern, longest_first)).encode())
 
     def scrub_bytes(self, data: bytes) -> bytes:
         return self._pattern.sub(MARK.encode(), data) if self._pattern else data
 
     def scrub(self, value: Any) -> Any:
-        """A text or a JSON value."""
+        """Replace each secret in a text or a JSON value with a mark."""
         if not self._pattern:
             return value
         if isinstance(value, dict):
@@ -40,7 +42,7 @@ class Secrets:
         return value if clean == data else clean.decode()
 
 
-def _fault(value: str) -> str | None:
+def _why_unusable(value: str) -> str | None:
     if not value:
         return "is not set"
     if len(value) < MIN_LENGTH:
@@ -53,27 +55,24 @@ def _fault(value: str) -> str | None:
 def _forms(value: str) -> Iterator[str]:
     """The value, the parts of a login or of a header's value, and their base64 at each alignment."""
     user, _, password = value.partition(":")
-    # Many services take a key as the user's name. A short name is only a name.
-    parts = [
-        password,
-        *(
-            part
-            for part in (user, value.partition(" ")[2])
-            if len(part) >= 4 * MIN_LENGTH or (part and len(password) < MIN_LENGTH)
-        ),
-    ]
+    after_scheme = value.partition(" ")[2]  # as in "Bearer TOKEN"
+    parts = [password]
+    for part in user, after_scheme:
+        # Many services take a key as the user's name. But a short name that has a password is not a secret.
+        if len(part) >= 4 * MIN_LENGTH or len(password) < MIN_LENGTH:
+            parts.append(part)
     for text in [value, *(part for part in parts if len(part) >= MIN_LENGTH)]:
         yield text
         data = text.encode(errors="replace")
         for shift in range(3):
             whole = b64encode(bytes(shift) + data).decode()
-            # Without the characters at each end that depend on the neighbours.
+            # Leave out the characters at each end, which also depend on the bytes around the secret.
             inner = whole[(0, 2, 3)[shift] : (shift + len(data)) * 4 // 3]
             if len(inner) > MIN_LENGTH:
                 yield from (inner, inner.replace("+", "-").replace("/", "_"))
 
 
-def however_escaped(text: str) -> str:
+def escaped_pattern(text: str) -> str:
     """A pattern for `text` as it is, or escaped for a URL, JSON or HTML."""
 
     def character(symbol: str) -> str:

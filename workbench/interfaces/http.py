@@ -1,4 +1,4 @@
-"""The HTTP API, and the checks that every request passes: its Host, Origin, token and size."""
+"""The HTTP API, the pages' sessions, and the checks on every request: its Host, Origin, token and size."""
 
 import asyncio
 import secrets
@@ -23,7 +23,7 @@ from workbench.operations.tokens import new_token, scope_of
 
 LIFETIME_MS = 12 * 60 * 60 * 1000
 MAX_BODY_MB = 32
-AT_ONCE = 48
+MAX_CONCURRENT = 48
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 STATUSES = {
     **dict.fromkeys(["invalid_input", "invalid_task", "invalid_source", "too_few_examples"], 422),
@@ -46,14 +46,15 @@ class _Session(NamedTuple):
 
 
 class Sessions:
-    """Kept in memory, so they end with the server too."""
+    """The sessions of signed-in browsers. They are kept in memory, so they end when the server stops."""
 
     def __init__(self) -> None:
         self._open: dict[str, _Session] = {}
 
     def start(self, token: str) -> str:
-        """Returns the value for the cookie."""
-        cookie, now = secrets.token_urlsafe(32), real_now_ms()
+        """Start a session for `token`, and return the value of its cookie."""
+        cookie = secrets.token_urlsafe(32)
+        now = real_now_ms()
         self._open = {key: session for key, session in self._open.items() if session.ends_at > now}
         self._open[_key(cookie)] = _Session(token, now + LIFETIME_MS)
         return cookie
@@ -67,28 +68,35 @@ class Sessions:
 
 
 def _key(cookie: str) -> str:
-    """A hash, so that the time of a look-up says nothing about the right value."""
+    """Sessions are found by a hash, so that the time of a look-up reveals nothing about a valid cookie."""
     return digest(cookie.encode(errors="replace"))
 
 
 def status_of(error: WorkbenchError) -> int:
-    """Every other refusal is a conflict with the state of things."""
+    """The HTTP status for an error. A refusal that STATUSES does not list is a conflict with the current state."""
     return STATUSES.get(error.code, 409) if isinstance(error, Refusal) else 500
 
 
 class Gate:
-    def __init__(self, bench: Workbench, hosts: Iterable[str] = (), at_once: int = AT_ONCE) -> None:
+    """Decides who may make a request, and limits how many requests are worked on at once."""
+
+    def __init__(self, bench: Workbench, hosts: Iterable[str] = (), at_once: int = MAX_CONCURRENT) -> None:
         self.own_token = new_token()  # for whoever started the server, until it stops
-        self._person, self._agent = bench.for_remote("person"), bench.for_remote("agent")
+        self._person = bench.for_remote("person")
+        self._agent = bench.for_remote("agent")
         self._sessions = Sessions()
         self._hosts = {*LOOPBACK, *(host.lower() for host in hosts)}
-        # Runs have a share of their own, so that runaway ones leave room to pause or undo them.
+        # Runs are counted separately, so that a routine can be paused or undone even while its runs use every thread.
         self._free = {"runs": at_once, "others": at_once}
         self._threads = ThreadPoolExecutor(2 * at_once)
 
     def check_address(self, request: Request, needs_origin: bool = False) -> None:
-        """Host stops DNS rebinding, and Origin stops another site's page from acting with a visitor's rights."""
-        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        """Raises Refusal for an unknown Host, or for an Origin that is not this server.
+
+        The first check stops DNS rebinding. The second stops another site's page from acting with a visitor's rights.
+        """
+        host = request.headers.get("host", "").lower()
+        origin = request.headers.get("origin")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         if name not in self._hosts:
             raise Refusal("wrong_host", "This server does not answer to that Host. Start it with --allow-host NAME.")
@@ -98,15 +106,20 @@ class Gate:
             )
 
     def admit(self, token: str, needed: Scope) -> Workbench:
-        """An admin acts as a person. The others act as agents, with an agent's limits."""
+        """The workbench for a token: a person's for an admin, and otherwise an agent's.
+
+        Raises Refusal if the token is unknown, or its scope is below `needed`.
+        """
         own = secrets.compare_digest(token.encode(errors="replace"), self.own_token.encode())
-        if (scope := "admin" if own else scope_of(self._person, token)) is None:
+        scope: Scope | None = "admin" if own else scope_of(self._person, token)
+        if scope is None:
             raise Refusal("unauthorized", "This needs a token of this project. Make one with `workbench token create`.")
         if SCOPES.index(scope) < SCOPES.index(needed):
             raise Refusal("forbidden", f"This needs a token with the scope {needed}, and yours has {scope}.")
         return self._person if scope == "admin" else self._agent
 
     async def admit_caller(self, request: Request, needed: Scope) -> Workbench:
+        """Check an API request's address and bearer token, and return its workbench."""
         self.check_address(request)
         bearer = await BEARER(request)
         return self.admit(bearer.credentials if bearer else "", needed)
@@ -121,49 +134,54 @@ class Gate:
         self._sessions.end(cookie)
 
     def admit_visitor(self, cookie: str) -> Workbench:
-        """The session's token is checked every time, so revoking it ends the session."""
-        if (token := self._sessions.token_of(cookie)) is None:
+        """The workbench for a session's cookie. Its token is checked every time, so revoking that ends the session."""
+        token = self._sessions.token_of(cookie)
+        if token is None:
             raise Refusal("unauthorized", "You are not signed in, or your session has ended. Sign in again.")
         return self.admit(token, "admin")
 
     async def perform(self, work: Callable[[], T], is_run: bool = False) -> T:
-        share = "runs" if is_run else "others"
-        if not self._free[share]:
-            raise Refusal(
-                "overloaded", "The server is doing all that it can at once. Nothing was done: try again shortly."
-            )
-        self._free[share] -= 1
+        """Call `work` on a thread. Raises Refusal if too many requests of its kind are in progress."""
+        kind = "runs" if is_run else "others"
+        if not self._free[kind]:
+            raise Refusal("overloaded", "The server has too many requests. Nothing was done: try again shortly.")
+        self._free[kind] -= 1
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
         finally:
-            self._free[share] += 1
+            self._free[kind] += 1
 
 
 async def body_of(request: Request, limit_mb: int = MAX_BODY_MB) -> str:
-    stated, body = request.headers.get("content-length", ""), bytearray()
-    check_size(int(stated) if stated.isdecimal() else 0, limit_mb, "The request")
+    """The request's body as text. Raises Refusal if it is too large, incomplete or not UTF-8."""
+    stated = request.headers.get("content-length", "")
+    if stated.isdecimal():
+        check_size(int(stated), limit_mb, "The request")
+    body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
             check_size(len(body), limit_mb, "The request")
         return body.decode("utf-8-sig")
     except (UnicodeDecodeError, ClientDisconnect):
-        raise Refusal("invalid_input", "The request's body is not whole UTF-8 text. Send it again.") from None
+        raise Refusal(
+            "invalid_input", "The request's body is incomplete, or is not UTF-8 text. Send it again."
+        ) from None
 
 
-class Problem(msgspec.Struct):
+class ErrorDetails(msgspec.Struct):
     code: str
     message: str
 
 
-class Refused(msgspec.Struct):
-    error: Problem
+class ErrorBody(msgspec.Struct):
+    error: ErrorDetails
 
 
 class DirectRoute(APIRoute):
-    """Calls its endpoint with the request alone. FastAPI's resolving of dependencies would add a tenth to a short run.
+    """A route that calls its endpoint with the request alone, since FastAPI's dependencies slow a short run down.
 
-    So the route's dependencies are only documented, and the endpoint must check the token itself.
+    The route's dependencies are only documented, so the endpoint must check the token itself.
     """
 
     def get_route_handler(self) -> Callable[..., Any]:
@@ -171,7 +189,7 @@ class DirectRoute(APIRoute):
 
 
 def add_api(app: FastAPI, gate: Gate) -> None:
-    """A route for each operation, and /openapi.json. The app must be made with `openapi_url=None`."""
+    """Add a route for each operation, and /openapi.json. The app must be made with `openapi_url=None`."""
     for name, operation in OPERATIONS.items():
         app.router.add_api_route(
             f"/api/{name}",
@@ -209,17 +227,17 @@ def _endpoint(gate: Gate, operation: RemoteOperation) -> Endpoint:
 
 
 async def _refused(_: Request, error: WorkbenchError) -> Response:
-    return refusal(error)
+    return error_response(error)
 
 
-def refusal(error: WorkbenchError, status: int | None = None) -> Response:
+def error_response(error: WorkbenchError, status: int | None = None) -> Response:
     status = status or status_of(error)
     return Response(error_json(error), status, HEADERS.get(status), "application/json")
 
 
 def _openapi(app: FastAPI) -> dict[str, Any]:
-    """FastAPI's document, with the schemas of the bodies. It cannot make those itself, since they are msgspec's."""
-    types = [Refused, *(kind for one in OPERATIONS.values() for kind in (one.request, one.result))]
+    """FastAPI's document, with the schemas of the bodies added. FastAPI cannot make schemas of msgspec's types."""
+    types = [ErrorBody, *(kind for one in OPERATIONS.values() for kind in (one.request, one.result))]
     schemas, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     content = {kind: {"application/json": {"schema": schema}} for kind, schema in zip(types, schemas, strict=True)}
     document = app.openapi()
@@ -228,5 +246,5 @@ def _openapi(app: FastAPI) -> dict[str, Any]:
         post = document["paths"][f"/api/{name}"]["post"]
         post["requestBody"] = {"description": "The arguments", "content": content[operation.request]}
         post["responses"]["200"]["content"] = content[operation.result]
-        post["responses"]["default"]["content"] = content[Refused]
+        post["responses"]["default"]["content"] = content[ErrorBody]
     return document

@@ -20,12 +20,12 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from workbench.api import Workbench
 from workbench.base.json_values import digest, encode, short
 from workbench.errors import Refusal, WorkbenchError
-from workbench.interfaces.remote import OPERATIONS, error_json
+from workbench.interfaces.remote import OPERATIONS, RemoteOperation, error_json
 from workbench.operations.catalog import Listed, latest_event
 from workbench.operations.runs import RunResult
 from workbench.routines.task import kind_of
 
-PAGE = 20_000
+PART_CHARACTERS = 20_000
 KEPT_CHARACTERS = 64 << 20
 MORE = Tool(
     name="more",
@@ -34,29 +34,31 @@ MORE = Tool(
     annotations=ToolAnnotations(read_only_hint=True),
 )
 FOR_AGENTS = {name: operation for name, operation in OPERATIONS.items() if operation.scope != "admin"}
-MAX_NAME = 48  # many clients allow 64 characters, and put the server's name in front
-OPERATION_TOOLS = [
-    Tool(
-        name=name,
-        description=operation.summary(),
-        input_schema=operation.request_schema() | ({"required": ["name", "expected_version"]} if name == "run" else {}),
-        annotations=ToolAnnotations(read_only_hint=operation.reads_only),
-    )
-    for name, operation in FOR_AGENTS.items()
-]
+MAX_TOOL_NAME = 48  # many clients allow 64 characters, and put the server's name in front
 TEMPLATES = Path(__file__).parents[1] / "templates"
-TOOLS_A_PAGE = 100
+TOOLS_PER_PAGE = 100
 POLL_SECONDS = 0.3
 
 
-class Pages:
-    """Keeps the latest long results, so that reading on repeats no operation."""
+def _operation_tool(operation: RemoteOperation) -> Tool:
+    schema = operation.request_schema()
+    if operation.name == "run":  # over MCP, a run must name its version
+        schema["required"] = ["name", "expected_version"]
+    annotations = ToolAnnotations(read_only_hint=operation.reads_only)
+    return Tool(name=operation.name, description=operation.summary(), input_schema=schema, annotations=annotations)
+
+
+OPERATION_TOOLS = [_operation_tool(operation) for operation in FOR_AGENTS.values()]
+
+
+class LongResults:
+    """Splits a long result into parts. It keeps the latest results, so that reading more repeats no operation."""
 
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}
 
     def first(self, text: str) -> list[str]:
-        if len(text) <= PAGE:
+        if len(text) <= PART_CHARACTERS:
             return [text]
         key = secrets.token_hex(4)
         self._texts[key] = text
@@ -68,33 +70,37 @@ class Pages:
         key, _, start = str(cursor).partition(":")
         if key not in self._texts or not (start.isdecimal() and len(start) < 12):
             raise Refusal("not_found", "That cursor is unknown, or has expired. Use the one that the last part gave.")
-        text, end = self._texts[key], int(start) + PAGE
+        text = self._texts[key]
+        end = int(start) + PART_CHARACTERS
         note = f'{len(text) - end:,} characters are left. For the next part, call `more` with cursor "{key}:{end}".'
         part = text[int(start) : end]
         return [part, note] if end < len(text) else [part]
 
 
 def tool_name(routine: str) -> str:
+    """The name of a routine's tool. If clients would refuse the plain name, it is shortened and ends in a hash."""
     name = f"run_{routine}"
-    if re.fullmatch(rf"[\w-]{{1,{MAX_NAME}}}", name):
+    if re.fullmatch(rf"[\w-]{{1,{MAX_TOOL_NAME}}}", name):
         return name
-    return f"{name.replace('.', '_')[: MAX_NAME - 7]}_{digest(routine.encode())[:6]}"
+    return f"{name.replace('.', '_')[: MAX_TOOL_NAME - 7]}_{digest(routine.encode())[:6]}"
 
 
 def runnable(bench: Workbench) -> dict[str, Listed]:
-    """By tool name."""
+    """The active routines that are not paused, by tool name."""
     return {tool_name(one.name): one for one in bench.list().routines if one.version and not one.paused}
 
 
 def routine_tool(bench: Workbench, routine: Listed) -> Tool | None:
-    """None for an episode, a mind or an effector, which only the gym can use."""
-    if not (hint := bench.show(routine.name).hint):
+    """The tool that runs a routine. None for an episode, a mind or an effector, which only the gym can use."""
+    hint = bench.show(routine.name).hint
+    if hint is None:
         raise Refusal("not_active", f"{routine.name} was undone meanwhile. List the tools again.")
     if kind_of(hint.contract) != "routine":
         return None
-    contract, schema = hint.contract, hint.contract.input_schema
+    contract = hint.contract
+    schema = contract.input_schema
     properties = {
-        "input": _rerooted(schema) if isinstance(schema, dict) else {},
+        "input": _under_input(schema) if isinstance(schema, dict) else {},
         "expected_version": {"type": "string", "description": f"Give {short(hint.expected_version)}."},
     }
     calls = f" It calls {', '.join(contract.capabilities)}." if contract.capabilities else ""
@@ -110,27 +116,29 @@ def routine_tool(bench: Workbench, routine: Listed) -> Tool | None:
     )
 
 
-def _rerooted(schema: Any) -> Any:
-    """The schema now lies under `input`, and its references must follow it."""
+def _under_input(schema: Any) -> Any:
+    """A copy of a schema whose references still work when it is placed under the property `input`."""
     if isinstance(schema, list):
-        return list(map(_rerooted, schema))
+        return list(map(_under_input, schema))
     if not isinstance(schema, dict) or isinstance(schema.get("$id"), str):
         return schema
-    return {
-        key: re.sub("^#(?=/|$)", "#/properties/input", value)
-        if key == "$ref" and isinstance(value, str)
-        else _rerooted(value)
-        for key, value in schema.items()
-    }
+    moved = {key: _under_input(value) for key, value in schema.items()}
+    if isinstance(schema.get("$ref"), str):
+        moved["$ref"] = re.sub("^#(?=/|$)", "#/properties/input", schema["$ref"])
+    return moved
 
 
 class AgentServer:
+    """Offers the operations and the active routines as MCP tools, with an agent's rights."""
+
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench.for_remote("agent")
-        self._pages, self._bus = Pages(), InMemorySubscriptionBus()
-        self._seen = latest_event(bench)
+        self._long_results = LongResults()
+        self._bus = InMemorySubscriptionBus()
+        self._last_event = latest_event(bench)
         self._routines = runnable(self._bench)
-        self._names = {tool: routine.name for tool, routine in self._routines.items()}  # and those that have gone
+        # A name stays here after its tool is removed, so that a late call is told why the routine cannot run.
+        self._names = {tool: routine.name for tool, routine in self._routines.items()}
         self._older_client: Any = None
         self._server: Server[Any] = Server(
             "routine-workbench",
@@ -150,17 +158,21 @@ class AgentServer:
             tasks.cancel_scope.cancel()
 
     async def _watch(self) -> None:
-        """Another process may change the store, so it is polled."""
+        """Poll the store, since another process may change it."""
         while True:
             await anyio.sleep(POLL_SECONDS)
             with suppress(WorkbenchError):  # a call will report it
                 await self._refresh()
 
     async def _refresh(self) -> None:
-        if (latest := await run_sync(latest_event, self._bench)) == self._seen:
+        """Bring the list of routines up to date, and tell the client if it changed."""
+        latest = await run_sync(latest_event, self._bench)
+        if latest == self._last_event:
             return
         routines = await run_sync(runnable, self._bench)
-        changed, self._routines, self._seen = routines != self._routines, routines, latest
+        changed = routines != self._routines
+        self._routines = routines
+        self._last_event = latest
         self._names |= {tool: routine.name for tool, routine in routines.items()}
         if changed:
             await self._bus.publish(ToolsListChanged())
@@ -171,32 +183,33 @@ class AgentServer:
         self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         await self._refresh()
-        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:  # it does not subscribe, and is told anyway
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:  # an older client cannot subscribe to changes
             self._older_client = context.session
-        after = (params and params.cursor) or ""
+        after = params.cursor if params and params.cursor else ""
         names = sorted(name for name in self._routines if name > after)
         tools = [] if after else [*OPERATION_TOOLS, MORE]
-        for routine in [self._routines[name] for name in names[:TOOLS_A_PAGE]]:
+        for routine in [self._routines[name] for name in names[:TOOLS_PER_PAGE]]:
             with suppress(WorkbenchError):  # one that has just gone, or is damaged, must not hide the others
                 if tool := await run_sync(routine_tool, self._bench, routine):
                     tools.append(tool)
-        return types.ListToolsResult(
-            tools=tools, next_cursor=names[TOOLS_A_PAGE - 1] if len(names) > TOOLS_A_PAGE else None
-        )
+        cursor = names[TOOLS_PER_PAGE - 1] if len(names) > TOOLS_PER_PAGE else None
+        return types.ListToolsResult(tools=tools, next_cursor=cursor)
 
     async def _call_tool(
         self, _: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments, failed = params.arguments or {}, False
+        arguments = params.arguments or {}
+        failed = False
         try:
             if params.name == MORE.name:
-                texts = self._pages.more(arguments.get("cursor"))
+                texts = self._long_results.more(arguments.get("cursor"))
             else:
                 result = await self._perform(params.name, arguments)
                 failed = isinstance(result, RunResult) and result.outcome.status in ("error", "failed")
-                texts = self._pages.first(encode(result).decode())
+                texts = self._long_results.first(encode(result).decode())
         except WorkbenchError as error:
-            texts, failed = self._pages.first(error_json(error).decode()), True
+            texts = self._long_results.first(error_json(error).decode())
+            failed = True
         return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=failed)
 
     async def _perform(self, tool: str, arguments: dict[str, Any]) -> object:

@@ -13,9 +13,13 @@ from workbench.operations.registry import REMOTE, SCOPES, Operation, RemoteAs, a
 
 
 class RemoteOperation:
+    """An operation with the types of its request and its result, which are read from its signature."""
+
     def __init__(self, declared: Operation) -> None:
         self.name = str(declared.remote)
-        self.function, self.scope, self.reads_only = declared.function, declared.scope, declared.reads_only
+        self.function = declared.function
+        self.scope = declared.scope
+        self.reads_only = declared.reads_only
         signature = inspect.signature(self.function, eval_str=True)
         self._fields = dict(_remote_fields(self.name, signature))  # by the parameter's name in Python
         self.request = msgspec.defstruct(
@@ -34,7 +38,7 @@ class RemoteOperation:
         return " ".join(text.split())
 
     def request_schema(self) -> dict[str, Any]:
-        """Self-contained, with the object at the top, as MCP clients need it."""
+        """The request's JSON Schema, self-contained and with the object at the top, as MCP clients need it."""
         definitions = msgspec.json.schema(self.request)["$defs"]
         schema: dict[str, Any] = definitions.pop(self.request.__name__)
         del schema["title"]
@@ -43,7 +47,7 @@ class RemoteOperation:
         return schema
 
     def parse(self, given: Any) -> dict[str, Any]:
-        """The keyword arguments for `function`. Raises Refusal."""
+        """The keyword arguments for `function`, from a request. Raises Refusal if the request is invalid."""
         try:
             request = msgspec.convert(given, self.request)
             for key, value in given.items():
@@ -94,5 +98,6 @@ def _as_field(name: str, value: Any) -> str:
 
 
 def error_json(error: WorkbenchError) -> bytes:
+    """An error as JSON. Its advice names remote operations and fields, in place of commands and options."""
     message = error.worded(_as_field).replace("`workbench history NAME`", "`runs`")
     return encode(error.document(COMMAND.sub(r"`\1`", message)))

@@ -1,1 +1,1 @@
-"""Each operation is one function of a workspace, declared as registry.py describes. Interfaces only translate."""
+"""The operations. Each is one function of a workspace, declared as registry.py describes. Interfaces call them."""

@@ -1,4 +1,4 @@
-"""Putting a passing version live, taking it back, and pausing it."""
+"""Activating a passing version, undoing that, and pausing a routine."""
 
 from pathlib import Path
 from typing import Annotated
@@ -43,7 +43,7 @@ def activate(
     version: Remote[Text],
     expect: Expect = None,
     *,
-    accept_changed_cases: Remote[Annotated[bool, Meta(description="Only a person's word counts.")]] = False,
+    accept_changed_cases: Remote[Annotated[bool, Meta(description="It has no effect for an agent.")]] = False,
 ) -> Active:
     """Make a passing version the active one. To replace one, name it as `expect`."""
     routine = held_routine(space, version)
@@ -60,20 +60,26 @@ def activate_in(
     reason: str | None = None,
     accept_changed_cases: bool = False,
 ) -> Active:
-    """The gate that every activation passes, inside the caller's transaction."""
+    """Check that `routine` may become active, and activate it in the caller's transaction. Raises Refusal.
+
+    Every activation goes through this function.
+    """
     version = routine.version.id
     verdict = records.load_evaluation(connection, version, Verdict)
-    if not (verdict and verdict.passed):
-        cause = "fails its cases" if verdict else "has not been evaluated on this engine"
-        advice = f"Run `workbench evaluate {short(version)}`{' to see how' if verdict else ''}."
-        raise Refusal("not_passing", f"Version {short(version)} {cause}. {advice}")
+    evaluate = f"Run `workbench evaluate {short(version)}`"
+    if verdict is None:
+        raise Refusal("not_passing", f"Version {short(version)} has not been evaluated on this engine. {evaluate}.")
+    if not verdict.passed:
+        raise Refusal("not_passing", f"Version {short(version)} fails its cases. {evaluate} to see how.")
     if weak := shortfall(routine, verdict):
         raise Refusal(
             "weak_cases",
             f"Version {short(version)} passes, but {weak}. `workbench audit {short(version)}` shows what to add.",
         )
     state = activation.state_of(connection, space.project.id, routine.name)
-    activation.check_expected(connection, state, version if expect is None and state.version == version else expect)
+    if expect is None and state.version == version:
+        expect = version  # activating the active version again is no conflict
+    activation.check_expected(connection, state, expect)
     if state.version == version:
         return Active(state.name, state.task, version)
     if space.actor == "agent":
@@ -97,7 +103,8 @@ def push(
     keep_routine(space, routine)
     if folder_of(space, routine.name) is None:
         remember_folder(space, Path(folder), routine.name)
-    evaluation, project = evaluation_of(space, routine), space.project
+    evaluation = evaluation_of(space, routine)
+    project = space.project
     changed = False
     if evaluation.passed:
         with space.store.write() as connection:
@@ -113,7 +120,9 @@ def push(
 
 def _check_cases_kept(old: Task, new: Task) -> None:
     if changes := weakenings(old, new):
-        listed = "; ".join(changes[:20]) + (f"; and {len(changes) - 20} more" if len(changes) > 20 else "")
+        listed = "; ".join(changes[:20])
+        if len(changes) > 20:
+            listed += f"; and {len(changes) - 20} more"
         message = f"The new task asks less of {new.name}: {listed}. Repair the source instead."
         raise Refusal("cases_changed", message, {"changes": changes}).suggesting(
             "If the requirements did change, add {}.", accept_changed_cases=True

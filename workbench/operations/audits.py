@@ -1,4 +1,4 @@
-"""Telling the user how weak a routine's cases are."""
+"""Auditing a routine to find what its cases would miss, and making a case of a failure that the audit found."""
 
 import os
 from collections.abc import Mapping
@@ -21,12 +21,12 @@ from workbench.routines.routine import Routine
 from workbench.workspace import Workspace
 
 MAX_INPUTS = 100_000
-ENOUGH_TO_SUSPECT = 20
+MIN_RUNS_TO_SUSPECT = 20
 Seed = Annotated[int, Meta(ge=0, le=2**53 - 1)]
 
 
 class Audit(Struct):
-    """It `passed` unless a fresh input broke the routine, or the score is below what the contract requires."""
+    """An audit's result. It `passed` unless a fresh input broke the routine, or the score is below the contract's."""
 
     name: str
     version: str
@@ -54,13 +54,15 @@ def audit(
 ) -> Audit:
     """Find what the cases of a passing version would miss: surviving mutants, and fresh inputs that break it.
 
-    `routine` is a folder, a version, or a name for its active version. Withheld cases take no part.
+    `routine` is a folder, a version, or a name for its active version. Withheld cases are not used.
     """
-    whole, subject = _subject(space, routine, inputs)
-    syntax = Syntax(subject.version.code)
-    mutants, fuzz = mutate(space.pool, subject, syntax, seed), Fuzzer(space.pool, subject, seed).run(inputs)
-    copied = copied_literals(subject.task, syntax)
-    suspect = looks_hard_coded(copied, fuzz.runs - fuzz.not_judged >= ENOUGH_TO_SUSPECT and fuzz.new_outputs <= 2)
+    whole, visible = _routine_to_audit(space, routine, inputs)
+    syntax = Syntax(visible.version.code)
+    mutants = mutate(space.pool, visible, syntax, seed)
+    fuzz = Fuzzer(space.pool, visible, seed).run(inputs)
+    copied = copied_literals(visible.task, syntax)
+    few_answers = fuzz.runs - fuzz.not_judged >= MIN_RUNS_TO_SUSPECT and fuzz.new_outputs <= 2
+    suspect = looks_hard_coded(copied, few_answers)
     passed = not fuzz.failures and mutants.score >= whole.contract.min_mutation_score
     return Audit(whole.name, whole.version.id, seed, passed, mutants.score, mutants, fuzz, copied, suspect)
 
@@ -76,32 +78,31 @@ def adopt(
     inputs: int = 2000,
 ) -> Adopted:
     """Add an audit's failure to the routine's task file, as a case that expects what it should have done."""
-    _, subject = _subject(space, routine, inputs)
-    folder = Path(routine) if names_folder(space, routine) else known_folder(space, subject.name)
-    found = next((one for one in Fuzzer(space.pool, subject, seed).run(inputs).failures if one.id == failure), None)
+    _, visible = _routine_to_audit(space, routine, inputs)
+    folder = Path(routine) if names_folder(space, routine) else known_folder(space, visible.name)
+    failures = Fuzzer(space.pool, visible, seed).run(inputs).failures
+    found = next((one for one in failures if one.id == failure), None)
     if found is None:
         raise Refusal("not_found", f"The audit finds no failure {failure!r}. Audit again, with the same seed.")
-    file, name = task_file(folder), f"audit {failure}"
-    add_cases(
-        file,
-        {
-            "name": name,
-            **{key: value for key, value in found.case.items() if value or key == "input"},
-            "expected": dict(expected),
-        },
-    )
+    file = task_file(folder)
+    name = f"audit {failure}"
+    given = {key: value for key, value in found.case.items() if value or key == "input"}
+    add_cases(file, {"name": name, **given, "expected": dict(expected)})
     return Adopted(str(file), name)
 
 
-def _subject(space: Workspace, reference: str | Path, inputs: int) -> tuple[Routine, Routine]:
+def _routine_to_audit(space: Workspace, reference: str | Path, inputs: int) -> tuple[Routine, Routine]:
+    """The routine, and a copy with only its visible cases. Raises Refusal if it cannot be audited."""
     if not 0 <= inputs <= MAX_INPUTS:
-        raise Refusal("invalid_input", f"Ask for from 0 to {MAX_INPUTS:,} fresh inputs.")
+        raise Refusal("invalid_input", f"Give a number of fresh inputs from 0 to {MAX_INPUTS:,}.")
     whole = find_routine(space, reference)
-    subject = Routine(whole.task.visible(), whole.version)
-    if not subject.task.cases:
-        raise Refusal("not_passing", f"Every case of {whole.name} is withheld, so there is none to audit. Show one.")
-    if failing := [case.name for case in judge(space.pool, subject).cases if not case.passed]:
+    visible = Routine(whole.task.visible(), whole.version)
+    if not visible.task.cases:
+        cause = f"Every case of {whole.name} is withheld, so there is none to audit."
+        raise Refusal("not_passing", f"{cause} Make one visible.")
+    failing = [case.name for case in judge(space.pool, visible).cases if not case.passed]
+    if failing:
         what = f"The folder {reference}" if os.path.isdir(reference) else f"That version of {whole.name}"  # noqa: PTH112
         advice = "An audit needs every visible case to pass, so repair it first."
         raise Refusal("not_passing", f"{what} fails the case {failing[0]!r}. {advice}")
-    return whole, subject
+    return whole, visible

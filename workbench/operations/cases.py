@@ -39,11 +39,15 @@ MAX_RECORDED_MB = 32
 
 
 class Copied(Struct):
+    """A piece of real data that was copied into a task file, and its size."""
+
     what: str
     bytes: int
 
 
 class Frozen(Struct):
+    """A run that was added to a task file as a case."""
+
     file: str
     case: str
     evidence: str
@@ -54,7 +58,10 @@ class Frozen(Struct):
 
 
 class Recorded(Struct):
-    """`frozen` is None when the draft ended in an error and no expectation was given."""
+    """A draft's live run. `frozen` is None if no case was added.
+
+    That happens if the run was denied, or if it ended in an error and no expectation was given.
+    """
 
     outcome: Outcome
     log: Sequence[str]
@@ -81,8 +88,9 @@ def freeze(
         raise Refusal(
             "invalid_input", f"That run is of {kept.name}, but {file} is the task of {task.name}. Name the right one."
         )
-    made = mask_credentials(kept.trace, expected)
-    return _add(space, file, task, made, case_from(made.trace, task, name or f"run {short(kept.run)}", made.expected))
+    masked = mask_credentials(kept.trace, expected)
+    case = _case_from(masked, task, name or f"run {short(kept.run)}")
+    return _add_to_file(space, file, masked, case)
 
 
 @operation()
@@ -100,8 +108,12 @@ def record(
     names = {case.name for case in routine.task.cases}
     if name in names:
         raise Refusal("invalid_input", f"A case is already named {name!r}. Give another name.")
-    name = name or next(f"recorded {n}" for n in range(1, len(names) + 2) if f"recorded {n}" not in names)
-    if expected is not None:  # before anything is done that cannot be undone
+    if not name:
+        number = 1
+        while f"recorded {number}" in names:
+            number += 1
+        name = f"recorded {number}"
+    if expected is not None:  # check it now, since the run may do something that cannot be undone
         trial = {"name": name, "input": input, "expected": dict(expected)}
         freeze_task(routine.task.document() | {"cases": [trial]}, "The new case")
     space.ensure_project()
@@ -111,58 +123,70 @@ def record(
         recorded = Recorded(outcome, running.invocation.log, running.writes_to_report(), None, run, running.note)
         if isinstance(outcome, Errored) and (expected is None or outcome.code == "denied"):
             return recorded
-        if (text := running.invocation.trace()) is None:
+        text = running.invocation.trace()
+        if text is None:
             raise Refusal("too_large", f"The run's input and calls exceed {MAX_TRACE_MB} MB. Record a smaller one.")
-        made = mask_credentials(msgspec.json.decode(text, type=Trace), expected)
-        case = case_from(made.trace, routine.task, name, made.expected)
+        masked = mask_credentials(msgspec.json.decode(text, type=Trace), expected)
+        case = _case_from(masked, routine.task, name)
         if expected is None:
             case["expected_by"] = "draft"
-        recorded.frozen = _add(space, task_file(Path(folder)), routine.task, made, case)
+        recorded.frozen = _add_to_file(space, task_file(Path(folder)), masked, case)
     return recorded
 
 
-def case_from(made: Trace, task: Task, name: str, expected: Mapping[str, Any] | None) -> dict[str, Any]:
-    if expected is None and isinstance(made.outcome, Errored):
-        cause = f"The run ended in the error {made.outcome.code}, which no case can expect."
+def _case_from(masked: Masked, task: Task, name: str) -> dict[str, Any]:
+    """The document of a case that repeats the run. Raises Refusal if the run gives no outcome to expect."""
+    run = masked.trace
+    if masked.expected is None and isinstance(run.outcome, Errored):
+        cause = f"The run ended in the error {run.outcome.code}, which no case can expect."
         refusal = Refusal("invalid_input", f"{cause} Say what should have happened.")
         raise refusal.suggesting("For example, add {}.", expected={"output": 2})
-    calls = made.calls if task.mode == "exact_calls" else list({encode(call): call for call in made.calls}.values())
-    case = {"name": name, "origin": "recorded", "now": made.now, "seed": made.seed, "input": made.input}
-    outcome = dict(expected) if expected is not None else _observed(made)
-    return dict(msgspec.to_builtins(case | ({"calls": calls} if calls else {}))) | {"expected": outcome}
+    calls = run.calls
+    if task.mode != "exact_calls":  # a repeated read needs only one fixture
+        calls = list({encode(call): call for call in calls}.values())
+    case = {"name": name, "origin": "recorded", "now": run.now, "seed": run.seed, "input": run.input}
+    if calls:
+        case["calls"] = msgspec.to_builtins(calls)
+    if masked.expected is None:
+        case["expected"] = msgspec.to_builtins(_observed(run))
+    else:
+        case["expected"] = dict(masked.expected)
+    return case
 
 
-def _observed(made: Trace) -> Any:
-    return msgspec.to_builtins(msgspec.convert(msgspec.to_builtins(made.outcome), Expected))
+def _observed(run: Trace) -> Expected:
+    """The run's outcome, in the form in which a case expects it."""
+    return msgspec.convert(msgspec.to_builtins(run.outcome), Expected)
 
 
-def attest(space: Workspace, routine: str, case: Case, made: Trace) -> None:
-    observed = None if isinstance(made.outcome, Errored) else msgspec.convert(_observed(made), Expected)
+def _attest(space: Workspace, routine: str, case: Case, run: Trace) -> None:
+    """Note in the store that the case came from a real run."""
+    observed = None if isinstance(run.outcome, Errored) else _observed(run)
     project = space.project
     with space.store.write() as connection:
         records.attest(connection, project.id, routine, case, observed)
 
 
-def _add(space: Workspace, file: Path, old: Task, made: Masked, document: dict[str, Any]) -> Frozen:
+def _add_to_file(space: Workspace, file: Path, masked: Masked, document: dict[str, Any]) -> Frozen:
     task = add_cases(file, document)
     case = task.cases[-1]
-    attest(space, old.name, case, made.trace)
+    _attest(space, task.name, case, masked.trace)
     with space.store.read() as connection:
         evidence = records.labels(connection, space.project.id, task)[-1]
-    copied = [Copied(describe(call.name, call.input), len(encode(call))) for call in case.calls]
-    ends = [
-        Copied(what, len(encode(value)))
-        for what, value in (("the input", case.input), ("the expectation", case.expected))
+    copied = [
+        Copied("the input", len(encode(case.input))),
+        *(Copied(describe(call.name, call.input), len(encode(call))) for call in case.calls),
+        Copied("the expectation", len(encode(case.expected))),
     ]
     effects = sorted({call.name for call in case.calls if not reads_files(call.name)})
-    return Frozen(str(file), case.name, evidence, case.expected, [ends[0], *copied, ends[1]], effects, made.fields)
+    return Frozen(str(file), case.name, evidence, case.expected, copied, effects, masked.fields)
 
 
 @operation()
 def extend(
     space: Workspace, name: str, cases: Sequence[Any] = (), contract: Mapping[str, Any] | None = None
 ) -> Prepared:
-    """Prepare the active task with more cases, or parts of its contract replaced. Withheld cases carry over."""
+    """Prepare the active task with more cases, or parts of its contract replaced. Withheld cases are kept."""
     return keep_task(space, _extended(space, active_routine(space, name).task, cases, contract or {}))
 
 
@@ -175,7 +199,7 @@ def prepare_or_extend(
     contract: Annotated[Mapping[str, Any] | None, RemoteAs("contract", dict[str, Any], default={})] = None,
 ) -> Prepared:
     """Freeze a task before you write its source. Give a whole `task`; or `extend` an active routine's task by name,
-    with more `cases` or with parts of its `contract` replaced, which keeps all its cases, hidden ones too."""
+    with more `cases` or with parts of its `contract` replaced, which keeps all its cases, withheld ones too."""
     if name is not None and task is None:
         return extend(space, name, cases, contract)
     if task is None or name or cases or contract:
@@ -205,14 +229,16 @@ def _extended(space: Workspace, task: Task, cases: Sequence[Any], contract: Mapp
 
 
 def task_with_run(space: Workspace, run: str, name: str | None, expected: Mapping[str, Any] | None) -> Task:
+    """The active task, with a kept run as one more case. It is not stored. Raises Refusal if it has that case."""
     kept = trace(space, run)
     old = active_routine(space, kept.name).task
-    made = mask_credentials(kept.trace, expected)
-    task = _extended(space, old, [case_from(made.trace, old, name or f"run {short(kept.run)}", made.expected)], {})
+    masked = mask_credentials(kept.trace, expected)
+    case = _case_from(masked, old, name or f"run {short(kept.run)}")
+    task = _extended(space, old, [case], {})
     if len(task.cases) == len(old.cases):
         raise Refusal("invalid_input", f"{kept.name} already has that run as a case.")
     if space.actor != "agent":
-        attest(space, kept.name, task.cases[-1], made.trace)
+        _attest(space, kept.name, task.cases[-1], masked.trace)
     return task
 
 
@@ -239,25 +265,30 @@ def record_calls(
     if len(calls) > MAX_CALLS:
         raise Refusal("too_large", f"Record at most {MAX_CALLS} calls at once.")
     named = active_routine(space, routine) if routine else None
-    fixtures, room = Fixtures([]), MAX_RECORDED_MB * MB
+    fixtures = Fixtures([])
+    bytes_left = MAX_RECORDED_MB * MB
     for call in calls:
         try:
             canonical([call.name, call.input])
-            fixtures.calls.append(Call(call.name, call.input, _plan_read(space, named, call).carry_out()))
-            room -= len(canonical(fixtures.calls[-1].result))
+            result = _plan_read(space, named, call).carry_out()
+            bytes_left -= len(canonical(result))
+            fixtures.calls.append(Call(call.name, call.input, result))
         except NotJson as error:
             raise Refusal("invalid_input", f"{error.describe('call')}.") from None
         except Denied as denial:
             raise Refusal("denied", denial.message) from None
         except CapabilityError as error:
             fixtures.calls.append(Call(call.name, call.input, error=CallError(error.code, error.message)))
-        if room < 0:
+        if bytes_left < 0:
             raise Refusal("too_large", f"Those calls give more than {MAX_RECORDED_MB} MB. Record smaller ones.")
     return fixtures
 
 
 def _plan_read(space: Workspace, routine: Routine | None, call: CallSketch) -> Plan:
-    """A grant for named routines is open to an agent only as far as a person has accepted it for `routine`."""
+    """Plan a call that only reads. Raises Denied for any other.
+
+    If a grant is limited to named routines, an agent may use only what a person has accepted for `routine`.
+    """
     if routine and call.name not in routine.contract.capabilities:
         routine = None
     plan = plan_call(space, routine.contract if routine else None, call.name, call.input)

@@ -43,6 +43,8 @@ class CaseLabel(Struct):
 
 
 class Found(Struct):
+    """A routine that a search found."""
+
     name: str
     description: str
     task: str | None
@@ -54,10 +56,12 @@ class Found(Struct):
 
 
 class Shown(Found):
+    """A routine in detail."""
+
     limited_to: list[str] | None = None  # what a person has accepted, if no person chose the active version
-    probes: Probes | None = None  # of the withheld cases by agents, once there has been one
-    source_warning: str | None = None  # if it is not proved that the active version runs its source
-    # A receiver sees none of the rest.
+    probes: Probes | None = None  # agents' probes of the withheld cases, if there were any
+    source_warning: str | None = None  # if the active version may not run the source that it shows
+    # The other fields are not filled in for a routine that another project shares.
     shared: bool = False
     activated_by: str | None = None
     staged: str | None = None
@@ -93,7 +97,8 @@ def show(space: Workspace, name: Remote[Text]) -> Shown:
         standing.check_included()
         task = space.seen(_task_of(connection, standing))
         shown = Shown(*_summary(standing, task))
-        if (probes := probes_of(connection, project.id, name)) != Probes():
+        probes = probes_of(connection, project.id, name)
+        if probes != Probes():
             shown.probes = probes
         if shown.version and task.contract.capabilities:
             approval = allowances.limiting_approval(connection, standing.state)
@@ -113,6 +118,7 @@ def show(space: Workspace, name: Remote[Text]) -> Shown:
 
 
 def _task_of(connection: Connection, standing: Standing) -> Task:
+    """The active task, or the latest one if none is active."""
     state = standing.state
     if state.task is None and standing.received:
         raise Refusal("not_active", f"The owner of {state.name} has no version active. Ask the owner.")
@@ -121,7 +127,8 @@ def _task_of(connection: Connection, standing: Standing) -> Task:
 
 def _summary(standing: Standing, task: Task) -> tuple[Any, ...]:
     """The fields of Found."""
-    state, contract = standing.state, task.contract
+    state = standing.state
+    contract = task.contract
     hint = Hint(contract, state.version, contract.capabilities) if state.version else None
     paused = state.paused or standing.paused_here
     return (
@@ -167,7 +174,9 @@ def search(
             for name, score in search_index.ranked(connection, audience, query, limit + hidden).items()
             if name not in bundled
         ]
-        for _, received, name in sorted(scored, key=lambda match: (match[2] != query.strip(), match)):
+        # The routine whose name is the query comes first, and then the others by score.
+        scored.sort(key=lambda match: (match[2] != query.strip(), match))
+        for _, received, name in scored:
             standing = standing_of(connection, project.id, name)
             if standing.received == received and standing.state.task and not standing.excluded:
                 matches.routines.append(Found(*_summary(standing, _task_of(connection, standing))))
@@ -178,7 +187,7 @@ def search(
 
 @operation()
 def list_routines(space: Workspace, *, excluded: bool = False) -> Listing:
-    """The names that the project has a task for, or receives. With `excluded`, excluded and bundled ones too."""
+    """The project's own routines, and those shared with it. With `excluded`, excluded and bundled ones too."""
     project = space.project
     states = select(routines.c.name, routines.c.description, routines.c.task, routines.c.version, routines.c.paused)
     offered = states.join(shares, (shares.c.name == routines.c.name) & (shares.c.owner == routines.c.project))
@@ -209,7 +218,10 @@ def routines_page(space: Workspace, offset: Remote[Offset] = 0, limit: Remote[Pa
 
 
 class Event(Struct):
-    """`task` and `version` are what was active afterwards; or for `stage` and `probe`, what was staged or evaluated."""
+    """One change in a routine's history.
+
+    `task` and `version` are what was active afterwards. For `stage` and `probe`, they are what was staged or evaluated.
+    """
 
     at: str
     action: str
@@ -244,11 +256,11 @@ def history(space: Workspace, name: str, *, latest: int | None = None, skip: int
     changes = select(*(events.c[column] for column in Event.__struct_fields__)).order_by(events.c.id.desc())
     held = select(holdings.c.id, holdings.c.at).filter_by(kind="version").order_by(holdings.c.at.desc())
     with space.store.read() as connection:
-        if not (kept := run_history.latest(connection, project.id, name)):  # a draft has runs before it has a task
-            standing_of(connection, project.id, name)
-        changed, submitted = (
-            connection.execute(rows.filter_by(**own).limit(latest).offset(skip)).all() for rows in (changes, held)
-        )
+        kept = run_history.latest(connection, project.id, name)
+        if not kept:  # a draft has runs before it has a task
+            standing_of(connection, project.id, name)  # refuses an unknown name
+        changed = connection.execute(changes.filter_by(**own).limit(latest).offset(skip)).all()
+        submitted = connection.execute(held.filter_by(**own).limit(latest).offset(skip)).all()
         total = connection.scalar(select(func.count()).select_from(events).filter_by(**own)) or 0
     return History(
         name,
@@ -285,7 +297,7 @@ def latest_event(space: Workspace) -> int | None:
 
 
 class Inspected(Struct):
-    """`evidence` is by the case's name. For an agent, the withheld cases are only counted."""
+    """A version in full. `evidence` is by the case's name. For an agent, the withheld cases are only counted."""
 
     name: str
     task: str
@@ -296,19 +308,21 @@ class Inspected(Struct):
     withheld: int
     cases: list[dict[str, Any]]
     evidence: dict[str, str]
-    source_warning: str | None  # if it is not proved that the version runs `sources`
+    source_warning: str | None  # if the version may not run `sources`
 
 
 @operation(remote="inspect", scope="author", reads_only=True)
 def inspect(space: Workspace, reference: Annotated[str, RemoteAs("routine", Text)]) -> Inspected:
     """The contract, cases and source of a version, or of the active version of a name."""
-    routine, project = find_routine(space, reference), space.project
+    routine = find_routine(space, reference)
+    project = space.project
     task = space.seen(routine.task)
     document = task.document()
     with space.store.read() as connection:
         labels = records.labels(connection, project.id, task)
     evidence = {case.name: str(label) for case, label in zip(task.cases, labels, strict=True)}
-    withheld, code = sum(case.withheld for case in routine.task.cases), routine.version.code
+    withheld = sum(case.withheld for case in routine.task.cases)
+    code = routine.version.code
     return Inspected(
         routine.name,
         code.task,

@@ -1,4 +1,4 @@
-"""Comparing two versions: on paper, and on what real runs were given."""
+"""Comparing two versions: their source and tasks, and what they do when the kept runs are replayed."""
 
 import os
 from pathlib import Path
@@ -30,7 +30,7 @@ class Diff(Struct):
     changes: Changes
     replayed: int
     changed_runs: list[RunChange]
-    source_warnings: list[str]  # for each side that is not proved to run its source
+    source_warnings: list[str]  # one for each version that may not run the source that it shows
 
 
 @operation(remote="diff", scope="author", reads_only=True)
@@ -52,36 +52,45 @@ def diff(
 
 
 def diff_routines(space: Workspace, old: Routine, new: Routine) -> Diff:
-    old, new = (Routine(space.seen(one.task), one.version) for one in (old, new))
-    replayed, changed = 0, []
+    """Compare two routines, and replay the kept runs on both. For an agent, withheld cases are left out."""
+    old = Routine(space.seen(old.task), old.version)
+    new = Routine(space.seen(new.task), new.version)
+    replayed = 0
+    changed = []
     project = space.project
     with space.store.read() as connection:
         for kept in run_history.traced(connection, project.id, old.name):
             [before] = replay_runs(space.pool, old, [kept], old.task.mode)
-            [refusal] = new.checked_inputs([input_text(kept.trace.input)])
             if isinstance(before.outcome, Errored) and before.outcome.code == "fixture_mismatch":
                 continue  # recorded on a version that made other calls
             replayed += 1
+            [checked_input] = new.checked_inputs([input_text(kept.trace.input)])
+            if isinstance(checked_input, Refusal):
+                changed.append(RunChange(kept.run, before, None, []))
+                continue
             kept.trace.outcome = before.outcome
-            [after] = [None] if isinstance(refusal, Refusal) else replay_runs(space.pool, new, [kept], new.task.mode)
-            dropped = calls_dropped(space.pool, old, new, kept.trace) if after and after.same else []
-            if after is None or not after.same or after.calls != before.calls or dropped:
+            [after] = replay_runs(space.pool, new, [kept], new.task.mode)
+            dropped = calls_dropped(space.pool, old, new, kept.trace) if after.same else []
+            if not after.same or after.calls != before.calls or dropped:
                 changed.append(RunChange(kept.run, before, after, dropped))
-    warnings = [source_warning(space, version) for version in dict.fromkeys([old.version.id, new.version.id])]
-    return Diff(
-        new.name, old.version.id, new.version.id, compare(old, new), replayed, changed, list(filter(None, warnings))
-    )
+    warnings = []
+    for version in dict.fromkeys([old.version.id, new.version.id]):
+        if warning := source_warning(space, version):
+            warnings.append(warning)
+    return Diff(new.name, old.version.id, new.version.id, compare(old, new), replayed, changed, warnings)
 
 
 def names_folder(space: Workspace, reference: str | Path) -> bool:
+    """Whether `reference` means a routine's folder, and not a name or a version."""
     return isinstance(reference, Path) or (space.reads_folders and os.path.isfile(Path(reference, ENTRY)))  # noqa: PTH113
 
 
 def find_routine(space: Workspace, reference: str | Path) -> Routine:
-    """A folder, a name or a version. Where a folder and a routine share a name, the folder is meant."""
+    """The routine in a folder, or with a name or a version. If a folder has a routine's name, the folder is meant."""
     if names_folder(space, reference):
         return read_folder(Path(reference), space.source_root())
-    project, reference = space.project, str(reference)
+    project = space.project
+    reference = str(reference)
     with space.store.read() as connection:
         named = activation.find_state(connection, project.id, reference) or sharer_of(connection, reference)
     if named or not id_range(reference, 64):

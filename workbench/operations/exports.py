@@ -28,7 +28,7 @@ class Exported(Struct):
     routines: list[str]
 
 
-class Arrival(Struct):
+class ImportedRoutine(Struct):
     name: str
     task: str
     version: str
@@ -39,7 +39,7 @@ class Arrival(Struct):
 
 class Imported(Struct):
     passed: bool  # every routine is active
-    routines: list[Arrival]
+    routines: list[ImportedRoutine]
 
 
 @operation()
@@ -47,9 +47,9 @@ def export(space: Workspace, file: str | Path, *names: str, force: bool = False)
     """Write the active versions of `names`, or of all the project's own routines, without grants or history."""
     target = free_path(file, force, space.store.file)
     listed = {routine.name: routine for routine in list_routines(space, excluded=True).routines}
-    chosen = list(dict.fromkeys(names)) or [
-        name for name, routine in listed.items() if routine.version and not (routine.received or routine.bundled)
-    ]
+    chosen = list(dict.fromkeys(names))
+    if not chosen:
+        chosen = [one.name for one in listed.values() if one.version and not (one.received or one.bundled)]
     if not chosen:
         raise Refusal("not_found", "This project has no active routine to export. Push one first.")
     data = pack((active_routine(space, name), listed[name].paused) for name in chosen)
@@ -64,16 +64,16 @@ def import_routines(space: Workspace, file: str | Path) -> Imported:
     document = parse_json(read_text(Path(file), "invalid_input", MAX_EXPORT_MB), "invalid_input", str(file))
     try:
         routines = unpack(document, str(file))
-    except Damaged as damage:  # in a file that the user named, it is no failure of the host
+    except Damaged as damage:  # the user named this file, so it is bad input and not a failure of the host
         raise Refusal("invalid_input", damage.message) from None
-    doubts = [_doubt(space, routine, str(file)) for routine, _ in routines]
-    arrivals = [
-        _receive(space, routine, paused, doubt) for (routine, paused), doubt in zip(routines, doubts, strict=True)
+    doubts = [_why_unproved(space, routine, str(file)) for routine, _ in routines]
+    results = [
+        _import_one(space, routine, paused, doubt) for (routine, paused), doubt in zip(routines, doubts, strict=True)
     ]
-    return Imported(all(arrival.state == "active" for arrival in arrivals), arrivals)
+    return Imported(all(one.state == "active" for one in results), results)
 
 
-def _doubt(space: Workspace, routine: Routine, file: str) -> str | None:
+def _why_unproved(space: Workspace, routine: Routine, file: str) -> str | None:
     """Why the routine's source is not proved. Raises Refusal if it is proved wrong."""
     doubt = check_source(space, routine)
     if doubt and doubt.mismatch:
@@ -82,13 +82,14 @@ def _doubt(space: Workspace, routine: Routine, file: str) -> str | None:
     return doubt.reason if doubt else None
 
 
-def _receive(space: Workspace, routine: Routine, paused: bool, doubt: str | None) -> Arrival:
+def _import_one(space: Workspace, routine: Routine, paused: bool, doubt: str | None) -> ImportedRoutine:
     keep_routine(space, routine, doubt)
-    arrival, project = Arrival(routine.name, routine.task.id, routine.version.id, "active"), space.project
-    arrival.source_warning = source_warning(space, routine.version.id)
+    project = space.project
+    imported = ImportedRoutine(routine.name, routine.task.id, routine.version.id, "active")
+    imported.source_warning = source_warning(space, routine.version.id)
     if not evaluation_of(space, routine).passed:
-        arrival.state = "failing"
-        return arrival
+        imported.state = "failing"
+        return imported
     try:
         with space.store.write() as connection:
             state = activation.state_of(connection, project.id, routine.name)
@@ -96,9 +97,9 @@ def _receive(space: Workspace, routine: Routine, paused: bool, doubt: str | None
                 activation.check_not_undone(connection, state, routine.version.id)
                 activate_in(space, connection, routine, None, reason="imported")
                 if paused:
-                    activation.set_paused(
-                        connection, activation.state_of(connection, project.id, routine.name), True, space.actor
-                    )
+                    state = activation.state_of(connection, project.id, routine.name)
+                    activation.set_paused(connection, state, True, space.actor)
     except Refusal as refusal:
-        arrival.state, arrival.reason = "stored", refusal.worded()
-    return arrival
+        imported.state = "stored"
+        imported.reason = refusal.worded()
+    return imported

@@ -16,7 +16,7 @@ from workbench.capabilities.host_types import host_types
 from workbench.errors import Refusal, Unfinished
 from workbench.operations.registry import operation
 from workbench.operations.sources import source_warning
-from workbench.operations.status import earlier_version_in, folder_of, holds, remember_folder
+from workbench.operations.status import earlier_version_in, folder_of, has_text, remember_folder
 from workbench.operations.versions import active_routine, held_routine
 from workbench.routines.compiler.build import MAX_SOURCE_MB
 from workbench.routines.compiler.imports import MODULE_SUFFIXES
@@ -44,28 +44,28 @@ class Written(Struct):
     folder: str
     files: list[str]
     packages: list[str] = []  # to be installed before the folder is pushed
-    source_warning: str | None = None  # if it is not proved that the pulled version runs this source
+    source_warning: str | None = None  # if the pulled version may not run this source
 
 
 def _template(name: str) -> str:
     return (PACKAGE / "templates" / "routine" / f"{name}.txt").read_text("utf-8")
 
 
-def editor_files(folder: Path, contract: Contract) -> dict[str, str]:
-    files = {"types.d.ts": typings(contract), "host.d.ts": host_types()}
-    # A file is ours to replace only if it starts as ours does.
-    ours = {
-        name: text for name, text in files.items() if _text_at(folder / name, text).startswith(text.partition("\n")[0])
-    }
-    return ours if (folder / "tsconfig.json").exists() else ours | {"tsconfig.json": _template("tsconfig.json")}
+def _editor_files(folder: Path, contract: Contract) -> dict[str, str]:
+    """The texts of the files that give an editor its types, by name. A file that the user wrote is left out."""
+    files = {}
+    for name, text in {"types.d.ts": typings(contract), "host.d.ts": host_types()}.items():
+        path = folder / name
+        first_line = text.partition("\n")[0]  # by which we recognise a file that we wrote
+        if not path.exists() or read_text(path, "invalid_source", MAX_SOURCE_MB).startswith(first_line):
+            files[name] = text
+    if not (folder / "tsconfig.json").exists():
+        files["tsconfig.json"] = _template("tsconfig.json")
+    return files
 
 
-def _text_at(path: Path, otherwise: str) -> str:
-    return read_text(path, "invalid_source", MAX_SOURCE_MB) if path.exists() else otherwise
-
-
-def write_files(name: str, folder: Path, files: dict[str, str]) -> Written:
-    """No file is replaced until every one has been written beside its place."""
+def _write_files(name: str, folder: Path, files: dict[str, str]) -> Written:
+    """Write `files` into `folder`. No file is replaced until all have been written under temporary names."""
     with ExitStack() as drafts:
         for file, text in files.items():
             drafts.enter_context(saving(folder / file)).write_bytes(text.encode())
@@ -80,16 +80,15 @@ def new(space: Workspace, name: str | Path) -> Written:
         raise Refusal("invalid_input", f"{folder} already exists. Choose another name.")
     text = _template("task.yaml").replace("NAME", encode(folder.resolve().name).decode())
     task = freeze_task(parse_document(text, folder / "task.yaml", "invalid_task", 1), str(folder))
-    return write_files(
-        task.name, folder, {"task.yaml": text, ENTRY: _template(ENTRY)} | editor_files(folder, task.contract)
-    )
+    files = {"task.yaml": text, ENTRY: _template(ENTRY)} | _editor_files(folder, task.contract)
+    return _write_files(task.name, folder, files)
 
 
 @operation()
 def types(space: Workspace, folder: str | Path = ".") -> Written:
     """Write `Host`, `Input` and `Output` for the editor, from the folder's task."""
     task = read_task(task_file(Path(folder)), draft=True)
-    return write_files(task.name, Path(folder), editor_files(Path(folder), task.contract))
+    return _write_files(task.name, Path(folder), _editor_files(Path(folder), task.contract))
 
 
 @operation()
@@ -111,20 +110,20 @@ def pull(
                 "invalid_input",
                 f"{name} imports {source}, which would fall outside the project. Pull it into a deeper folder.",
             )
-    files = {file: text for file, text in sources.items() if not holds(target / file, text)}
+    files = {file: text for file, text in sources.items() if not has_text(target / file, text)}
     file = target / next((one for one in TASK_FILES if (target / one).exists()), "task.yaml")
-    there = _task_in(file)
+    old_task = _task_in(file)
     # A task file is rewritten, and so loses its comments, only if adding cases to it is not enough.
-    added = _cases_added(there, routine.task) if there else None
+    added = _cases_added(old_task, routine.task) if old_task else None
     if added is None:
         files[file.name] = task_text(file, routine.task.document())
-    earlier = earlier_version_in(space, target, name, there.id) if there else None
+    earlier = earlier_version_in(space, target, name, old_task.id) if old_task else None
     safe = earlier.files if earlier else []  # the store has them as they are
     edited = [os.path.normpath(target / one) for one in files if (target / one).exists() and one not in safe]
     if edited and not force:
         refusal = Refusal("would_overwrite", f"{', '.join(edited)} would be overwritten. Name another folder.")
         raise refusal.suggesting("To drop your edits and a task file's comments, add {}.", force=True)
-    written = write_files(name, target, editor_files(target, routine.contract) | files)
+    written = _write_files(name, target, _editor_files(target, routine.contract) | files)
     if added:
         try:
             add_cases(file, *added)
@@ -145,7 +144,8 @@ def _task_in(file: Path) -> Task | None:
 
 def _cases_added(old: Task, new: Task) -> list[Any] | None:
     """The cases that `new` has after those of `old`, if it differs in nothing else."""
-    document, count = new.document(), len(old.cases)
+    document = new.document()
+    count = len(old.cases)
     same = canonical(document | {"cases": document["cases"][:count]}) == canonical(old.document())
     return list(document["cases"][count:]) if same else None
 
@@ -155,7 +155,7 @@ class Tested(Struct, omit_defaults=True):
     folder: str
     passed: bool
     cases: list[CaseResult]
-    changes: list[str] = []  # how it asks less than it did at the commit, or than its contract requires
+    changes: list[str] = []  # how its cases are weaker than at the commit, or than its contract requires
     note: str | None = None
     error: dict[str, Any] | None = None  # the refusal, for a folder that could not be evaluated
 
@@ -167,53 +167,56 @@ class TestReport(Struct):
 
 @operation()
 def evaluate_folders(space: Workspace, *folders: str | Path, against: str | None = None) -> TestReport:
-    """Evaluate every routine at or under `folders`. Among several, one that is refused does not hide the others.
+    """Evaluate every routine at or under `folders`. If one of several is refused, the others are still evaluated.
 
     With `against`, a git commit, a routine also fails if a case that it had there was dropped or altered.
     """
     tops = [path.parent if path.is_file() else path for path in map(Path, folders or ["."])]
-    found: dict[Path, Path] = {}
+    found: dict[Path, Path] = {}  # each folder as it was named, by its real path
     for top in tops:
-        if not (under := list(routine_folders(top))):
-            raise Refusal(
-                "not_found", f"There is no routine at or under {top}. Name a folder with task.yaml and routine.ts."
-            )
+        under = list(routine_folders(top))
+        if not under:
+            advice = "Name a folder with task.yaml and routine.ts."
+            raise Refusal("not_found", f"There is no routine at or under {top}. {advice}")
         found |= {folder.resolve(): folder for folder in under}
-    earlier = {folder: task for top in tops for folder, task in tasks_at(top, against)} if against is not None else {}
-    moved = {folder: task for folder, task in earlier.items() if folder not in found and isinstance(task, Task)}
+    earlier: dict[Path, Task | str] = {}
+    if against is not None:
+        for top in tops:
+            earlier.update(tasks_at(top, against))
+    gone = {folder: task for folder, task in earlier.items() if folder not in found and isinstance(task, Task)}
     results = []
     for real, folder in found.items():
         try:
-            results.append(_test_folder(space, folder, earlier.get(real), moved))
+            results.append(_test_folder(space, folder, earlier.get(real), gone))
         except Refusal as refusal:
             if len(found) == 1:
                 raise
             results.append(Tested(real.name, str(folder), False, [], error=refusal.document()["error"]))
-    for folder, task in moved.items():
-        if any(
-            folder.is_relative_to(top) and not any(map(is_skipped, folder.relative_to(top).parts))
-            for top in map(Path.resolve, tops)
-        ):
-            results.append(
-                Tested(task.name, os.path.relpath(folder), False, [], ["the routine was removed, with its cases"])
-            )
+    for folder, task in gone.items():
+        if any(_is_searched(folder, top.resolve()) for top in tops):
+            changes = ["the routine was removed, with its cases"]
+            results.append(Tested(task.name, os.path.relpath(folder), False, [], changes))
     return TestReport(all(result.passed for result in results), results)
 
 
-def _test_folder(space: Workspace, folder: Path, earlier: Task | str | None, moved: dict[Path, Task]) -> Tested:
+def _is_searched(folder: Path, top: Path) -> bool:
+    """Whether a search for routines under `top` would look in `folder`."""
+    return folder.is_relative_to(top) and not any(map(is_skipped, folder.relative_to(top).parts))
+
+
+def _test_folder(space: Workspace, folder: Path, earlier: Task | str | None, gone: dict[Path, Task]) -> Tested:
+    """Evaluate one folder. `earlier` is its task at the commit, or a note on why that cannot be compared.
+
+    `gone` has the commit's tasks whose folders no longer exist. If the routine moved from one, that entry is removed.
+    """
     routine = read_folder(folder, space.source_root())
-    if earlier is None and (
-        origin := next((place for place, task in moved.items() if task.name == routine.name), None)
-    ):
-        earlier = moved.pop(origin)
+    if earlier is None:
+        old_folder = next((place for place, task in gone.items() if task.name == routine.name), None)
+        if old_folder:
+            earlier = gone.pop(old_folder)
     changes = weakenings(earlier, routine.task) if isinstance(earlier, Task) else []
     evaluation = judge_and_score(space.pool, routine)
-    changes += filter(None, [shortfall(routine, evaluation)])
-    return Tested(
-        routine.name,
-        str(folder),
-        evaluation.passed and not changes,
-        evaluation.cases,
-        changes,
-        note=earlier if isinstance(earlier, str) else None,
-    )
+    if weak := shortfall(routine, evaluation):
+        changes.append(weak)
+    note = earlier if isinstance(earlier, str) else None
+    return Tested(routine.name, str(folder), evaluation.passed and not changes, evaluation.cases, changes, note)

@@ -36,17 +36,20 @@ class Revoked(Struct):
 
 
 def grant_operation(make_grant: Callable[Concatenate[Workspace, P], G]) -> Callable[Concatenate[Workspace, P], G]:
-    """The operation stores the grant in place of any of the same kind and name, and returns it as it is listed."""
+    """Make an operation of a provider's `make_grant`.
+
+    The operation stores the grant in place of any of the same kind and name, and returns it as it is listed.
+    """
 
     @wraps(make_grant)
-    def operation(space: Workspace, /, *arguments: P.args, **options: P.kwargs) -> G:
+    def store_grant(space: Workspace, /, *arguments: P.args, **options: P.kwargs) -> G:
         grant = make_grant(space, *arguments, **options)
         project = space.project
         with space.store.write() as connection:
             grants.keep(connection, project.id, grant)
         return grant.shown(space.actor == "agent")
 
-    return operation
+    return store_grant
 
 
 # These lines only give type checkers the signatures. `__getattr__` finds the operation of any other provider.
@@ -72,7 +75,7 @@ def list_grants(space: Workspace) -> Grants:
 
 @operation()
 def revoke(space: Workspace, kind: str, name: str) -> Revoked:
-    """Take a grant back. It holds from the next call on, in runs that are under way too."""
+    """Take a grant back. That takes effect at the next call, also in runs that have already started."""
     project = space.project
     with space.store.write() as connection:
         for grant in grants.listed(connection, project.id):

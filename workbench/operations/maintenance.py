@@ -1,4 +1,4 @@
-"""Looking after the store and the machine: backup, verify and doctor."""
+"""Maintaining the store, and checking the machine: backup, verify and doctor."""
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -47,8 +47,9 @@ class Verified(Struct):
 
 @operation()
 def verify(space: Workspace) -> Verified:
-    """Raises HostFailure, code `corrupt`, with every damaged record in its details."""
-    checked, damaged = 0, []
+    """Check every stored record. Raises HostFailure, code `corrupt`, with the damaged records in its details."""
+    checked = 0
+    damaged = []
     with space.store.read() as connection:
         if space.store.file:
             damaged += [
@@ -70,8 +71,9 @@ def verify(space: Workspace) -> Verified:
 
 
 def _loaders(connection: Connection) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Each record's name, with a function that loads it and so checks its hash."""
     for kind, table in records.TABLES.items():
-        # What is referred to must exist, too.
+        # A record that another table refers to must exist, too.
         ids = union(
             select(table.c.id),
             select(holdings.c.id).where(holdings.c.kind == kind),
@@ -84,7 +86,7 @@ def _loaders(connection: Connection) -> Iterator[tuple[str, Callable[[], object]
 
 
 class Diagnosis(Struct):
-    """It `passed` unless an active routine lacks a grant or a secret."""
+    """What `doctor` found. It `passed` unless an active routine lacks a grant, a secret or a person's acceptance."""
 
     engine: str
     store: str
@@ -97,18 +99,22 @@ class Diagnosis(Struct):
 
 @operation()
 def doctor(space: Workspace) -> Diagnosis:
+    """Test the sandbox's protections on this machine, and list what the active routines lack."""
     with reporting_lost_workers, closing(Worker(Limits().memory_mb)) as worker:
         protections = worker.probe()
     mechanisms = {name: protections.pop(name) for name in ("seccomp", "landlock")}
     url = database_url(space.location)
     store = str(url.database if url.drivername == "sqlite" else url)
-    has_npm, missing = shutil.which("npm") is not None, _missing(space)
+    has_npm = shutil.which("npm") is not None
+    missing = _missing(space)
     return Diagnosis(engine_identity(), store, has_npm, mechanisms, protections, missing, passed=not missing)
 
 
 def _missing(space: Workspace) -> dict[str, list[str]]:
+    if not space.existing_project():
+        return {}
     missing = {}
-    for routine in list_routines(space).routines if space.existing_project() else []:
+    for routine in list_routines(space).routines:
         if routine.task:
             with space.store.read() as connection:
                 task = records.load_task(connection, routine.task)
@@ -120,10 +126,13 @@ def _missing(space: Workspace) -> dict[str, list[str]]:
 
 
 def _not_accepted(space: Workspace, name: str, fixtures: Sequence[Call]) -> Iterator[str]:
-    """The denials that a version which no person chose would meet in repeating its own cases."""
+    """If no person chose the active version, the denials that it would get for the calls in its own cases."""
     with space.store.read() as connection:
         state = activation.find_state(connection, space.project.id, name)
-        if not (fixtures and state and (approval := allowances.limiting_approval(connection, state))):
+        if not fixtures or state is None:
+            return
+        approval = allowances.limiting_approval(connection, state)
+        if approval is None:
             return
         routine = load_routine(connection, state.active_version()).limited(approval)
     for call in fixtures:

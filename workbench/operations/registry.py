@@ -20,7 +20,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
 
 Scope = Literal["run", "author", "admin"]
-SCOPES: tuple[Scope, ...] = get_args(Scope)  # each may do all that those before it may
+SCOPES: tuple[Scope, ...] = get_args(Scope)  # each scope includes those before it
 
 
 class Operation(NamedTuple):
@@ -48,7 +48,7 @@ def operation(*, remote: str | None = None, scope: Scope = "admin", reads_only: 
 
 
 def all_operations() -> dict[str, Operation]:
-    """By the function's name. It imports every module of this package, so a quick command must not call it."""
+    """The operations, by function name. This imports every module of the package, so a quick command must avoid it."""
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         import_module(f"{__package__}.{module.name}")
     return _declared
@@ -58,7 +58,9 @@ class RemoteAs:
     """Marks a parameter that remote callers give under another name, or with a narrower type or another default."""
 
     def __init__(self, name: str, kind: Any, default: Any = NODEFAULT) -> None:
-        self.name, self.kind, self.default = name, kind, default
+        self.name = name
+        self.kind = kind
+        self.default = default
 
 
 REMOTE = "remote"
@@ -73,7 +75,7 @@ PAGE_SIZE = 50
 
 
 class Page(Struct, Generic[T]):
-    """`next_offset` is null on the last page."""
+    """One page of a list. `next_offset` is null on the last page."""
 
     items: list[T]
     total: int
@@ -81,6 +83,6 @@ class Page(Struct, Generic[T]):
 
 
 def page(items: list[T], offset: int, total: int) -> Page[T]:
-    """`items` are those from `offset` on, in a list of `total`."""
+    """Make a page of `items`, which start at `offset` in a list of `total` items."""
     end = offset + len(items)
     return Page(items, total, end if end < total else None)

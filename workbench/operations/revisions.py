@@ -42,7 +42,7 @@ MAX_WORKLOAD_BYTES = 64 << 20
 
 
 class Revised(Struct):
-    """If it `passed`, the version is staged. Without a version, no try passed the visible cases."""
+    """A revision. If it `passed`, the version is staged. `version` is None if no try passed the visible cases."""
 
     name: str
     base: str
@@ -77,7 +77,9 @@ def revise(
 def stage(space: Workspace, base: Routine, task: Task, author: Author | None, tries: int = 3) -> Revised:
     """Find a source that passes `task`, starting with that of `base`, and stage it."""
     name = base.name
-    visible, code, packages = task.visible(), base.version.code, packages_of(space, base)
+    visible = task.visible()
+    code = base.version.code
+    packages = packages_of(space, base)
     draft = try_source(space.pool, visible, code.sources[ENTRY], code, packages, 0)
     if draft.problems:
         if author is None:
@@ -90,7 +92,8 @@ def stage(space: Workspace, base: Routine, task: Task, author: Author | None, tr
         return Revised(name, base.version.id, task.id, None, False, draft.number, withheld, draft.problems, [])
     routine = draft.routine.for_task(task)
     keep_routine(space, routine)
-    evaluation, project = evaluation_of(space, routine), space.project
+    evaluation = evaluation_of(space, routine)
+    project = space.project
     if evaluation.passed:
         with space.store.write() as connection:
             activation.stage(connection, activation.State(project.id, name), routine, base.version.id, space.actor)
@@ -108,8 +111,9 @@ def stage(space: Workspace, base: Routine, task: Task, author: Author | None, tr
 
 
 def packages_of(space: Workspace, routine: Routine) -> Path | None:
-    """The node_modules that a routine's packages can be bundled from again."""
-    if not (needed := routine.version.code.packages()):
+    """The node_modules folder with a routine's packages, or None if it needs none. Raises Refusal if not installed."""
+    needed = routine.version.code.packages()
+    if not needed:
         return None
     root = Path(space.ensure_project().folder)
     folder = (folder_of(space, routine.name) or root).resolve()
@@ -152,14 +156,14 @@ def apply(
 
 
 class Improved(Struct):
-    """`version` is the candidate that replaced the baseline, if one did."""
+    """The result for one routine. `version` is the candidate that replaced the baseline, if one did."""
 
     name: str
     baseline: str
     version: str | None
     reason: str
     benefit: Benefit | None = None
-    error: str | None = None  # among several routines, the code of what stopped this one
+    error: str | None = None  # in `improve_all`, the code of the error that stopped this routine
 
 
 class Improvements(Struct):
@@ -168,15 +172,17 @@ class Improvements(Struct):
 
 @operation()
 def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> Improved:
-    """Ask for a cheaper source. The author sees the visible cases, and never a trace."""
+    """Ask for a source that behaves the same and costs less, and activate it if it does.
+
+    The author sees the visible cases, and never a trace.
+    """
     baseline = active_routine(space, name)
-    result, code = Improved(name, baseline.version.id, None, ""), baseline.version.code
+    result = Improved(name, baseline.version.id, None, "")
     if denial := _denial_of_kept_runs(space, baseline):
         result.reason = f"an improved version could not repeat the cases and kept runs. {denial}"
         return result
-    for draft in drafts(
-        space.pool, author, "improve", baseline.task.visible(), code, packages_of(space, baseline), tries
-    ):
+    packages = packages_of(space, baseline)
+    for draft in drafts(space.pool, author, "improve", baseline.task.visible(), baseline.version.code, packages, tries):
         if draft.problems or draft.routine is None:
             result.reason = "the candidate fails the frozen cases"
             continue
@@ -190,12 +196,13 @@ def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> I
             result.reason = "the candidate fails a withheld case"
             break  # trying again would teach the author that case
         result.benefit = measure(space.pool, baseline, candidate, _workload(space, baseline))
-        result.reason = f"{'' if result.benefit.wins else 'no clear benefit: '}{result.benefit}"
         if result.benefit.wins:
+            result.reason = str(result.benefit)
             with space.store.write() as connection:
                 active = activate_in(space, connection, candidate, result.baseline, "improvement", result.reason)
             result.version = active.version
             break
+        result.reason = f"no clear benefit: {result.benefit}"
         draft.problems.append(f"It was turned down: {result.reason}.")
     return result
 
@@ -203,7 +210,8 @@ def improve(space: Workspace, name: str, author: Author, *, tries: int = 3) -> I
 @operation()
 def improve_all(space: Workspace, author: Author, *, tries: int = 3) -> Improvements:
     """Try each of the project's own routines that has run in the last 30 days, unless it is paused or excluded."""
-    project, table = space.project, tables.runs
+    project = space.project
+    table = tables.runs
     recent = select(table.c.name).filter_by(project=project.id).where(table.c.at > real_now_ms() - IN_USE_DAYS * DAY_MS)
     with space.store.read() as connection:
         used = set(connection.scalars(recent.distinct()))
@@ -213,14 +221,17 @@ def improve_all(space: Workspace, author: Author, *, tries: int = 3) -> Improvem
             try:
                 results.append(improve(space, routine.name, author, tries=tries))
             except WorkbenchError as error:
-                if error.code == "invalid_input" and not results:  # about the request, and so about every routine
+                if error.code == "invalid_input" and not results:  # the request is wrong, so all would fail
                     raise
                 results.append(Improved(routine.name, routine.version, None, error.message, error=error.code))
     return Improvements(results)
 
 
 def _denial_of_kept_runs(space: Workspace, baseline: Routine) -> str | None:
-    """No person chooses an improved version, so it may reach less than its baseline does."""
+    """The denial that an improved version would get for a call in the cases or the kept runs, if there is one.
+
+    No person chooses an improved version, so it may be allowed less than its baseline.
+    """
     with space.store.read() as connection:
         state = activation.state_of(connection, space.project.id, baseline.name)
         if allowances.limiting_approval(connection, state):  # the baseline has the same limits
@@ -240,6 +251,7 @@ def _denial_of_kept_runs(space: Workspace, baseline: Routine) -> str | None:
 
 
 def _objection(space: Workspace, baseline: Routine, candidate: Routine) -> str | None:
+    """Why the candidate cannot replace the baseline, or None if it can."""
     if candidate.program.javascript == baseline.program.javascript:
         return "the candidate is the same code"
     with space.store.read() as connection:
@@ -251,10 +263,15 @@ def _objection(space: Workspace, baseline: Routine, candidate: Routine) -> str |
 
 
 def _workload(space: Workspace, baseline: Routine) -> list[bytes]:
-    jobs, room = case_jobs(baseline, packed_cases(baseline.task)), MAX_WORKLOAD_BYTES
+    """The jobs on which two versions are measured: the cases, and the kept runs that did not end in an error."""
+    jobs = case_jobs(baseline, packed_cases(baseline.task))
+    bytes_left = MAX_WORKLOAD_BYTES
     with space.store.read() as connection:
         for kept in run_history.traced(connection, space.project.id, baseline.name):
+            if kept.trace.outcome.status == "error":
+                continue
             job = trace_job(kept.trace, mode_for(kept.trace, baseline.task.mode))
-            if kept.trace.outcome.status != "error" and (room := room - len(job)) > 0:
+            bytes_left -= len(job)
+            if bytes_left > 0:
                 jobs.append(job)
     return jobs

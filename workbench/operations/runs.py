@@ -32,15 +32,15 @@ from workbench.routines.version import Verdict
 from workbench.workspace import Workspace
 
 MAX_LOADED = 64
-# Inputs that run together, under one admission, where a routine has no capability.
+# For a routine without capabilities, this many inputs run together, and the active version is checked once for them.
 GROUP_RUNS = 2000
 GROUP_BYTES = 8 * MB
-OWN_FAULTS = {"exception", "invalid_output", "timeout", "memory", "call_limit", "output_limit", "stalled"}
+ROUTINE_ERRORS = {"exception", "invalid_output", "timeout", "memory", "call_limit", "output_limit", "stalled"}
 
 
 @operation()
 def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
-    """The active, passing version of `name`, ready to run. Raises Refusal."""
+    """The active, passing version of `name`, ready to run. Raises Refusal if it may not run."""
     project = space.project
     with space.store.read() as connection:
         standing = standing_of(connection, project.id, name)
@@ -67,6 +67,7 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
 
 
 def _load_passing(space: Workspace, version: str) -> Routine:
+    """Load a version, and remember it for later runs. Raises Refusal unless it passes on this engine."""
     with space.store.read() as connection:
         routine = load_routine(connection, version)
         verdict = records.load_evaluation(connection, version, Verdict)
@@ -100,7 +101,7 @@ def run(space: Workspace, name: Remote[Text], input: Remote[Any] = None, expect:
     routine = admit(space, name, expect)
     with RunInProgress(space, routine, input) as running:
         outcome = running.drive()
-        note = _recover(space, routine, [running.record()]) or running.note
+        note = _try_recovery(space, routine, [running.record()]) or running.note
     return RunResult(running.id, routine.version.id, outcome, running.invocation.log, running.writes_to_report(), note)
 
 
@@ -122,16 +123,20 @@ def run_each(
 
 
 def _take_group(inputs: Iterator[Any]) -> list[bytes | Refusal]:
-    texts, size = [], 0
+    """The next inputs as JSON, up to the limits of a group."""
+    texts = []
+    size = 0
     for text in map(input_text, islice(inputs, GROUP_RUNS)):
         texts.append(text)
-        if isinstance(text, bytes) and (size := size + len(text)) > GROUP_BYTES:
-            break
+        if isinstance(text, bytes):
+            size += len(text)
+            if size > GROUP_BYTES:
+                break
     return texts
 
 
 def _run_group(space: Workspace, routine: Routine, texts: list[bytes | Refusal]) -> Iterator[RunResult | Refusal]:
-    """Without capabilities a run needs nothing from the host, so many can go to the workers in one message."""
+    """Run many inputs with one message to the workers. The routine has no capability, so it makes no call."""
     checked = routine.checked_inputs(texts)
     results = _run_together(space, routine, [text for text in checked if isinstance(text, bytes)])
     return (text if isinstance(text, Refusal) else next(results) for text in checked)
@@ -139,51 +144,51 @@ def _run_group(space: Workspace, routine: Routine, texts: list[bytes | Refusal])
 
 def _run_together(space: Workspace, routine: Routine, texts: list[bytes]) -> Iterator[RunResult]:
     space.resource(LiveRuns).check_open(space)
-    now, started = real_now_ms(), [(text, *draw()) for text in texts]
+    now = real_now_ms()
+    started = [(text, *draw()) for text in texts]
+    jobs = [job(text, now, seed) for text, _, seed in started]
     unreported = iter(started)
     with reporting_lost_workers:
-        for reports in Batch(space.pool, routine.program, [job(text, now, seed) for text, _, seed in started]).parts(
-            GROUP_BYTES
-        ):
-            results, finished = [], []
-            for report, outcome, (text, run_id, seed) in zip(
-                reports, routine.outcomes(reports), unreported, strict=False
-            ):
+        for reports in Batch(space.pool, routine.program, jobs).parts(GROUP_BYTES):
+            outcomes = routine.outcomes(reports)
+            results = []
+            finished = []
+            for report, outcome, (text, run_id, seed) in zip(reports, outcomes, unreported, strict=False):
                 assert outcome is not None, "every call is undeclared"
                 trace = partial(encode_trace, text, now, seed, (), outcome, report.log)
                 finished.append(run_history.Finished(run_id, now, outcome, trace))
                 results.append(RunResult(run_id, routine.version.id, outcome, report.log))
             not_kept = keep_runs(space, routine, finished)
-            if note := _recover(space, routine, finished) or not_kept:
+            note = _try_recovery(space, routine, finished) or not_kept
+            if note:
                 results[-1].note = note
             yield from results
 
 
-def _recover(space: Workspace, routine: Routine, finished: list[run_history.Finished]) -> str | None:
-    """Say so if one of the runs brought a baseline back. A failure here must not cost the runs their results."""
+def _try_recovery(space: Workspace, routine: Routine, finished: list[run_history.Finished]) -> str | None:
+    """As `_recover`, but a failure of the host becomes a note, so that the runs' results are not lost."""
     try:
-        return recover(space, routine, finished)
+        return _recover(space, routine, finished)
     except HostFailure as failure:
         return f"Note: it could not be checked whether a baseline should be restored. {failure.message}"
 
 
-def recover(space: Workspace, routine: Routine, finished: Sequence[run_history.Finished]) -> str | None:
-    """Look at runs that have just ended, and say so if the baseline was restored."""
-    faults = [run for run in finished if _is_own_fault(run.outcome) or _is_not_accepted(run.outcome)]
+def _recover(space: Workspace, routine: Routine, finished: Sequence[run_history.Finished]) -> str | None:
+    """If an improved version failed where its baseline would not, restore the baseline and return a note of that."""
+    faults = [run for run in finished if _is_routine_error(run.outcome) or _is_not_accepted(run.outcome)]
     if not faults:
         return None
     project = space.project
     with space.store.read() as connection:
         state = activation.find_state(connection, project.id, routine.name)  # a receiver has none
-        if not (
-            state
-            and state.version == routine.version.id
-            and activation.activated_by(connection, state) == "improvement"
-        ):
+        if state is None or state.version != routine.version.id:
+            return None
+        if activation.activated_by(connection, state) != "improvement":
             return None
         _, _, version = activation.preceding(connection, state) or (0, "", "")
         baseline = load_routine(connection, version)
-    if not (fault := next((run for run in faults if _is_to_blame(space, baseline, run)), None)):
+    fault = next((run for run in faults if _baseline_does_better(space, baseline, run)), None)
+    if fault is None:
         return None
     code = getattr(fault.outcome, "code", "")
     reason = f"the improved version {short(state.version)} failed in run {short(fault.id)}: {code}"
@@ -195,36 +200,35 @@ def recover(space: Workspace, routine: Routine, finished: Sequence[run_history.F
     return f"Note: {reason}. Its baseline {short(version)} is active again."
 
 
-def _is_own_fault(outcome: Outcome) -> bool:
-    return isinstance(outcome, Errored) and outcome.code in OWN_FAULTS
+def _is_routine_error(outcome: Outcome) -> bool:
+    return isinstance(outcome, Errored) and outcome.code in ROUTINE_ERRORS
 
 
 def _is_not_accepted(outcome: Outcome) -> bool:
-    """No person chose an improved version, so it may be denied a call that its baseline may make."""
+    """Whether a call was denied because no person accepted it. The baseline may be allowed to make that call."""
     return isinstance(outcome, Errored) and outcome.code == "denied" and outcome.message.startswith(NOT_ACCEPTED)
 
 
-def _is_to_blame(space: Workspace, baseline: Routine, run: run_history.Finished) -> bool:
-    """Only where the baseline copes with the same input and answers, and the error is not a capability's own."""
+def _baseline_does_better(space: Workspace, baseline: Routine, run: run_history.Finished) -> bool:
+    """Whether the baseline gives no error for the same input and answers. A capability's own error does not count."""
     if _is_not_accepted(run.outcome):
         return True
-    if (text := run.trace()) is None:
+    text = run.trace()
+    if text is None:
         return False
-    trace, message = msgspec.json.decode(text, type=Trace), getattr(run.outcome, "message", "")
-    if any(
-        isinstance(call.error, CallError) and call.error.message and call.error.message in message
-        for call in trace.calls
-    ):
-        return False
+    trace = msgspec.json.decode(text, type=Trace)
+    message = getattr(run.outcome, "message", "")
+    for call in trace.calls:
+        if isinstance(call.error, CallError) and call.error.message and call.error.message in message:
+            return False
     mode = baseline.task.mode
-    [replayed] = replay_runs(
-        space.pool, baseline, [run_history.KeptRun(run.id, baseline.name, baseline.version.id, trace)], mode
-    )
+    kept = run_history.KeptRun(run.id, baseline.name, baseline.version.id, trace)
+    [replayed] = replay_runs(space.pool, baseline, [kept], mode)
     outcome = replayed.outcome
     if isinstance(outcome, Errored) and outcome.code == "fixture_mismatch":
-        if mode == "exact_calls":  # it got further, and asks for the next call
+        if mode == "exact_calls":  # the baseline got further, and asks for the next call
             return True
-        # It wants a read that the improvement left out. This mode has only reads, so it can have them live.
+        # The baseline needs a read that the improvement left out. This mode has only reads, so a live run is safe.
         invocation = Invocation(space.pool, baseline, trace.input, instant_ms(trace.now), trace.seed)
         outcome = invocation.drive(LiveCalls(space, invocation, effects=False).perform)
     return not isinstance(outcome, Errored)

@@ -1,4 +1,4 @@
-"""Offering a routine to the store's other projects, and each project's say in what a routine may do there."""
+"""Sharing a routine with the store's other projects, accepting what a routine may do, and excluding one."""
 
 from collections.abc import Sequence
 
@@ -51,6 +51,7 @@ def share(space: Workspace, name: str) -> Shared:
 
 @operation()
 def unshare(space: Workspace, name: str) -> Shared:
+    """Stop offering a routine to the other projects."""
     project = space.project
     with space.store.write() as connection:
         owned_state(connection, project.id, name)
@@ -66,13 +67,15 @@ def accept(
 ) -> Accepted:
     """Accept the capabilities that a shared routine asks for, in the version `expect`.
 
-    Or, for any routine, `allow` an agent's versions what a denial named, or give agents that many `probes` from now on.
+    `allow` and `probes` are for any routine. `allow` lets an agent's versions use what a denial named. `probes` is the
+    number of probes that agents have from now on.
     """
     if space.actor == "agent":
         raise Refusal("needs_person", "Only a person can accept. Give a person the command that you were shown.")
     if probes is not None and not 0 <= probes <= MAX_PROBES:
         raise Refusal("invalid_input", f"Give a number of probes from 0 to {MAX_PROBES:,}.")
-    project, accepted = space.project, Accepted(name)
+    project = space.project
+    accepted = Accepted(name)
     with space.store.write() as connection:
         standing = standing_of(connection, project.id, name)
         if expect is not None:
@@ -102,7 +105,8 @@ def _accept_shared(connection: Connection, standing: Standing, actor: str) -> li
 
 
 def _check_access(connection: Connection, standing: Standing, access: str) -> None:
-    standing.state.active_version()
+    """Raises Refusal unless `access` is a declared capability, or KIND:GRANT:RIGHT for one of the project's grants."""
+    standing.state.active_version()  # refuses if there is none
     declared = records.load_task(connection, str(standing.state.task)).contract.capabilities
     granted = {f"{grant.kind()}:{grant.name}" for grant in grants.listed(connection, standing.project)}
     grant, _, right = access.rpartition(":")
@@ -123,6 +127,7 @@ def exclude(space: Workspace, name: str) -> Excluded:
 
 @operation()
 def include(space: Workspace, name: str) -> Excluded:
+    """Make an excluded routine available again."""
     project = space.project
     with space.store.write() as connection:
         standing_of(connection, project.id, name).change(connection, "include", space.actor)

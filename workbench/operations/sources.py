@@ -14,18 +14,18 @@ if TYPE_CHECKING:
     from workbench.routines.compiler.source_proof import Doubt
 
 
-class _Compiler:
-    """Remembers that it cannot be installed, since npm can take a minute to find that out."""
+class _CompilerStatus:
+    """Remembers that the compiler cannot be installed, since npm can take a minute to find that out."""
 
     missing = False
 
     def close(self) -> None:
-        """It holds nothing."""
+        """There is nothing to close, but `Workspace.resource` needs this method."""
 
 
 def check_source(space: Workspace, routine: Routine) -> "Doubt | None":
-    """None if the source is proved."""
-    # Most commands only read a mark, and need neither of these.
+    """Compile the source again, and compare it with the version's code. Returns None if they are the same."""
+    # Most commands only read the stored result of this check, and need neither import.
     from workbench.operations.revisions import packages_of
     from workbench.routines.compiler.source_proof import Doubt, doubt_about
 
@@ -33,7 +33,7 @@ def check_source(space: Workspace, routine: Routine) -> "Doubt | None":
         packages = packages_of(space, routine)
     except Refusal:
         return Doubt("the packages that it bundles were not installed when it was checked")
-    compiler = space.resource(_Compiler)
+    compiler = space.resource(_CompilerStatus)
     if not compiler.missing:
         try:
             return doubt_about(routine, packages)
@@ -45,7 +45,7 @@ def check_source(space: Workspace, routine: Routine) -> "Doubt | None":
 
 
 def source_warning(space: Workspace, version: str) -> str | None:
-    """What to say wherever the version's source is shown, unless that source is proved."""
+    """The warning to show with a version's source, or None if the version is proved to run that source."""
     with space.store.read() as connection:
         reason = records.why_unproved(connection, version)
     if reason == records.NOT_CHECKED:
@@ -63,6 +63,6 @@ def _check_stored(space: Workspace, version: str) -> str | None:
     doubt = check_source(space, routine)
     waiting = (unproved.c.version == version) & (unproved.c.reason == records.NOT_CHECKED)
     change = unproved.update().values(reason=doubt.reason) if doubt else unproved.delete()
-    with suppress(HostFailure), space.store.write(durable=False) as connection:  # a read-only store is checked again
+    with suppress(HostFailure), space.store.write(durable=False) as connection:  # a read-only store repeats the check
         connection.execute(change.where(waiting))
     return doubt.reason if doubt else None

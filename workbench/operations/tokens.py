@@ -33,9 +33,12 @@ def new_token() -> str:
 
 @operation()
 def create_token(space: Workspace, name: str, scope: Scope = "run") -> Token:
+    """Make a token. Only its hash is stored, so its value cannot be shown again."""
     if scope not in SCOPES or not (name.isprintable() and name):
         raise Refusal("invalid_input", f"A token needs a name, and one of the scopes {', '.join(SCOPES)}.")
-    project, token, now = space.project, new_token(), real_now_ms()
+    project = space.project
+    token = new_token()
+    now = real_now_ms()
     with space.store.write() as connection:
         if connection.scalar(select(tokens.c.name).filter_by(project=project.id, name=name)):
             raise Refusal("name_taken", f"A token is already named {name!r}. Revoke it, or choose another name.")
@@ -54,7 +57,7 @@ def list_tokens(space: Workspace) -> Tokens:
 
 @operation()
 def revoke_token(space: Workspace, name: str) -> Tokens:
-    """Returns those that are left."""
+    """Revoke a token, and return those that are left."""
     project = space.project
     with space.store.write() as connection:
         if not remove(connection, tokens, project=project.id, name=name):
@@ -65,6 +68,7 @@ def revoke_token(space: Workspace, name: str) -> Tokens:
 
 
 def scope_of(space: Workspace, token: str) -> Scope | None:
+    """The token's scope, or None if it is not a token of this project."""
     key = {"project": space.project.id, "digest": digest(token.encode(errors="replace"))}
     with space.store.read() as connection:
         return next((scope for (scope,) in _SCOPE.rows(connection, key)), None)

@@ -51,7 +51,7 @@ def replay(space: Workspace, run: str, version: str | None = None) -> Replayed:
 
 @operation()
 def keep_traces(space: Workspace, keep: bool) -> Tracing:
-    """Without traces, a run leaves only its ID, version, time and status."""
+    """Choose whether runs keep their traces. Without one, a run leaves only its ID, version, time and status."""
     project = space.project
     with space.store.write() as connection:
         connection.execute(tables.projects.update().filter_by(id=project.id), {"keeps_traces": keep})
@@ -62,9 +62,13 @@ def keep_traces(space: Workspace, keep: bool) -> Tracing:
 def prune(space: Workspace, name: str | None = None, *, older_than_days: float = 0) -> Pruned:
     """Erase the traces of one routine, or of all. On SQLite their bytes leave the file too. It works on a full disk."""
     release_reserve(space.location)  # first, since even opening the store needs some room
-    project, store, table = space.project, space.store, tables.runs
+    project = space.project
+    store = space.store
+    table = tables.runs
     old = select(table.c.id).where(table.c.trace.is_not(None), table.c.at <= real_now_ms() - older_than_days * DAY_MS)
-    chosen = old.filter_by(project=project.id) if name is None else old.filter_by(project=project.id, name=name)
+    chosen = old.filter_by(project=project.id)
+    if name is not None:
+        chosen = chosen.filter_by(name=name)
     with store.read() as connection:
         if name is not None and not run_history.latest(connection, project.id, name):
             standing_of(connection, project.id, name)  # a mistyped name must not look like success

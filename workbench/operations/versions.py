@@ -1,4 +1,4 @@
-"""From a task file and a source to an evaluated version."""
+"""Preparing a task, submitting and evaluating a version, and loading or storing one for the other operations."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -67,19 +67,17 @@ def submit(
     project = space.project
     with space.store.read() as connection:
         frozen = records.load_task(connection, records.resolve(connection, project.id, "task", task))
-    version = (
-        compile_text(frozen, source or "") if file is None else compile_file(frozen, Path(file), Path(project.folder))
-    )
+    if file is None:
+        version = compile_text(frozen, source or "")
+    else:
+        version = compile_file(frozen, Path(file), Path(project.folder))
     with space.store.write() as connection:
         records.keep(connection, project.id, frozen.name, version)
-    # A trial from a scratch folder must not become the place that freeze and pull write to.
-    if (
-        file is not None
-        and Path(file).name == ENTRY
-        and has_task_file(Path(file).parent)
-        and not folder_of(space, frozen.name)
-    ):
-        remember_folder(space, Path(file).parent, frozen.name)
+    if file is not None and Path(file).name == ENTRY:
+        folder = Path(file).parent
+        # An experiment in a temporary folder must not replace the folder that freeze and pull write to.
+        if has_task_file(folder) and not folder_of(space, frozen.name):
+            remember_folder(space, folder, frozen.name)
     return Submitted(frozen.name, frozen.id, version.id)
 
 
@@ -131,7 +129,7 @@ def active_routine(space: Workspace, name: str, expect: str | None = None) -> Ro
 
 
 def keep_routine(space: Workspace, routine: Routine, doubt: str | None = None) -> None:
-    """Store a routine, which mends any damage to its records. It was compiled here, unless there is a `doubt`."""
+    """Store a routine, which also repairs its damaged records. `doubt` says why its source is not proved, if so."""
     project = space.ensure_project()
     with space.store.write() as connection:
         records.keep(connection, project.id, routine.name, routine.task)
@@ -140,6 +138,7 @@ def keep_routine(space: Workspace, routine: Routine, doubt: str | None = None) -
 
 
 def evaluation_of(space: Workspace, routine: Routine) -> Evaluation:
+    """The final evaluation that is stored for this engine. If there is none, evaluate the routine and store that."""
     with space.store.read() as connection:
         if kept := records.final_evaluation(connection, routine.version.id):
             return kept

@@ -41,11 +41,11 @@ ERROR_CODES = {
 }
 
 
-_joined = lru_cache(maxsize=64)(Path)  # every call needs its folder, and a Path is slow to make
+_cached_path = lru_cache(maxsize=64)(Path)  # every call needs its folder, and a Path is slow to make
 
 
 class FilesGrant(Grant, tag="files", kw_only=True):
-    folder: str  # relative to the project's folder, where it is inside that
+    folder: str  # relative to the project's folder, if it is inside the project
     write: bool
 
     @classmethod
@@ -56,7 +56,7 @@ class FilesGrant(Grant, tag="files", kw_only=True):
         return f"read and write {self.folder}" if self.write else f"read {self.folder}"
 
     def path(self, space: "Workspace") -> Path:
-        return _joined(space.project.folder, self.folder)
+        return _cached_path(space.project.folder, self.folder)
 
     def refusal(self, space: "Workspace", right: str, secrets: Secrets) -> str | None:
         if right != "read" and not self.write:
@@ -114,7 +114,8 @@ def _list(request: Place, path: Path) -> dict[str, list[str]]:
 def _write(request: Write, path: Path) -> dict[str, str]:
     if request.path.endswith("/") or (path.exists() and not path.is_file()):
         raise NothingDone("not_a_file", f"{request.path} is not a regular file.")
-    if len(data := request.text.encode()) > MAX_FILE_MB * MB:
+    data = request.text.encode()
+    if len(data) > MAX_FILE_MB * MB:
         raise NothingDone("too_large", f"The text for {request.path} is larger than {MAX_FILE_MB} MB. Split it.")
     with replacing(path) as draft:
         draft.write_bytes(data)
@@ -151,9 +152,9 @@ def _path_inside(folder: Path, request: Place) -> Path:
     if "\0" in request.path or len(request.path) > 4096:
         raise CapabilityError("invalid_input", "The path is too long, or holds a NUL character.")
     path = Path(os.path.realpath(folder / os.fsdecode(request.path.encode())))
-    climbs = os.path.normpath(request.path).partition("/")[0] in ("", "..")
-    # realpath stops following links at a loop, so a path that it has not settled could still lead out.
-    if climbs or os.path.realpath(path) != str(path) or not path.is_relative_to(folder):
+    starts_outside = os.path.normpath(request.path).partition("/")[0] in ("", "..")
+    # realpath stops following links at a loop. If a second call changes the path, it could still lead outside.
+    if starts_outside or os.path.realpath(path) != str(path) or not path.is_relative_to(folder):
         advice = "Use a relative path inside it."
         raise Denied(f"{request.path!r} leads outside the folder granted as {request.root!r}. {advice}")
     return path

@@ -43,7 +43,8 @@ RESERVED_HEADER = re.compile(
     r"host|connection|content-length|transfer-encoding|upgrade|te|accept-encoding|forwarded"
     r"|(proxy|x-forwarded|x-original|x-rewrite)-.*|x-(http-)?method(-override)?"
 )
-HEADER_NAME, HEADER_VALUE = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII), re.compile(r"[\t -~]*")
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+HEADER_VALUE = re.compile(r"[\t -~]*")
 
 
 class HttpGrant(Grant, tag="http", kw_only=True):
@@ -69,7 +70,8 @@ class HttpGrant(Grant, tag="http", kw_only=True):
         return None
 
     def variables(self) -> list[str]:
-        return [*filter(None, [self.bearer_env, self.basic_env]), *self.header_env.values(), *self.query_env.values()]
+        logins = [variable for variable in (self.bearer_env, self.basic_env) if variable]
+        return [*logins, *self.header_env.values(), *self.query_env.values()]
 
     def credentials(self) -> set[str]:
         return credentials_in([self.url, unquote(self.url)])
@@ -160,11 +162,13 @@ def plan(call: LiveCall) -> Plan:
     url = service.locate(request.path, request.query)
     if not writes and (request.body is not UNSET or "_method" in url.params):
         raise CapabilityError("invalid_input", f"A {method} request cannot have a `body` or another `_method`.")
-    headers, content = _headers(request), None
+    headers = _headers(request)
+    content = None
     if isinstance(request.body, str):
         content = request.body.encode()
     elif request.body is not UNSET:
-        content, headers = encode(request.body), {"content-type": "application/json"} | headers
+        content = encode(request.body)
+        headers = {"content-type": "application/json"} | headers
     exchange = Exchange(service, method, url, headers, content, request.allows, request.timeout_ms / 1000)
 
     def carry_out() -> dict[str, Any]:
@@ -185,11 +189,21 @@ def _headers(request: HttpInput) -> dict[str, str]:
 
 def _result(request: HttpInput, response: "httpx2.Response", data: bytes, secrets: Secrets) -> dict[str, Any]:
     # Secrets are removed before decoding too, or the routine's choice of encoding could disguise a secret.
-    data, status = secrets.scrub_bytes(data), response.status_code
+    data = secrets.scrub_bytes(data)
+    status = response.status_code
     if not (response.is_success or request.allows(status)):
         excerpt = " ".join(data[:300].decode(errors="replace").split())
         message = f"{request.service} answered {status} for {request.path[:200]}: {excerpt}"
         raise CapabilityError(f"http_{status}", message)
+    body = _body(request, response, data, secrets)
+    headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
+    if "link" in headers:  # made absolute, so that each can be given back as a `path`
+        headers["link"] = re.sub(r"(?<=<)[^<>]*(?=>)", lambda link: _absolute(response, link[0]), headers["link"])
+    return {"status": status, "headers": headers, "body": body}
+
+
+def _body(request: HttpInput, response: "httpx2.Response", data: bytes, secrets: Secrets) -> Any:
+    """The response's body, as text or as parsed JSON."""
     try:
         body: Any = as_text(data, request.encoding or response.charset_encoding or "utf-8", "The response")
     except CapabilityError as error:
@@ -205,14 +219,11 @@ def _result(request: HttpInput, response: "httpx2.Response", data: bytes, secret
             cause = error.describe("body").partition(": write it")[0]
             raise CapabilityError("invalid_result", f'{cause}. Ask for response: "text".') from None
         except (msgspec.DecodeError, RecursionError) as error:
-            if response.is_success or request.response:  # an error page is often HTML, whatever its label
+            if response.is_success or request.response:  # an error page is often HTML, whatever its content type
                 raise CapabilityError(
                     "invalid_json", f'The response is not JSON: {error}. Ask for response: "text".'
                 ) from None
-    headers = {name: value for name, value in response.headers.items() if name != "set-cookie"}
-    if "link" in headers:  # made absolute, so that each can be given back as a `path`
-        headers["link"] = re.sub(r"(?<=<)[^<>]*(?=>)", lambda link: _absolute(response, link[0]), headers["link"])
-    return {"status": status, "headers": headers, "body": body}
+    return body
 
 
 def _absolute(response: "httpx2.Response", link: str) -> str:

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
     from workbench.workspace import Workspace
 
-SECONDS = 60
+TIMEOUT_SECONDS = 60
 # pydantic quotes the start and the end of a value that it refuses, and a part of a secret would not be recognised.
 QUOTED_VALUE = re.compile(r"input_value=.*, (?=input_type=)")
 
@@ -60,23 +60,25 @@ class McpGrant(Grant, tag="mcp", kw_only=True):
 
     def refusal(self, space: "Workspace", right: str, secrets: Secrets) -> str | None:
         if right not in self.tools + self.read_tools:
-            return f"does not name the tool {right!r}. It needs --tool {right} beside its present tools"
+            return f"does not name the tool {right!r}. It needs --tool {right} in addition to its current tools"
         return None
 
     def variables(self) -> list[str]:
-        return [*filter(None, [self.bearer_env]), *self.secret_env]
+        if self.bearer_env:
+            return [self.bearer_env, *self.secret_env]
+        return list(self.secret_env)
 
     def credentials(self) -> set[str]:
         return credentials_in([*self.command, self.url or ""], self.env)
 
     def shown(self, to_agent: bool) -> Self:
-        if to_agent:  # it is not told how the server is reached
-            return replace(self, command=[MARK] if self.command else [], url=self.url and MARK, env={})
+        if to_agent:  # an agent is not told how the server is reached
+            return replace(self, command=[MARK] if self.command else [], url=MARK if self.url else None, env={})
         found = self.credentials()
         return replace(
             self,
             command=[redacted(word, found) for word in self.command],
-            url=self.url and redacted(self.url, found),
+            url=redacted(self.url, found) if self.url else None,
             env={name: redacted(value, found) for name, value in self.env.items()},
         )
 
@@ -145,7 +147,8 @@ def _call(space: "Workspace", grant: McpGrant, secrets: Secrets, tool: str, argu
         from mcp.types import CONNECTION_CLOSED, REQUEST_TIMEOUT
     except ModuleNotFoundError:
         raise missing_extra("Calling an MCP server", "mcp") from None
-    network, key = space.resource(Network), encode([grant, secrets.values])
+    network = space.resource(Network)
+    key = encode([grant, secrets.values])
     client = network.connection(key, partial(_connected, grant, secrets, space.project.folder))
     try:
         return _result(network.portal.call(partial(client.call_tool, tool, arguments)))
@@ -170,28 +173,30 @@ async def _connected(grant: McpGrant, secrets: Secrets, folder: str) -> AsyncIte
     from workbench.capabilities.http_client import silence_libraries
 
     # The server's standard error could hold a secret, so it does not go to ours.
-    with tempfile.TemporaryFile("w+", errors="replace") as said:
+    with tempfile.TemporaryFile("w+", errors="replace") as server_errors:
         async with AsyncExitStack() as stack:
             try:
                 if grant.url:
-                    headers = (
-                        {"authorization": f"Bearer {secrets.values[grant.bearer_env]}"} if grant.bearer_env else {}
-                    )
-                    http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=SECONDS))
+                    headers = {}
+                    if grant.bearer_env:
+                        headers["authorization"] = f"Bearer {secrets.values[grant.bearer_env]}"
+                    http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=TIMEOUT_SECONDS))
                     transport = streamable_http_client(grant.url, http_client=http, keep_open_on_network_error=True)
                 else:
                     program, *words = guarded_command(grant.command)
                     process = StdioServerParameters(
                         command=program, args=words, env=grant.env | secrets.values, cwd=folder
                     )
-                    transport = stdio_client(process, errlog=said)
+                    transport = stdio_client(process, errlog=server_errors)
                 silence_libraries()
-                client = await stack.enter_async_context(Client(transport, read_timeout_seconds=SECONDS))
+                client = await stack.enter_async_context(Client(transport, read_timeout_seconds=TIMEOUT_SECONDS))
             except Exception as error:
-                said.seek(0)
+                server_errors.seek(0)
                 while isinstance(error, ExceptionGroup):
                     error = error.exceptions[0]
-                raise NothingDone("unreachable", f"{grant.name} did not start: {error} {said.read()}".strip()) from None
+                raise NothingDone(
+                    "unreachable", f"{grant.name} did not start: {error} {server_errors.read()}".strip()
+                ) from None
             yield client
 
 

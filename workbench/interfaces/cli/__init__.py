@@ -1,6 +1,6 @@
-"""The `workbench` command. Each file has the commands, and the text for people, of its namesake in operations/.
+"""The `workbench` command. Each file has the commands for the file of the same name in operations/, and their text.
 
-A few small neighbours share a file: pins are in activation.py, diffs in versions.py, traces in runs.py, audits in
+A few small topics share a file: pins are in activation.py, diffs in versions.py, traces in runs.py, audits in
 cases.py, status in folders.py, exports in shares.py and tokens in servers.py.
 
 `--help` imports all of these files. So they import the rest of the product only inside their functions.

@@ -1,4 +1,4 @@
-"""Putting a passing version live, taking it back, and pausing it."""
+"""Commands that activate a version, undo that, and pause a routine."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from workbench.interfaces.cli.app import Expect, Name, Version, command, swapping
-from workbench.interfaces.cli.text import failures, short, tally
+from workbench.interfaces.cli.app import Expect, Name, Version, command, confirm_and_swap
+from workbench.interfaces.cli.text import failure_lines, passed_count, short
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -18,14 +18,14 @@ AcceptChanges = Annotated[bool, Option("--accept-changed-cases", help="Allow fro
 
 
 def view_pushed(result: "Pushed") -> Iterator[str]:
-    yield from failures(result.cases)
+    yield from failure_lines(result.cases)
     if result.changed:
-        fate = "is now active"
+        effect = "is now active"
     elif result.passed:
-        fate = "was already active"
+        effect = "was already active"
     else:
-        fate = "was not activated"
-    yield f"{result.name}: {tally(result.cases)}. Version {short(result.version)} {fate}."
+        effect = "was not activated"
+    yield f"{result.name}: {passed_count(result.cases)}. Version {short(result.version)} {effect}."
 
 
 @command(view=view_pushed, sandbox=True)
@@ -37,7 +37,7 @@ def push(
     allow_undone: Annotated[bool, Option("--allow-undone", help="Bring back a version that was undone.")] = False,
 ) -> "Pushed":
     """Prepare, submit, evaluate and activate a routine's folder."""
-    return swapping(
+    return confirm_and_swap(
         bench, expect, lambda shown: bench.push(folder, shown, accept_changed_cases=accept, allow_undone=allow_undone)
     )
 
@@ -50,19 +50,19 @@ def view_active(result: "Active") -> Iterator[str]:
 @command(view=view_active)
 def activate(bench: "Workbench", version: Version, expect: Expect = None, accept: AcceptChanges = False) -> "Active":
     """Make a passing version the active one."""
-    return swapping(bench, expect, lambda shown: bench.activate(version, shown, accept_changed_cases=accept))
+    return confirm_and_swap(bench, expect, lambda shown: bench.activate(version, shown, accept_changed_cases=accept))
 
 
 @command(view=view_active)
 def undo(bench: "Workbench", name: Name, expect: Expect = None) -> "Active":
     """Restore the task and version that were active before."""
-    return swapping(bench, expect, lambda shown: bench.undo(name, shown))
+    return confirm_and_swap(bench, expect, lambda shown: bench.undo(name, shown))
 
 
 @command(view=view_active, sandbox=True)
 def restore(bench: "Workbench", name: Name, expect: Expect = None) -> "Active":
-    """Go back to the bundled version of an episode or effector."""
-    return swapping(bench, expect, lambda shown: bench.restore(name, shown))
+    """Go back to the bundled version of an episode, mind or effector."""
+    return confirm_and_swap(bench, expect, lambda shown: bench.restore(name, shown))
 
 
 def view_paused(result: "Paused") -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The frame around every subcommand: --json, --project, opening the workbench, printing, and the exit status."""
+"""What all subcommands share: --json, --project, opening the workbench, printing, and the exit status."""
 
 import gc
 import inspect
@@ -40,7 +40,7 @@ Version = Annotated[str, typer.Argument(help="A version's ID, or a prefix of it.
 Run = Annotated[str, typer.Argument(help="A run's ID, or a prefix of it.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite the file.")]
 AuthorCommand = Annotated[
-    str | None, typer.Option("--author", metavar="COMMAND", help="Reads a prompt, and prints source.")
+    str | None, typer.Option("--author", metavar="COMMAND", help="A command that reads a prompt, and prints source.")
 ]
 Model = Annotated[str | None, typer.Option(metavar="ID", help="A model at OPENAI_BASE_URL.")]
 T = TypeVar("T")
@@ -78,7 +78,7 @@ def command(
     """
 
     def register(function: Callable[..., T | int]) -> None:
-        def framed(*, context: typer.Context, as_json: bool, project: str | None, **arguments: Any) -> int:
+        def run_command(*, context: typer.Context, as_json: bool, project: str | None, **arguments: Any) -> int:
             json_first, project_first = context.obj  # as they were given before the command's name
             as_json = as_json or json_first
             with _opened(project or project_first, sandbox) as bench, _reporting_interruption(as_json):
@@ -92,9 +92,9 @@ def command(
         # Typer must see the function's own parameters, and then --json and --project.
         _bench, *own = inspect.signature(function).parameters.values()
         parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own] + COMMON_PARAMETERS
-        framed.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        framed.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        group.command(name or function.__name__, help=function.__doc__)(framed)
+        run_command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run_command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        group.command(name or function.__name__, help=function.__doc__)(run_command)
 
     return register
 
@@ -116,7 +116,7 @@ def _opened(project: str | None, sandbox: bool) -> Iterator["Workbench"]:
 
 @contextmanager
 def _reporting_interruption(as_json: bool) -> Iterator[None]:
-    """An interrupted run notes what it had written, on the exception."""
+    """Print what an interrupted run had written. The run leaves that as notes on the exception."""
     try:
         yield
     except KeyboardInterrupt as interruption:
@@ -128,6 +128,7 @@ def _reporting_interruption(as_json: bool) -> Iterator[None]:
 
 
 def present(result: T, view: View[T], as_json: bool) -> None:
+    """Print a result, as JSON or through its view."""
     if as_json:
         print_json(result)
     else:
@@ -135,7 +136,7 @@ def present(result: T, view: View[T], as_json: bool) -> None:
 
 
 def json_option(text: str | None, option: str) -> Any:
-    """JSON as it was typed, or from the file named after an @."""
+    """Parse an option's JSON, which is either the text itself or in the file that it names after an @."""
     from workbench.base.documents import parse_json, read_text
     from workbench.routines.routine import MAX_INPUT_MB
 
@@ -147,12 +148,17 @@ def json_option(text: str | None, option: str) -> Any:
     return parse_json(text, "invalid_input", option)
 
 
-def swapping(bench: "Workbench", expect: str | None, swap: Callable[[str | None], T]) -> T:
-    """At a terminal, a swap without --expect shows the active version, asks, and swaps against the one it showed."""
+def confirm_and_swap(bench: "Workbench", expect: str | None, swap: Callable[[str | None], T]) -> T:
+    """Call `swap` with the expected version.
+
+    If it is refused for lack of --expect at a terminal, show the active version and ask. Then try again, expecting the
+    version that was shown.
+    """
     try:
         return swap(expect)
     except Refusal as refusal:
-        name, active = refusal.details.get("name", ""), refusal.details.get("active")
+        name = refusal.details.get("name", "")
+        active = refusal.details.get("active")
         if expect is not None or not active or not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
         last = next(event for event in reversed(bench.history(name).events) if event.action not in ("stage", "probe"))

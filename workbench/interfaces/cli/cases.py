@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from workbench.errors import Refusal
 from workbench.interfaces.cli.app import Input, Run, command, json_option
-from workbench.interfaces.cli.text import count, explained, short
+from workbench.interfaces.cli.text import count, outcome_lines, short
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -25,6 +25,7 @@ Expected = Annotated[str | None, Option(metavar="JSON", help="The whole outcome 
 
 
 def expectation(output: str | None, expected: str | None) -> Any:
+    """The outcome that --output or --expected gives, or None if neither is given."""
     if output is not None and expected is not None:
         raise Refusal("invalid_input", "--output and --expected cannot go together. Give one of them.")
     if output is not None:
@@ -70,7 +71,7 @@ def view_recorded(result: "Recorded") -> Iterator[str]:
     from sandboxes.outcomes import Errored
 
     yield from (f"log: {line}" for line in result.log)
-    yield from explained(result.outcome)
+    yield from outcome_lines(result.outcome)
     yield from (f"  {write}" for write in result.writes)
     if result.run:
         yield f"  run {short(result.run)}"
@@ -85,7 +86,7 @@ def view_recorded(result: "Recorded") -> Iterator[str]:
 
 
 def record_status(result: "Recorded") -> int:
-    return int(result.frozen is None)
+    return 0 if result.frozen else 1
 
 
 @command(view=view_recorded, status=record_status, sandbox=True)
@@ -99,7 +100,8 @@ def record(
     allow_effects: Annotated[bool, Option("--allow-effects", help="Let the draft write, and not only read.")] = False,
 ) -> "Recorded":
     """Run a folder's draft live, and add the run as a case."""
-    value, corrected = json_option(text, "--input"), expectation(output, expected)
+    value = json_option(text, "--input")
+    corrected = expectation(output, expected)
     return bench.record(folder, value, name=name, expected=corrected, allow_effects=allow_effects)
 
 
@@ -116,8 +118,11 @@ def view_audit(result: "Audit | Adopted") -> Iterator[str]:
 
 def _mutants(result: "Audit") -> Iterator[str]:
     mutants = result.mutants
-    score = f"the cases kill {mutants.killed:,} of {count(mutants.total, 'mutant')} ({result.score:.0%})"
-    yield f"{result.name}: {score if mutants.total else 'its source has nothing to mutate'}."
+    if mutants.total:
+        total = count(mutants.total, "mutant")
+        yield f"{result.name}: the cases kill {mutants.killed:,} of {total} ({result.score:.0%})."
+    else:
+        yield f"{result.name}: its source has nothing to mutate."
     shown = mutants.survivors[:MAX_SURVIVORS]
     for (file, line, source), group in groupby(shown, lambda one: (one.file, one.line, one.source)):
         yield f"  {file}:{line}  {source}"
@@ -130,7 +135,7 @@ def _fresh_runs(result: "Audit") -> Iterator[str]:
     from workbench.base.json_values import preview
 
     fuzz = result.fuzz
-    unjudged = f" ({fuzz.not_judged:,} not judged, for want of a recorded call)" if fuzz.not_judged else ""
+    unjudged = f" ({fuzz.not_judged:,} not judged, since a call had no fixture)" if fuzz.not_judged else ""
     yield f"{count(fuzz.runs, 'fresh run')}{unjudged}: {count(len(fuzz.failures), 'failure')}."
     for failure in fuzz.failures:
         place = f" at {failure.place}" if failure.place else ""
@@ -152,7 +157,7 @@ def _copied_literals(result: "Audit") -> Iterator[str]:
     if not entries:
         suspects = [one for one in result.copied_literals if one.in_input or result.looks_hard_coded]
         for copied in suspects[:MAX_LITERALS]:
-            yield f"  {copied.file}:{copied.line}: {copied.literal} stands in the case {copied.case!r} and in no other."
+            yield f"  {copied.file}:{copied.line}: {copied.literal} occurs in the case {copied.case!r} and in no other."
 
 
 @command(view=view_audit, sandbox=True)
@@ -168,7 +173,9 @@ def audit(
     """Find what the cases would miss: mutants that survive, and fresh inputs that break it."""
     corrected = expectation(output, expected)
     if (adopt is None) != (corrected is None):
-        raise Refusal("invalid_input", "--adopt goes with what should have happened: --output JSON or --expected JSON.")
+        raise Refusal(
+            "invalid_input", "Give --adopt together with the right outcome: --output JSON or --expected JSON."
+        )
     if adopt is None:
         return bench.audit(routine, seed=seed, inputs=inputs)
     return bench.adopt(routine, adopt, corrected, seed=seed, inputs=inputs)

@@ -36,11 +36,11 @@ def view_found(result: "Found") -> Iterator[str]:
     if result.unaccepted:
         rows.append(["not accepted", f"{', '.join(result.unaccepted)}: see `workbench accept`"])
     if isinstance(result, Shown):
-        rows += _evidence(result)
+        rows += _detail_rows(result)
     yield from (f"  {line}" for line in columns(rows))
 
 
-def _evidence(result: "Shown") -> Iterator[list[str]]:
+def _detail_rows(result: "Shown") -> Iterator[list[str]]:
     if result.activated_by:
         yield ["task", short(result.task)]
         yield ["activated by", result.activated_by]

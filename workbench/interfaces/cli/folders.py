@@ -13,7 +13,7 @@ from typer import Argument, Option
 from workbench.base.terminal import report, say
 from workbench.errors import Refusal, WorkbenchError
 from workbench.interfaces.cli.app import Name, command, present
-from workbench.interfaces.cli.text import columns, failures, tally
+from workbench.interfaces.cli.text import columns, failure_lines, passed_count
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -37,7 +37,7 @@ def init(bench: "Workbench") -> "Project":
 
 @command(view=view_project)
 def move(bench: "Workbench", old_folder: Path) -> "Project":
-    """Say that a project has moved to this folder."""
+    """Record that a project has moved to this folder."""
     return bench.move(old_folder)
 
 
@@ -65,8 +65,8 @@ def types(bench: "Workbench", folder: Annotated[Path, Argument()] = Path()) -> "
 def pull(
     bench: "Workbench",
     name: Name,
-    folder: Annotated[Path | None, Argument(help="Default: the routine's folder, or one of its name.")] = None,
-    version: Annotated[str | None, Option(help="Another version than the active one.")] = None,
+    folder: Annotated[Path | None, Argument(help="Default: the routine's folder, or a folder with its name.")] = None,
+    version: Annotated[str | None, Option(help="A version other than the active one.")] = None,
     force: Annotated[bool, Option("--force", help="Overwrite files that differ.")] = False,
 ) -> "Written":
     """Write a stored routine to a folder."""
@@ -92,20 +92,20 @@ def status(bench: "Workbench") -> "Status":
 
 def view_report(result: "TestReport") -> Iterator[str]:
     for routine in result.routines:
-        yield from failures(routine.cases)
+        yield from failure_lines(routine.cases)
         yield from (f"FAIL {routine.name}: {change}" for change in routine.changes)
         if routine.note:
             yield f"{routine.name}: {routine.note}"
         if routine.error:
             yield f"{routine.folder}: {routine.error['code']}: {routine.error['message']}"
         elif routine.cases:
-            yield f"{routine.name}: {tally(routine.cases)}."
+            yield f"{routine.name}: {passed_count(routine.cases)}."
 
 
 def report_status(result: "TestReport") -> int:
     if any(routine.error for routine in result.routines):
         return 2
-    return int(not result.passed)
+    return 0 if result.passed else 1
 
 
 @command("test", view=view_report, status=report_status, sandbox=True)
@@ -121,9 +121,9 @@ def evaluate_folders(
     """Evaluate the routines in some folders, and store nothing."""
     from workbench.base.atomic_files import save
 
-    def once() -> "TestReport":
+    def test_once() -> "TestReport":
         try:
-            result = bench.test(*folders or [], against=against)
+            result = bench.test(*(folders or []), against=against)
         except WorkbenchError as error:
             if junit:  # or CI would show an earlier run's file
                 save(junit, junit_of(error))
@@ -133,12 +133,12 @@ def evaluate_folders(
         return result
 
     if not watch:
-        return once()
+        return test_once()
     watched = [bench.source_root(), *(folders or [])]
     while True:
         seen = _snapshot(watched)
         try:
-            present(once(), view_report, "--json" in sys.argv)
+            present(test_once(), view_report, "--json" in sys.argv)
         except Refusal as refusal:
             report(refusal)
         sys.stdout.flush()
@@ -148,15 +148,16 @@ def evaluate_folders(
 
 
 def _snapshot(tops: list[Path]) -> dict[str, tuple[int, int]]:
+    """The modification time and size of each file that could change a test's result."""
     from workbench.routines.compiler.imports import MODULE_SUFFIXES
     from workbench.routines.folder import TASK_FILES, walk
 
     stamps = {}
     for top in tops:
         for folder, files in walk(top):
-            own_data = any(name in files for name in TASK_FILES)
+            is_routine = any(name in files for name in TASK_FILES)
             for name in files:
-                if name.endswith((*MODULE_SUFFIXES, *TASK_FILES)) or (own_data and name.endswith(".json")):
+                if name.endswith((*MODULE_SUFFIXES, *TASK_FILES)) or (is_routine and name.endswith(".json")):
                     with suppress(OSError):
                         status = (folder / name).stat()
                         stamps[os.fspath(folder / name)] = status.st_mtime_ns, status.st_size

@@ -67,11 +67,12 @@ def _grant_command(make_grant: Callable[..., "Grant"]) -> Callable[..., "Grant"]
     return give
 
 
-def _described(parameter: inspect.Parameter) -> tuple[Any, Any]:
-    """Its type without `| None`, and its Help."""
+def _type_and_help(parameter: inspect.Parameter) -> tuple[Any, Any]:
+    """The parameter's type without `| None`, and its Help."""
     from workbench.capabilities.provider import Help
 
-    kind, help_ = parameter.annotation, Help("")
+    kind = parameter.annotation
+    help_ = Help("")
     if get_origin(kind) is Annotated:
         kind, help_ = get_args(kind)
     if get_origin(kind) in (Union, UnionType):
@@ -81,7 +82,7 @@ def _described(parameter: inspect.Parameter) -> tuple[Any, Any]:
 
 
 def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
-    kind, help_ = _described(parameter)
+    kind, help_ = _type_and_help(parameter)
     if get_origin(kind) in (Sequence, Mapping):
         kind = list[str]
         if parameter.default is not parameter.empty:
@@ -95,7 +96,7 @@ def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
 
 
 def _python_value(parameter: inspect.Parameter, typed: Any) -> Any:
-    kind, help_ = _described(parameter)
+    kind, help_ = _type_and_help(parameter)
     if get_origin(kind) is not Mapping:
         return typed
     pairs = [word.partition("=") for word in typed]

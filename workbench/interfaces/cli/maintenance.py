@@ -1,4 +1,4 @@
-"""Looking after the store and the machine."""
+"""Commands that maintain the store and check the machine."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,7 +25,7 @@ def view_backup(result: "BackedUp") -> Iterator[str]:
 
 @command(view=view_backup)
 def backup(bench: "Workbench", file: Path, force: Force = False) -> "BackedUp":
-    """Copy the whole store to a file, while it is in use."""
+    """Copy the whole store to a file, even while it is in use."""
     return bench.backup(file, force=force)
 
 
@@ -44,9 +44,11 @@ def view_diagnosis(result: "Diagnosis") -> Iterator[str]:
         ["Engine", result.engine],
         ["Store", result.store],
         ["npm", "found" if result.npm else "missing: stored routines run, but the first submit needs it"],
-        *([name, "in force" if held else "not available"] for name, held in result.mechanisms.items()),
-        *([PROTECTIONS[name], "holds" if held else "DOES NOT HOLD"] for name, held in result.protections.items()),
     ]
+    for name, available in result.mechanisms.items():
+        rows.append([name, "in force" if available else "not available"])
+    for name, holds in result.protections.items():
+        rows.append([PROTECTIONS[name], "holds" if holds else "DOES NOT HOLD"])
     yield from columns(rows)
     for name, needs in result.missing_grants.items():
         yield from (f"{name}: {need}" for need in needs)

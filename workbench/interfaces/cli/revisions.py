@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from workbench.errors import Refusal
 from workbench.interfaces.cli.activation import view_active
-from workbench.interfaces.cli.app import AuthorCommand, Expect, Model, Name, command, json_option, swapping
-from workbench.interfaces.cli.text import failures, short, tally
+from workbench.interfaces.cli.app import AuthorCommand, Expect, Model, Name, command, confirm_and_swap, json_option
+from workbench.interfaces.cli.text import failure_lines, passed_count, short
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -22,12 +22,12 @@ Schema = Annotated[str | None, Option(metavar="JSON", help="The new schema, or @
 
 def view_revised(result: "Revised") -> Iterator[str]:
     yield from result.problems
-    yield from failures(result.cases)
+    yield from failure_lines(result.cases)
     if result.version is None:
         yield f"{result.name}: no try passed the visible cases ({result.tries} made). Nothing is staged."
         return
     how = f"on try {result.tries}" if result.tries else "with the source unchanged"
-    yield f"{result.name}: {tally(result.cases)}, {how}. Withheld: {', '.join(result.withheld) or 'none'}."
+    yield f"{result.name}: {passed_count(result.cases)}, {how}. Withheld: {', '.join(result.withheld) or 'none'}."
     if result.passed:
         yield f"Version {short(result.version)} is staged. To see it: workbench diff {short(result.version)}"
         yield f"To put it live: workbench apply {result.name} --expect {short(result.base)}"
@@ -86,7 +86,7 @@ def apply(
     version: Annotated[str | None, Option(help="The version that you expect to be staged.")] = None,
 ) -> "Active":
     """Activate a staged revision."""
-    return swapping(bench, expect, lambda shown: bench.apply(name, shown, version=version))
+    return confirm_and_swap(bench, expect, lambda shown: bench.apply(name, shown, version=version))
 
 
 def view_improved(result: "Improved | Improvements") -> Iterator[str]:
@@ -94,8 +94,8 @@ def view_improved(result: "Improved | Improvements") -> Iterator[str]:
 
     routines = [result] if isinstance(result, Improved) else result.routines
     for routine in routines:
-        fate = f"{short(routine.version)} replaces" if routine.version else "keeping"
-        yield f"{routine.name}: {fate} {short(routine.baseline)} ({routine.reason})."
+        effect = f"{short(routine.version)} replaces" if routine.version else "keeping"
+        yield f"{routine.name}: {effect} {short(routine.baseline)} ({routine.reason})."
     if not routines:
         yield "No routine of this project has run lately, so none was tried."
 
@@ -104,8 +104,8 @@ def improve_status(result: "Improved | Improvements") -> int:
     from workbench.operations.revisions import Improved
 
     if isinstance(result, Improved):
-        return int(result.version is None)
-    return int(any(routine.error for routine in result.routines))
+        return 0 if result.version else 1
+    return 1 if any(routine.error for routine in result.routines) else 0
 
 
 @command(view=view_improved, status=improve_status, sandbox=True)
@@ -126,4 +126,6 @@ def improve(
     writer = choose_author(author, model)
     if writer is None:
         raise Refusal("invalid_input", f"Improving needs an author. {NO_AUTHOR}")
-    return bench.improve_all(writer, tries=tries) if name is None else bench.improve(name, writer, tries=tries)
+    if name is None:
+        return bench.improve_all(writer, tries=tries)
+    return bench.improve(name, writer, tries=tries)

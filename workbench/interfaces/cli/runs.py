@@ -11,7 +11,7 @@ from typer import Argument, Option
 from workbench.base.terminal import print_json, say
 from workbench.errors import Refusal, WorkbenchError
 from workbench.interfaces.cli.app import Expect, Input, Name, Run, command, json_option
-from workbench.interfaces.cli.text import count, explained, short
+from workbench.interfaces.cli.text import count, outcome_lines, short
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -26,7 +26,7 @@ def view_run(result: "RunResult") -> Iterator[str]:
     from sandboxes.outcomes import Completed
     from workbench.base.json_values import encode
 
-    # The log goes to standard error, so that the output alone can be piped on.
+    # The log goes to standard error, so that the output alone can be piped to another program.
     for line in result.log:
         say(f"log: {line}", error=True)
     if result.note:
@@ -34,13 +34,13 @@ def view_run(result: "RunResult") -> Iterator[str]:
     if isinstance(result.outcome, Completed):
         yield msgspec.json.format(encode(result.outcome.output)).decode()
         return
-    yield from explained(result.outcome)
+    yield from outcome_lines(result.outcome)
     yield from (f"  {write}" for write in result.writes)
     yield f"  run {short(result.run)}"
 
 
 def run_status(result: "RunResult") -> int:
-    return int(result.outcome.status != "completed")
+    return 0 if result.outcome.status == "completed" else 1
 
 
 @command(view=view_run, status=run_status, sandbox=True)
@@ -65,6 +65,7 @@ def run(
 
 
 def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) -> int:
+    """Run once for each line of a file, and print each result as JSON. Returns the exit status."""
     from workbench.base.documents import arrivals
 
     flush_each = bool(bench.admit(name, expect).contract.capabilities)
@@ -87,7 +88,7 @@ def _run_lines(bench: "Workbench", name: str, file: Path, expect: str | None) ->
                 if flush_each:  # a run with effects must be reported, whatever happens next
                     sys.stdout.flush()
             sys.stdout.flush()
-    if not statuses:  # no refusal, since a pipeline may rightly have nothing to pass on
+    if not statuses:  # this is not refused, since empty input is normal in a pipeline
         say(f"Note: {'standard input' if str(file) == '-' else file} holds no input, so nothing ran.", error=True)
         return 0
     return statuses.pop() if len(statuses) == 1 else 1  # so 2 means that no line ran
@@ -97,14 +98,14 @@ def view_replayed(result: "Replayed") -> Iterator[str]:
     from workbench.acceptance.differences import ending
 
     yield from (f"log: {line}" for line in result.log)
-    yield from explained(result.outcome)
+    yield from outcome_lines(result.outcome)
     yield from (f"  {found.worded()}" for found in result.differences)
     verdict = "the same as recorded" if result.same else f"not as recorded ({ending(result.recorded)})"
     yield f"Run {short(result.run)} on version {short(result.version)}: {verdict}."
 
 
 def replay_status(result: "Replayed") -> int:
-    return int(not result.same or result.outcome.status != "completed")
+    return 0 if result.same and result.outcome.status == "completed" else 1
 
 
 @command(view=view_replayed, status=replay_status, sandbox=True)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from workbench.operations.live_runs import LiveRuns
     from workbench.operations.tokens import Token, Tokens
 
-ANSWER_SECONDS = 0.3  # for the answers of the last runs to go out
+ANSWER_SECONDS = 0.3  # the time that the last runs' answers get to be sent
 
 token = new_app("Tokens for the HTTP API and the web pages.")
 app.add_typer(token, name="token")
@@ -40,7 +40,7 @@ def mcp(bench: "Workbench") -> int:
 
 
 async def _serve_agent(bench: "Workbench", serve_agent: Callable[[], Awaitable[None]]) -> None:
-    """Until the input ends, or a signal comes. Either way, the runs in progress finish first."""
+    """Serve until the input ends or a signal comes. In both cases, the runs in progress finish first."""
     import anyio
     from anyio.to_thread import run_sync
 
@@ -48,7 +48,7 @@ async def _serve_agent(bench: "Workbench", serve_agent: Callable[[], Awaitable[N
 
     live_runs = bench.resource(LiveRuns)
 
-    async def end_at(signals: AsyncIterator[int]) -> None:
+    async def stop_on(signals: AsyncIterator[int]) -> None:
         await anext(signals)
         await run_sync(_announce_stop, live_runs)
         while live_runs.in_progress:
@@ -61,7 +61,7 @@ async def _serve_agent(bench: "Workbench", serve_agent: Callable[[], Awaitable[N
 
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(end_at, signals)
+            tasks.start_soon(stop_on, signals)
             await serve_agent()
             tasks.cancel_scope.cancel()
 
@@ -75,10 +75,10 @@ def _announce_stop(live_runs: "LiveRuns") -> None:
 @command(view=None, sandbox=True)
 def serve(
     bench: "Workbench",
-    host: Annotated[str, Option(help="The address to listen on. It speaks plain HTTP.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
+    host: Annotated[str, Option(help="The address to listen on. The server has no TLS.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 chooses a free port.")] = 8765,
     allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Another name to answer to. Repeatable.")
+        list[str] | None, Option(metavar="NAME", help="Another Host name to accept. Repeatable.")
     ] = None,
     author: AuthorCommand = None,
     model: Model = None,
@@ -133,5 +133,5 @@ def list_tokens(bench: "Workbench") -> "Tokens":
 
 @command(view=view_tokens, group=token)
 def revoke(bench: "Workbench", name: str) -> "Tokens":
-    """Void a token at once."""
+    """Revoke a token. It stops working at once."""
     return bench.revoke_token(name)

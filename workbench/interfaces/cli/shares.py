@@ -83,7 +83,7 @@ def export(
     force: Force = False,
 ) -> "Exported":
     """Write active routines to a file, for another store to import."""
-    return bench.export(file, *names or [], force=force)
+    return bench.export(file, *(names or []), force=force)
 
 
 def view_imported(result: "Imported") -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Wording and layout that several views share. `--help` imports this file, so its imports are put off."""
+"""Wording and layout that several views share. `--help` imports this file, so it imports inside functions."""
 
 from __future__ import annotations
 
@@ -19,20 +19,22 @@ def short(record_id: str | None) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 case" or "2,000 cases"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The rows as lines, with their cells aligned."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
-def tally(cases: Sequence[CaseResult]) -> str:
+def passed_count(cases: Sequence[CaseResult]) -> str:
     return f"{sum(case.passed for case in cases):,} of {count(len(cases), 'case')} passed"
 
 
-def failures(cases: Sequence[CaseResult]) -> Iterator[str]:
+def failure_lines(cases: Sequence[CaseResult]) -> Iterator[str]:
     from workbench.acceptance.differences import explanation
 
     failed = [case for case in cases if not case.passed]
@@ -43,7 +45,7 @@ def failures(cases: Sequence[CaseResult]) -> Iterator[str]:
         yield f"... and {len(failed) - MAX_FAILURES:,} more; --json shows them all."
 
 
-def explained(outcome: Outcome) -> Iterator[str]:
+def outcome_lines(outcome: Outcome) -> Iterator[str]:
     from sandboxes.outcomes import Errored
     from workbench.acceptance.differences import ending
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from workbench.interfaces.cli.app import Version, command
-from workbench.interfaces.cli.text import count, failures, short, tally
+from workbench.interfaces.cli.text import count, failure_lines, passed_count, short
 
 if TYPE_CHECKING:
     from workbench import Workbench
@@ -41,8 +41,8 @@ def submit(
 
 
 def view_evaluation(result: "Evaluation") -> Iterator[str]:
-    yield from failures(result.cases)
-    yield f"Version {short(result.version)}: {tally(result.cases)} (evaluated {result.evaluated_at})."
+    yield from failure_lines(result.cases)
+    yield f"Version {short(result.version)}: {passed_count(result.cases)} (evaluated {result.evaluated_at})."
 
 
 @command(view=view_evaluation, sandbox=True)
@@ -78,5 +78,5 @@ def diff(
     ],
     second: Annotated[str | None, Argument()] = None,
 ) -> "Diff":
-    """Compare versions, and how they treat the kept traces."""
+    """Compare two versions, and replay the kept runs on both."""
     return bench.diff(first, second)

@@ -11,16 +11,17 @@ from starlette.exceptions import HTTPException
 from workbench.acceptance.authors import Author
 from workbench.api import Workbench
 from workbench.errors import Refusal, WorkbenchError
-from workbench.interfaces.http import AT_ONCE, Endpoint, Gate, add_api, body_of, refusal, status_of
+from workbench.interfaces.http import MAX_CONCURRENT, Endpoint, Gate, add_api, body_of, error_response, status_of
 from workbench.interfaces.web.pages import ROUTES, Handler, Visit, try_it
 from workbench.interfaces.web.responses import HEADERS, TEMPLATES, page, see_other
 
 
 def create_app(
-    bench: Workbench, author: Author | None = None, hosts: Iterable[str] = (), at_once: int = AT_ONCE
+    bench: Workbench, author: Author | None = None, hosts: Iterable[str] = (), at_once: int = MAX_CONCURRENT
 ) -> FastAPI:
-    """`app.state.token` is an admin's token that lasts as long as the app."""
-    gate, cookie = Gate(bench, hosts, at_once), f"workbench-{bench.project.id[:8]}"
+    """Make the app. `app.state.token` is an admin's token that lasts as long as the app."""
+    gate = Gate(bench, hosts, at_once)
+    cookie = f"workbench-{bench.project.id[:8]}"
     app = FastAPI(
         title="Routine Workbench",
         version=version("routine-workbench"),
@@ -34,7 +35,7 @@ def create_app(
         gate.check_address(request, needs_origin=request.method == "POST")
         token = (await _form(request, limit_mb=1)).get("token", "").strip()
         session = gate.sign_in(token, request.cookies.get(cookie, ""))
-        # Shown a page, and not redirected, since a link from elsewhere would not bring a strict cookie along.
+        # Not a redirect: after a link from another site, the browser would not send a strict cookie with it.
         response = page("signed_in")
         response.set_cookie(cookie, session, httponly=True, samesite="strict", secure=request.url.scheme == "https")
         return response
@@ -49,9 +50,8 @@ def create_app(
     async def visit(handler: Handler, request: Request) -> Response:
         gate.check_address(request, needs_origin=request.method == "POST")
         person = gate.admit_visitor(request.cookies.get(cookie, ""))
-        return await gate.perform(
-            partial(handler, Visit(person, author, await _form(request)), **request.path_params), handler is try_it
-        )
+        work = partial(handler, Visit(person, author, await _form(request)), **request.path_params)
+        return await gate.perform(work, is_run=handler is try_it)
 
     async def stylesheet(_: Request) -> Response:
         return Response(style, headers=HEADERS | {"cache-control": "max-age=300"}, media_type="text/css")
@@ -66,6 +66,8 @@ def create_app(
 
 
 def _as_page(endpoint: Endpoint) -> Endpoint:
+    """Wrap an endpoint, so that its errors are shown as pages."""
+
     async def shown(request: Request) -> Response:
         try:
             return await endpoint(request)
@@ -83,11 +85,9 @@ def _as_page(endpoint: Endpoint) -> Endpoint:
 
 
 async def _form(request: Request, limit_mb: int = 32) -> dict[str, str]:
-    return dict(
-        parse_qsl(await body_of(request, limit_mb), keep_blank_values=True)
-        if request.method == "POST"
-        else request.query_params
-    )
+    if request.method == "POST":
+        return dict(parse_qsl(await body_of(request, limit_mb), keep_blank_values=True))
+    return dict(request.query_params)
 
 
 async def _no_such_route(request: Request, error: HTTPException) -> Response:
@@ -95,8 +95,7 @@ async def _no_such_route(request: Request, error: HTTPException) -> Response:
         missing = Refusal("not_found", "There is no such page. Check the address.")
         response = page("refused", error.status_code, refusal=missing, name=None)
     else:
-        response = refusal(
-            Refusal("not_found", "There is no such route. /openapi.json lists the API's."), error.status_code
-        )
+        missing = Refusal("not_found", "There is no such route. /openapi.json lists the API's routes.")
+        response = error_response(missing, error.status_code)
     response.headers.update(error.headers or {})
     return response

@@ -21,11 +21,14 @@ EXAMPLES = 4
 
 
 class Visit(NamedTuple):
+    """One request of a signed-in person."""
+
     bench: Workbench
     author: Author | None
     form: Mapping[str, str]  # the query of a GET, or the body of a POST
 
     def rows(self) -> slice:
+        """The part of a long list that this page shows."""
         asked = self.form.get("from", "")
         start = int(asked) if asked.isdecimal() and len(asked) < 10 else 0
         return slice(start, start + ROWS)
@@ -45,7 +48,8 @@ def route(method: str, path: str) -> Callable[[Handler], Handler]:
 
 @route("GET", "/")
 def index(visit: Visit) -> Response:
-    query, listing = visit.form.get("q", "").strip(), visit.bench.list()
+    query = visit.form.get("q", "").strip()
+    listing = visit.bench.list()
     routines = visit.bench.search(query, ROWS).routines if any(map(str.isalnum, query)) else listing.routines
     return page("index", project=listing.project, query=query, routines=routines, rows=visit.rows())
 
@@ -80,7 +84,9 @@ def try_it(visit: Visit, name: str) -> Response:
 
 @route("POST", "/routines/{name}/{action}")
 def change(visit: Visit, name: str, action: str) -> Response:
-    bench, expect, version = visit.bench, visit.form.get("expect") or None, visit.form.get("version", "")
+    bench = visit.bench
+    expect = visit.form.get("expect") or None
+    version = visit.form.get("version", "")
     actions: dict[str, Callable[[], object]] = {
         "pause": lambda: bench.pause(name),
         "resume": lambda: bench.resume(name),
@@ -91,7 +97,7 @@ def change(visit: Visit, name: str, action: str) -> Response:
     }
     if action not in actions:
         raise Refusal("not_found", "There is no such action. Go back to the routine's page.")
-    if action == "resume":  # pausing is safe whatever is active
+    if action == "resume":  # the others check `expect` themselves, except pausing, which is always safe
         _check_unchanged(bench.show(name).version, expect, "active version")
     actions[action]()
     return see_other(f"/routines/{bench.show(name).name}")
@@ -121,37 +127,43 @@ def revise(visit: Visit, name: str) -> Response:
     form = visit.form
     try:
         _check_unchanged(visit.bench.show(name).staged, form.get("staged"), "staged revision")
-        examples = [example for number in range(1, EXAMPLES + 1) if (example := _example(form, number))]
-        contract = optional_json(form, "input_schema", "The input schema") | optional_json(
-            form, "output_schema", "The output schema"
-        )
+        examples = _examples(form)
+        contract = optional_json(form.get("input_schema"), "input_schema", "The input schema")
+        contract |= optional_json(form.get("output_schema"), "output_schema", "The output schema")
         revised = visit.bench.revise(
             name, examples, contract=contract, author=visit.author, expect=form.get("expect", "")
         )
     except Refusal as refusal:
         return revision_form(visit, name, refusal)
-    return see_other(f"/versions/{revised.version}") if revised.version else revision_form(visit, name, failed=revised)
+    if revised.version is None:
+        return revision_form(visit, name, failed=revised)
+    return see_other(f"/versions/{revised.version}")
 
 
-def _example(form: Mapping[str, str], number: int) -> dict[str, Any]:
-    own = {part: form.get(f"{part}-{number}", "") for part in ("input", "output", "calls")}
-    return {
-        part: value
-        for name in own
-        for part, value in optional_json(own, name, f"The {name} of example {number}").items()
-    }
+def _examples(form: Mapping[str, str]) -> list[dict[str, Any]]:
+    """The examples that are filled in."""
+    examples = []
+    for number in range(1, EXAMPLES + 1):
+        example: dict[str, Any] = {}
+        for part in "input", "output", "calls":
+            example |= optional_json(form.get(f"{part}-{number}"), part, f"The {part} of example {number}")
+        if example:
+            examples.append(example)
+    return examples
 
 
 @route("GET", "/versions/{version}")
 def version_page(visit: Visit, version: str) -> Response:
     bench = visit.bench
     own = bench.inspect(version)
-    shown, evaluation = bench.show(own.name), bench.evaluate(own.version)
-    diff = bench.diff(own.version) if shown.version not in (None, own.version) and not shown.received else None
-    wanted = (
-        evaluation.passed and (shown.staged == own.version or "audit" in visit.form) and len(own.cases) > own.withheld
-    )
-    audit = bench.audit(own.version) if wanted else None
+    shown = bench.show(own.name)
+    evaluation = bench.evaluate(own.version)
+    diff = None
+    if shown.version not in (None, own.version) and not shown.received:
+        diff = bench.diff(own.version)
+    can_audit = evaluation.passed and len(own.cases) > own.withheld
+    wants_audit = shown.staged == own.version or "audit" in visit.form
+    audit = bench.audit(own.version) if can_audit and wants_audit else None
     return page("version", own=own, shown=shown, evaluation=evaluation, diff=diff, audit=audit, rows=visit.rows())
 
 
@@ -164,22 +176,20 @@ def run_page(visit: Visit, run: str, refusal: Refusal | None = None) -> Response
 
 @route("POST", "/runs/{run}")
 def freeze(visit: Visit, run: str) -> Response:
-    bench, form = visit.bench, visit.form
+    bench = visit.bench
+    form = visit.form
     base = active_routine(bench, bench.trace(run).name, form.get("expect", ""))
     try:
         _check_unchanged(bench.show(base.name).staged, form.get("staged"), "staged revision")
-        expected = optional_json(form, "expected", "The expected outcome").get("expected")
+        expected = optional_json(form.get("expected"), "expected", "The expected outcome").get("expected")
         if not isinstance(expected, dict | None):
             raise Refusal("invalid_input", 'The expected outcome is an object, such as {"output": 2}. Correct it.')
         revised = stage(bench, base, task_with_run(bench, run, form.get("name") or None, expected), visit.author)
     except Refusal as refusal:
         return run_page(visit, run, refusal)
     if revised.version is None:
-        return run_page(
-            visit,
-            run,
-            Refusal("not_passing", "\n".join(["The author found no source that passes.", *revised.problems])),
-        )
+        message = "\n".join(["The author found no source that passes.", *revised.problems])
+        return run_page(visit, run, Refusal("not_passing", message))
     return see_other(f"/versions/{revised.version}")
 
 

@@ -21,10 +21,14 @@ HEADERS = {
 }
 
 
-def pretty(value: Any, most: int | None = MAX_SHOWN) -> str:
+def pretty(value: Any, limit: int | None = MAX_SHOWN) -> str:
+    """JSON on one line if it is short, and otherwise indented. It is cut after `limit` characters."""
     text = preview(value, 81)
-    text = text if len(text) <= 80 else msgspec.json.format(encode(value)).decode()
-    return text if most is None or len(text) <= most else f"{text[:most]}\n… and {len(text) - most:,} more characters"
+    if len(text) > 80:
+        text = msgspec.json.format(encode(value)).decode()
+    if limit is not None and len(text) > limit:
+        return f"{text[:limit]}\n… and {len(text) - limit:,} more characters"
+    return text
 
 
 _environment = Environment(
