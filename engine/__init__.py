@@ -1,1 +1,1 @@
-"""The world: its rules, its database and its HTTP routes. It knows no gym and no resident."""
+"""The town: its rules, its database and its HTTP routes. It imports nothing from `gym` or `resident`."""

@@ -42,9 +42,11 @@ def serve(
     from workbench.base.servers import listen, run_server
 
     with listen(host, port) as listener, live.open_town(file, database, open_registration) as town:
-        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        stored, door = town.state.world.database.name, "open" if open_registration else "closed"
-        text = f"The town is at {url}, with registration {door}. It is kept in {stored}."
+        address = f"[{host}]" if ":" in host else host
+        url = f"http://{address}:{listener.getsockname()[1]}"
+        stored = town.state.world.database.name
+        registration = "open" if open_registration else "closed"
+        text = f"The town is at {url}, with registration {registration}. It is kept in {stored}."
         answer(as_json, text, url=url, database=stored, registration_open=open_registration)
         with suppress(KeyboardInterrupt):
             run_server(town, listener)
@@ -81,7 +83,7 @@ def admit(
 
 @app.command()
 def revoke(file: File, name: Name, database: DatabaseFile = None, as_json: Json = False) -> int:
-    """Void an actor's token or key, and end its session. `token` or `admit` lets it back in."""
+    """Revoke an actor's token or key, and end its session. `token` or `admit` lets it back in."""
     from engine.rules import presence
 
     with _changing(file, database) as change:

@@ -23,7 +23,7 @@ from engine.world import Observer, World
 from workbench.base.instants import instant_text, real_now_ms
 from workbench.database import Database
 
-# Answers a request that needs another node. Its last argument takes the ordinary path.
+# Answers a request that needs another node of a federation. It calls its last argument to apply the rule as usual.
 RemoteHandler = Callable[[World, Verifier, Message, Callable[[], str]], Awaitable[str]]
 
 
@@ -40,7 +40,7 @@ def create_app(
     rules: Rules = RULES,
     remote_handlers: Mapping[type[messages.Request[Any]], RemoteHandler] | None = None,
 ) -> FastAPI:
-    """`app.state.world` is the operator's way in. `observer` sees each change once it is committed."""
+    """Make a town's app. The operator changes it through `app.state.world`. `observer` sees each committed change."""
     audience = tables.set_up(database)
     world = World(database, clock, delivery, observer, durable, before_commit, rules)
     verifier = Verifier(database, audience, real_clock)
@@ -51,7 +51,7 @@ def create_app(
             try:
                 return world.perform(caller, _key(message), validated(kind.model_validate_json, message.body or b"{}"))
             except TownRefusal:
-                world.spend_proof(caller)  # or what is refused now could be replayed when it would succeed
+                world.spend_proof(caller)  # otherwise a refused request could be replayed later, and succeed
                 raise
         world.spend_proof(caller)
         query: Any = validated(kind.model_validate_strings, dict(request.query_params))
@@ -76,9 +76,10 @@ def create_app(
     def register(request: Request, message: Message) -> str:
         if not open_registration:
             raise TownRefusal("registration_closed", "Registration is closed. Ask the town's operator.", 403)
-        given, token = validated(Register.model_validate_json, message.body), None
+        given = validated(Register.model_validate_json, message.body)
+        token = None
         with world.change() as change:
-            if not actors.reserve(change, given.name):  # a name that has no credential is the operator's to give
+            if not actors.reserve(change, given.name):  # only the operator can give out a reserved name
                 raise TownRefusal("name_taken", f"The town already has an actor named {given.name!r}. Choose another.")
             if given.certificate is None:
                 token = actors.register(change, given.name)
@@ -89,10 +90,10 @@ def create_app(
     app = FastAPI(openapi_url=None, redirect_slashes=False, exception_handlers={HTTPException: no_such_route})
     app.state.world = world
     handlers: dict[type[messages.Request[Any]], Handler] = {kind: partial(protected, kind) for kind in rules}
-    handlers |= {
-        kind: partial(with_other_node, kind, remote_handler) for kind, remote_handler in (remote_handlers or {}).items()
-    }
-    handlers[Describe], handlers[Register] = describe, register
+    for kind, remote_handler in (remote_handlers or {}).items():
+        handlers[kind] = partial(with_other_node, kind, remote_handler)
+    handlers[Describe] = describe
+    handlers[Register] = register
     for kind, handler in handlers.items():
         app.add_route(kind.path, endpoint(handler), methods=[kind.method], name=kind.__name__)
     app.add_route("/openapi.json", endpoint(lambda *_: openapi(tuple(handlers))), methods=["GET"])

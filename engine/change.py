@@ -1,4 +1,4 @@
-"""What a rule works with."""
+"""What a rule is given: a View to read the town, or a Change to read and write it."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -30,9 +30,11 @@ class View:
 
     def first(self, statement: Statement, /, **values: Any) -> Any:
         """The first row, or None."""
-        return next(iter(statement.rows(self.connection, values)), None)
+        rows = statement.rows(self.connection, values)
+        return rows[0] if rows else None
 
     def page(self, statement: Statement, item: Callable[[Any], Item], /, after: int, **values: Any) -> Page[Item]:
+        """One page of a `paging` statement. `item` converts each row."""
         rows = self.rows(statement, after=after, **values)
         shown = rows[:PAGE]
         return Page(items=list(map(item, shown)), through=shown[-1][0] if shown else after, more=len(rows) > PAGE)
@@ -40,7 +42,7 @@ class View:
 
 @dataclass
 class Change(View):
-    """One transaction. If the rule raises, none of it happened."""
+    """One transaction. If the rule raises, it is rolled back."""
 
     policy: DeliveryPolicy
     events: list[Event] = field(default_factory=list)
@@ -54,15 +56,19 @@ class Change(View):
         return rows[0][0] if rows else None
 
     def send(self, kind: str, message: int, sender: Actor, recipients: Iterable[Actor], content: object) -> list[Actor]:
-        """Returns those whom the delivery policy lets the message reach now."""
+        """Send a message through the delivery policy, and return the recipients whom it reaches now."""
         admitted: list[Delivery] = []
         for recipient in recipients:
             delivery = Delivery(kind, message, sender, recipient, content)
-            (admitted if self.policy(delivery) else self.kept_back).append(delivery)
+            if self.policy(delivery):
+                admitted.append(delivery)
+            else:
+                self.kept_back.append(delivery)
         self.hand_over(admitted)
         return [delivery.recipient for delivery in admitted]
 
     def hand_over(self, deliveries: list[Delivery]) -> None:
+        """Put the messages in their recipients' inboxes, without asking the policy."""
         rows = [
             {"recipient": one.recipient.id, "kind": one.kind, "message": one.message, "at": self.now_ms}
             for one in deliveries

@@ -1,4 +1,4 @@
-"""World time, in milliseconds since the epoch. No rule reads any other."""
+"""World time, in milliseconds since the epoch. Rules read no other clock."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ Clock = Callable[[], int]
 
 
 class SystemClock:
-    """Real time, except that it waits while the machine's clock is set back."""
+    """Real time that never goes back. If the machine's clock is set back, this one stops until that catches up."""
 
     def __init__(self) -> None:
         self._now_ms = 0
@@ -19,7 +19,7 @@ class SystemClock:
 
 
 class ControlledClock:
-    """Stands still until it is advanced, and never goes back."""
+    """A clock that moves only when it is advanced, and never goes back."""
 
     def __init__(self, start_ms: int) -> None:
         self._now_ms = start_ms

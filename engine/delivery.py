@@ -1,4 +1,4 @@
-"""The one seam through which a message reaches a recipient."""
+"""A message on its way to one recipient, and the policy that decides whether it arrives now."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""From HTTP to a handler and back: a bounded body on the way in, and JSON or a refusal on the way out."""
+"""Serving a handler over HTTP. The request's body has a size limit, and the response is JSON or a refusal."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -16,7 +16,7 @@ _LOG = logging.getLogger(__name__)
 
 
 def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
-    # A rule runs on the event loop: it takes less time than the hand-over to a thread would.
+    # A rule runs on the event loop: it takes less time than passing it to a thread would.
     async def serve(request: Request) -> Response:
         try:
             path, query = (request.scope[part].decode("latin-1") for part in ("raw_path", "query_string"))

@@ -30,7 +30,7 @@ def read_town_file(file: Path) -> TownFile:
 
 @contextmanager
 def open_town(file: Path, database: Path | None = None, open_registration: bool = False) -> Iterator[FastAPI]:
-    """The app, with whatever is new in the file laid out. Inside it, what the town refuses raises Refusal."""
+    """Yield the town's app, after adding what is new in the file. A TownRefusal in the block is raised as a Refusal."""
     plan = read_town_file(file)
     with closing(Database(database or file.with_suffix(".db"))) as opened:
         app = create_app(opened, SystemClock(), open_registration=open_registration)

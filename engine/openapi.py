@@ -1,7 +1,7 @@
 """A town's OpenAPI document, which FastAPI writes when it is first asked for.
 
 The town serves plain Starlette routes, because it must verify a signature over the raw bytes before it reads them, and
-because every episode makes a town, and a FastAPI route is slow to make. So the routes here only describe those.
+because every episode makes a town, and a FastAPI route is slow to make. The routes here only document them.
 """
 
 import warnings
@@ -26,7 +26,7 @@ _KEY = fastapi.Header(
     description="The same request under the same key gets the same receipt, and changes nothing.",
 )
 _CREDENTIALS: list[Callable[..., Any]] = [
-    HTTPBearer(scheme_name="token", description="A person's, from `python -m engine token`."),
+    HTTPBearer(scheme_name="token", description="A person's token, from `python -m engine token`."),
     APIKeyHeader(
         name=CERTIFICATE_HEADER.title(),
         scheme_name="signature",
@@ -74,7 +74,7 @@ def openapi(kinds: tuple[type[Request[Any]], ...]) -> str:
 
 
 def _signature(kind: Any) -> Callable[..., None]:
-    """A function whose parameters tell FastAPI where the request's fields travel. It is never called."""
+    """A function whose parameters tell FastAPI where the request's fields are sent. It is never called."""
 
     def query(fields: Annotated[kind, fastapi.Query()]) -> None: ...
     def command(body: kind, key: Annotated[str, _KEY]) -> None: ...

@@ -1,4 +1,4 @@
-"""The common shapes of statement, built once. A parameter has the name of its column."""
+"""Builders for common SQL statements. Columns are named in one string, and a parameter has the name of its column."""
 
 from functools import cache
 from typing import Any
@@ -22,13 +22,13 @@ def selecting(table: Table, names: str, by: str = "") -> Statement:
 
 
 def paging(query: Select[*tuple[Any, ...]], position: ColumnElement[int]) -> Statement:
-    """The rows past `after`, for View.page. `position` must be the first column."""
+    """The rows after the position `after`, for View.page. `position` must be the first column."""
     return Statement(query.where(position > bindparam("after")).order_by(position).limit(PAGE + 1))
 
 
 @cache
 def inserting(table: Table, returning_id: bool = False) -> Statement:
-    """An insert of every column but the counted ID."""
+    """An insert of every column except the automatic ID."""
     insert = table.insert().values({one.name: bindparam(one.name) for one in table.c if one.name != "id"})
     return Statement(insert.returning(table.c.id) if returning_id else insert.inline())
 

@@ -37,7 +37,7 @@ def _counted(name: str, *parts: SchemaItem) -> Table:
     return Table(name, metadata, Column("id", Integer, primary_key=True), *parts)
 
 
-def _passing(name: str, *parts: SchemaItem) -> Table:
+def _deletable(name: str, *parts: SchemaItem) -> Table:
     """A table whose rows may be deleted, and whose IDs are still never used again."""
     return Table(name, metadata, Column("id", Integer, primary_key=True), *parts, sqlite_autoincrement=True)
 
@@ -47,20 +47,24 @@ def _keyed(name: str, *parts: SchemaItem) -> Table:
 
 
 def _text(name: str, target: str | None = None, nullable: bool = False, **options: Any) -> Column[str]:
-    return Column(name, Text, *([ForeignKey(target)] if target else []), nullable=nullable, **options)
+    references = [ForeignKey(target)] if target else []
+    return Column(name, Text, *references, nullable=nullable, **options)
 
 
 def _number(name: str, target: str | None = None, nullable: bool = False, **options: Any) -> Column[int]:
-    return Column(name, BigInteger, *([ForeignKey(target)] if target else []), nullable=nullable, **options)
+    references = [ForeignKey(target)] if target else []
+    return Column(name, BigInteger, *references, nullable=nullable, **options)
 
 
-ACTOR_ID, ACTOR, PLACE = "actors.id", "actors.name", "places.name"
+ACTOR_ID = "actors.id"
+ACTOR = "actors.name"
+PLACE = "places.name"
 
 # `plan` is the JSON of the plan that was last laid out.
 town = Table("town", metadata, _number("format"), _text("audience"), _text("name"), _text("plan", nullable=True))
 capabilities = _keyed("capabilities", _text("name", primary_key=True))
 
-# An actor with neither credential cannot call: the plan has named it, or the operator has revoked it.
+# An actor with neither credential cannot send requests: the plan only reserved its name, or it was revoked.
 actors = _counted(
     "actors",
     _text("name", unique=True),
@@ -84,7 +88,7 @@ receipts = _counted(
     UniqueConstraint("actor", "key"),
 )
 
-places = _passing(
+places = _deletable(
     "places",
     _text("name", unique=True),
     _text("parent", PLACE, nullable=True, index=True),
@@ -94,7 +98,7 @@ places = _passing(
     _number("at"),
 )
 routes = _keyed("routes", _text("origin", PLACE, primary_key=True), _text("destination", PLACE, primary_key=True))
-admissions = _passing(
+admissions = _deletable(
     "admissions",
     _text("place", PLACE),
     _text("actor", ACTOR, index=True),
@@ -102,12 +106,12 @@ admissions = _passing(
     _number("at"),
     UniqueConstraint("place", "actor"),
 )
-sessions = _passing(
+sessions = _deletable(
     "sessions", _number("actor", ACTOR_ID, unique=True), _text("place", PLACE, index=True), _number("at")
 )
 
 # `message` is an ID in the table that `kind` names. A row's own ID is its position for cursors.
-# The busiest table: it does without foreign keys, which would be looked up for every hearer.
+# This is the busiest table. It has no foreign keys, because they would be checked for every hearer.
 inbox = _counted(
     "inbox",
     _number("recipient"),
@@ -137,7 +141,7 @@ messages = _counted(
 )
 
 recipes = _keyed("recipes", _text("name", primary_key=True), _text("material", primary_key=True), _number("amount"))
-# `amount` was right at `since`, the start of a period. `supplied` is all that the pool has ever been given.
+# `amount` is the amount at `since`, the start of a period. `supplied` is all that the pool has ever been given.
 pools = _keyed(
     "pools",
     _text("place", PLACE, primary_key=True),
@@ -185,14 +189,14 @@ stoop_entries = _counted(
 
 
 def tune(driver: Any, _: object = None) -> None:
-    """Speech touches an index page for each hearer. Keep pages small and in memory, and checkpoint them seldom."""
+    """Keep pages small and in memory, and checkpoint them seldom, because speech writes one for each hearer."""
     driver.execute("PRAGMA page_size=1024")
     driver.execute("PRAGMA cache_size=-32000")
     driver.execute("PRAGMA wal_autocheckpoint=20000")
 
 
-# Every run makes a town, and compiling its statements anew would cost several times more than running them.
-_FOUND = Statement(town.insert().values(format=FORMAT, audience=bindparam("audience"), name=""))
+# Every run makes a town, and compiling its statements again would cost several times more than running them.
+_CREATE_TOWN = Statement(town.insert().values(format=FORMAT, audience=bindparam("audience"), name=""))
 _STAMPED = [one for table in metadata.sorted_tables for one in table.c if one.name.split("_")[-1] == "at"]
 _STAMPS = Statement(union_all(*(select(one).where(one.is_not(None)) for one in _STAMPED)))
 
@@ -211,14 +215,15 @@ def set_up(database: Database) -> str:
     Raises Refusal for a database that holds anything but a town of this format.
     """
     if database.file:
-        event.listen(database.engine, "connect", tune, insert=True)  # a page size is fixed before WAL mode is
+        event.listen(database.engine, "connect", tune, insert=True)  # the page size must be set before WAL mode
     with database.write(durable=False) as connection:
         found = inspect(connection).get_table_names()
         if not found:
             for statement in _schema(type(connection.dialect)):  # type: ignore[arg-type]
                 connection.exec_driver_sql(statement)
-            # Random, so that a proof for one town is void in another that is made from the same plan.
-            _FOUND.rows(connection, {"audience": (audience := f"town:{secrets.token_hex(16)}")})
+            # Random, so that a proof for one town is not valid in another that is made from the same plan.
+            audience = f"town:{secrets.token_hex(16)}"
+            _CREATE_TOWN.rows(connection, {"audience": audience})
             return audience
         if town.name not in found or connection.scalar(select(town.c.format)) != FORMAT:
             advice = "Name another file, or upgrade routine-workbench."

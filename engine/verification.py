@@ -1,4 +1,4 @@
-"""Who is calling. Proofs expire on real time, whatever the world's clock says."""
+"""Finding out who sent a request, from its token or its signature. Proofs expire on real time, whatever the world's clock says."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,7 +19,7 @@ from workbench.database import Database, Statement
 
 _BEARER = selecting(actors, "id name", by="token_digest")
 _SIGNER = selecting(actors, "id name generation", by="public_key")
-_SUCCEED = Statement(
+_SET_GENERATION = Statement(
     actors.update()
     .where(actors.c.id == bindparam("id"), actors.c.generation < bindparam("newer"))
     .values(generation=bindparam("newer"))
@@ -31,20 +31,22 @@ _FORGET = Statement(nonces.delete().where(nonces.c.created < bindparam("before")
 
 @dataclass(frozen=True)
 class Caller:
+    """A verified sender. Only a resident has a certificate and a stamp."""
+
     actor: Actor
     certificate: Certificate | None = None
     stamp: Stamp | None = None
     new_generation: bool = False
 
     def spend_proof(self, connection: Connection) -> None:
-        """Use the signature up, within a transaction. Raises TownRefusal for one that has been used."""
+        """Record the signature as used, within a transaction. Raises TownRefusal if it was used before."""
         if self.certificate and self.stamp:
             nonce = {"created": self.stamp.created, "actor": self.actor.id, "nonce": self.stamp.nonce}
             if _SEEN.rows(connection, nonce):
                 raise TownRefusal("replayed", "This signature has been used. Sign again with a new nonce.", 401)
             _REMEMBER.rows(connection, nonce)
             if self.new_generation:
-                _SUCCEED.rows(connection, {"id": self.actor.id, "newer": self.certificate.generation})
+                _SET_GENERATION.rows(connection, {"id": self.actor.id, "newer": self.certificate.generation})
 
     def check_session(self, view: View) -> None:
         if self.certificate and self.certificate.session != session_id(view, self.actor):
@@ -53,7 +55,10 @@ class Caller:
 
 
 class Verifier:
-    """Its methods raise TownRefusal. A caller's proof must still be spent."""
+    """Checks tokens, certificates and signatures, and raises TownRefusal for a bad one.
+
+    It does not detect a replayed signature. `Caller.spend_proof` must be called for that.
+    """
 
     def __init__(self, database: Database, audience: str, real_clock: Clock) -> None:
         self._database = database
@@ -63,14 +68,16 @@ class Verifier:
         self._verified = lru_cache(maxsize=8192)(Certificate.verified)
 
     def caller(self, message: Message) -> Caller:
-        authorization, certificate = message.headers.get("authorization"), message.headers.get(CERTIFICATE_HEADER)
+        authorization = message.headers.get("authorization")
+        certificate = message.headers.get(CERTIFICATE_HEADER)
         if certificate is not None and authorization is None:
             return self._resident(message, self.certificate(certificate))
         scheme, _, token = (authorization or "").partition(" ")
         if scheme.lower() == "bearer" and certificate is None:
             with self._database.read() as connection:
-                for row in _BEARER.rows(connection, {"token_digest": digest(token.encode())}):
-                    return Caller(Actor(*row))
+                rows = _BEARER.rows(connection, {"token_digest": digest(token.encode())})
+            if rows:
+                return Caller(Actor(*rows[0]))
         advice = "Either send `Authorization: Bearer TOKEN` with a token of this town, or sign the request."
         raise TownRefusal("unauthorized", f"The caller is not known. {advice}", 401)
 
@@ -83,18 +90,20 @@ class Verifier:
         if left_s <= 0:
             raise TownRefusal("expired", "The certificate has expired. Check your clock, and issue a new one.", 401)
         if left_s > MAX_CERTIFICATE_S:
-            message = f"The certificate has more than {MAX_CERTIFICATE_S} seconds to run. Issue a shorter one."
+            message = f"The certificate is valid for more than {MAX_CERTIFICATE_S} seconds. Issue a shorter one."
             raise TownRefusal("invalid_certificate", message, 401)
         return certificate
 
     def _resident(self, message: Message, certificate: Certificate) -> Caller:
-        stamp, now_s = proofs.verify(message, certificate.runtime), self._real_clock() // 1000
+        stamp = proofs.verify(message, certificate.runtime)
+        now_s = self._real_clock() // 1000
         if abs(now_s - stamp.created) > WINDOW_S:
             cause = f"The request was not signed within {WINDOW_S} seconds of the town's time."
             raise TownRefusal("expired", f"{cause} Check your clock, and sign it again.", 401)
         with self._database.read() as connection:
-            if not (rows := _SIGNER.rows(connection, {"public_key": certificate.identity})):
-                raise TownRefusal("unauthorized", "This identity is not known. Ask the operator to admit it.", 401)
+            rows = _SIGNER.rows(connection, {"public_key": certificate.identity})
+        if not rows:
+            raise TownRefusal("unauthorized", "This identity is not known. Ask the operator to admit it.", 401)
         [(number, name, generation)] = rows
         if certificate.generation < generation:
             cause = f"Generation {generation} of {name} has taken over from {certificate.generation}."
@@ -102,6 +111,6 @@ class Verifier:
         if now_s != self._swept_s:
             self._swept_s = now_s
             with self._database.write(durable=False) as connection:
-                # Well past the window, because a verified request may still be waiting for its turn to write.
+                # Nonces are kept longer than the window, because a verified request may still be waiting to write.
                 _FORGET.rows(connection, {"before": now_s - 3 * WINDOW_S})
         return Caller(Actor(number, name), certificate, stamp, certificate.generation > generation)

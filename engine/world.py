@@ -26,12 +26,14 @@ _KEEP_EVENT = inserting(tables.events)
 
 @dataclass(frozen=True)
 class World:
+    """A town's state and rules, without HTTP."""
+
     database: Database
     clock: Clock
     delivery: DeliveryPolicy = at_once
     observer: Observer | None = None
     durable: bool = True
-    before_commit: Callable[[], None] | None = None  # of an actor's change; if it raises, none of that happened
+    before_commit: Callable[[], None] | None = None  # called in `perform`; if it raises, the change is rolled back
     rules: Rules = field(default_factory=RULES.copy)
 
     @contextmanager
@@ -41,7 +43,7 @@ class World:
 
     @contextmanager
     def change(self) -> Iterator[Change]:
-        """The operator uses this directly. An actor's change comes through `perform`."""
+        """Open a transaction. The operator uses this directly, and an actor's change comes through `perform`."""
         with self.database.write(self.durable) as connection:
             change = Change(connection, self.clock(), self.delivery)
             sub_places.clear_expired(change)
@@ -52,13 +54,13 @@ class World:
             self.observer(change)
 
     def spend_proof(self, caller: Caller) -> None:
-        """For a request that commits nothing else."""
+        """Record the caller's signature as used, for a request that commits nothing else."""
         if caller.stamp:
             with self.database.write(durable=False) as connection:
                 caller.spend_proof(connection)
 
     def answer(self, caller: Caller, query: Query[Any]) -> str:
-        """The answer, as JSON. Raises TownRefusal."""
+        """Return the query's answer as JSON. Raises TownRefusal."""
         with self.view() as view:
             if not sub_places.any_expired(view):
                 return self._apply(view, caller, query).model_dump_json()
@@ -66,12 +68,16 @@ class World:
             return self._apply(change, caller, query).model_dump_json()
 
     def perform(self, caller: Caller, key: str, command: Command[Any]) -> str:
-        """The receipt, as JSON. A repeated request gets the first receipt and changes nothing. Raises TownRefusal."""
+        """Carry out a command, and return its receipt as JSON. Raises TownRefusal.
+
+        A repeated request gets the first receipt and changes nothing.
+        """
         generation = caller.certificate.generation if caller.certificate else 0
         request = digest(f"{generation} {command.path} {command.model_dump_json()}".encode())
         with self.change() as change:
             caller.spend_proof(change.connection)
-            for earlier_request, earlier_receipt in change.rows(_RECEIPT, actor=caller.actor.id, key=key):
+            if earlier := change.first(_RECEIPT, actor=caller.actor.id, key=key):
+                earlier_request, earlier_receipt = earlier
                 if earlier_request != request:
                     raise TownRefusal("key_reused", f"The key {key!r} belongs to another request. Use a new key.")
                 return str(earlier_receipt)
@@ -83,7 +89,7 @@ class World:
         return receipt
 
     def _apply(self, view: View, caller: Caller, request: Request[Any]) -> Wire:
-        # The session is checked after the key, so that a retirement can be retried with the session that it ended.
+        # The session is checked after the key, so that `Leave` can be retried with the session that it ended.
         if request.session_bound:
             caller.check_session(view)
         layout.check_offered(view, request.capability)

@@ -1,1 +1,1 @@
-"""Towns that hand residents to each other, through a directory that knows each town by its node key."""
+"""Towns between which residents travel, through a directory that knows each town by its node key."""

@@ -15,7 +15,7 @@ CERTIFICATE_S = 300
 
 
 class DirectoryClient:
-    """A command's key is its own content, so sending it again changes nothing. Raises TownRefusal."""
+    """A command's idempotency key is a hash of its content, so sending it again changes nothing."""
 
     def __init__(self, http: httpx2.AsyncClient, node_key: Ed25519PrivateKey) -> None:
         self._http = http
@@ -23,6 +23,7 @@ class DirectoryClient:
         self._audience = ""
 
     async def send(self, asked: Request[Answer]) -> Answer:
+        """Return the directory's answer. Raises TownRefusal if it refuses or cannot be reached."""
         try:
             if not self._audience:
                 self._audience = Town.model_validate_json((await self._http.get(Describe.path)).content).audience
@@ -43,7 +44,8 @@ class DirectoryClient:
             body = asked.model_dump_json().encode()
             key = {KEY_HEADER: digest(asked.path.encode() + body)}
             request = self._http.build_request("POST", asked.path, content=body, headers=key)
-        public, now_s = proofs.public_text(self._key), real_now_ms() // 1000
+        public = proofs.public_text(self._key)
+        now_s = real_now_ms() // 1000
         certificate = proofs.Certificate(
             identity=public,
             runtime=public,

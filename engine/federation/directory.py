@@ -1,4 +1,4 @@
-"""The directory. Its actors are towns, so their signatures, nonces and receipts take the path that a resident's do."""
+"""The directory of a federation. It is built like a town whose actors are towns, so it verifies them as residents."""
 
 from typing import Any
 
@@ -17,19 +17,23 @@ from engine.statements import inserting, selecting, updating
 from workbench.database import Database
 
 _FIELDS = "travel traveller identity source destination status"
-_TRAVEL, _OF = selecting(travels, _FIELDS, by="travel"), selecting(travels, _FIELDS, by="identity")
-_START, _ADVANCE = inserting(travels), updating(travels, "status at", by="travel")
-_NODES, _URL, _ENROL = selecting(nodes, "name url"), selecting(nodes, "url", by="name"), inserting(nodes)
+_TRAVEL = selecting(travels, _FIELDS, by="travel")
+_TRAVELS_OF = selecting(travels, _FIELDS, by="identity")
+_START = inserting(travels)
+_ADVANCE = updating(travels, "status at", by="travel")
+_NODES = selecting(nodes, "name url")
+_URL = selecting(nodes, "url", by="name")
+_ENROL = inserting(nodes)
 
 
 def create_directory(database: Database, **options: Any) -> FastAPI:
-    """It keeps real time. `options` are those of `create_app`."""
+    """Make the directory's app, on the real clock. `options` are those of `create_app`."""
     set_up(database)
     return create_app(database, SystemClock(), rules=_RULES, **options)
 
 
 def enrol(change: Change, name: str, public_key: str, url: str) -> None:
-    """The operator lets a town in."""
+    """Add a town to the federation. Only the operator does this."""
     actors.admit(change, name, public_key)
     change.write(_ENROL, name=name, url=url)
 
@@ -46,8 +50,10 @@ def _travel(view: View, row: Any) -> Travel:
 def _find(
     view: View, town: Actor, asked: protocol.FindTravel | protocol.ConfirmDeparture | protocol.ConfirmArrival
 ) -> Travel:
-    if (row := view.first(_TRAVEL, travel=asked.travel)) and town.name in row[3:5]:
-        return _travel(view, row)
+    if row := view.first(_TRAVEL, travel=asked.travel):
+        travel = _travel(view, row)
+        if town.name in (travel.source, travel.destination):
+            return travel
     raise TownRefusal("unknown_travel", f"{town.name} has no part in such a journey. Check the travel ID.", 404)
 
 
@@ -56,7 +62,8 @@ def _start(change: Change, town: Actor, command: protocol.StartTravel) -> Travel
         raise TownRefusal(
             "unknown_town", f"No other town is named {command.destination!r}. GET /travel lists them.", 404
         )
-    made = [_travel(change, row) for row in change.rows(_OF, identity=command.identity) if row[-1] != "started"]
+    earlier = [_travel(change, row) for row in change.rows(_TRAVELS_OF, identity=command.identity)]
+    made = [travel for travel in earlier if travel.status != "started"]
     if made and (made[-1].status, made[-1].destination) != ("arrived", town.name):
         raise TownRefusal("elsewhere", f"The directory does not have {command.traveller} in {town.name}. Arrive first.")
     if change.rows(_TRAVEL, travel=command.travel):
@@ -67,10 +74,15 @@ def _start(change: Change, town: Actor, command: protocol.StartTravel) -> Travel
 
 def _confirm(change: Change, town: Actor, command: protocol.ConfirmDeparture | protocol.ConfirmArrival) -> Travel:
     found = _find(change, town, command)
-    departs = isinstance(command, protocol.ConfirmDeparture)
-    if (town.name, found.status) != ((found.source, "started") if departs else (found.destination, "departed")):
-        raise TownRefusal("wrong_step", f"The journey has {found.status}, and this step is not {town.name}'s to take.")
-    change.write(_ADVANCE, travel=command.travel, status="departed" if departs else "arrived")
+    if isinstance(command, protocol.ConfirmDeparture):
+        allowed = town.name == found.source and found.status == "started"
+        status = "departed"
+    else:
+        allowed = town.name == found.destination and found.status == "departed"
+        status = "arrived"
+    if not allowed:
+        raise TownRefusal("wrong_step", f"The journey has {found.status}, and {town.name} cannot take this step.")
+    change.write(_ADVANCE, travel=command.travel, status=status)
     return _find(change, town, command)
 
 

@@ -25,14 +25,19 @@ from engine.world import World
 from workbench.base.json_values import canonical, decode, digest
 from workbench.database import Database, put
 
-_HANDOFF, _STATUSES = selecting(handoffs, "status", by="travel"), selecting(handoffs, "status", by="actor")
-_HAND_OFF, _HOLDER = inserting(handoffs), selecting(tables.actors, "name", by="public_key")
+_HANDOFF = selecting(handoffs, "status", by="travel")
+_STATUSES = selecting(handoffs, "status", by="actor")
+_ADD_HANDOFF = inserting(handoffs)
+_KEY_HOLDER = selecting(tables.actors, "name", by="public_key")
 
 
 def create_federated_town(
     database: Database, clock: Clock, hub: str, directory: DirectoryClient, **options: Any
 ) -> FastAPI:
-    """Journeys begin and end at `hub`. The town's name is the one that the directory knows its key by."""
+    """Make a town's app with the routes for travel. Journeys begin and end at the place `hub`.
+
+    The town's name must be the one under which the directory has its key.
+    """
     set_up(database)
     with database.write(durable=False) as connection:
         put(connection, tables.capabilities, name="travel")
@@ -45,15 +50,16 @@ def create_federated_town(
         protocol.ListDestinations: station.list,
     }
     remote_handlers: dict[type[Request[Any]], RemoteHandler] = {
-        Depart: station.see_off,
-        Arrive: station.welcome,
-        protocol.ListDestinations: station.look_up,
+        Depart: station.handle_depart,
+        Arrive: station.handle_arrive,
+        protocol.ListDestinations: station.handle_list,
     }
     return create_app(database, clock, rules=rules, remote_handlers=remote_handlers, **options)
 
 
 def _enter(change: Change, actor: Actor, command: Enter) -> Session:
-    if [status for (status,) in change.rows(_STATUSES, actor=actor.name)][-1:] == ["traveling"]:
+    statuses = [status for (status,) in change.rows(_STATUSES, actor=actor.name)]
+    if statuses and statuses[-1] == "traveling":
         raise TownRefusal("elsewhere", f"{actor.name} has left for another town. Travel back to come in.")
     return presence.enter(change, actor, command)
 
@@ -64,14 +70,17 @@ def _travel_id(view: View, command: Depart) -> str:
 
 @dataclass
 class _Station:
-    """A remote handler asks the directory, and stores the answer for the rule. Nothing is awaited in between."""
+    """The rules of travel, each with a `handle_` method that first asks the directory.
+
+    The handler stores the answer here for the rule. This is safe because nothing is awaited between the two.
+    """
 
     hub: str
     directory: DirectoryClient
     _travel: Travel = field(init=False)
     _nodes: protocol.Nodes = field(init=False)
 
-    async def look_up(
+    async def handle_list(
         self, world: World, verifier: Verifier, message: proofs.Message, proceed: Callable[[], str]
     ) -> str:
         verifier.caller(message)
@@ -82,18 +91,20 @@ class _Station:
         own = layout.name_of(view)
         return Destinations(hub=self.hub, towns=[node.name for node in self._nodes.items if node.name != own])
 
-    async def see_off(
+    async def handle_depart(
         self, world: World, verifier: Verifier, message: proofs.Message, proceed: Callable[[], str]
     ) -> str:
-        caller, command = verifier.caller(message), validated(Depart.model_validate_json, message.body)
+        caller = verifier.caller(message)
+        command = validated(Depart.model_validate_json, message.body)
         try:
             if not caller.certificate:
                 raise TownRefusal(
-                    "not_a_resident", "A token is good in one town only. Travel needs a resident's key.", 403
+                    "not_a_resident", "A token is valid in one town only. Travel needs a resident's key.", 403
                 )
             with world.view() as view:
                 travel = _travel_id(view, command)
-                if is_new := not view.rows(_HANDOFF, travel=travel):
+                is_new = not view.rows(_HANDOFF, travel=travel)
+                if is_new:
                     self._check_may_depart(view, caller.actor, command)
             if is_new:
                 who = {"traveller": caller.actor.name, "identity": caller.certificate.identity}
@@ -118,10 +129,10 @@ class _Station:
         self._check_may_depart(change, actor, command)
         change.events.append(protocol.Departed(actor=actor.name, place=self.hub, to=command.to))
         presence.leave(change, actor, Leave(session=command.session))
-        change.write(_HAND_OFF, travel=self._travel.travel, actor=actor.name, status="traveling")
+        change.write(_ADD_HANDOFF, travel=self._travel.travel, actor=actor.name, status="traveling")
         return Ticket(travel=self._travel.travel, to=command.to, url=self._travel.url)
 
-    async def welcome(
+    async def handle_arrive(
         self, world: World, verifier: Verifier, message: proofs.Message, proceed: Callable[[], str]
     ) -> str:
         certificate = verifier.certificate(message.headers.get(proofs.CERTIFICATE_HEADER, ""))
@@ -132,8 +143,8 @@ class _Station:
             expected = certificate.identity, layout.name_of(change)
             if (travel.identity, travel.destination) != expected or travel.status == "started":
                 raise TownRefusal("not_expected", "That journey does not bring this resident here. Depart first.", 403)
-            if not change.rows(_HOLDER, public_key=travel.identity):
-                if not actors.reserve(change, travel.traveller):  # a name with no credential is the operator's to give
+            if not change.rows(_KEY_HOLDER, public_key=travel.identity):
+                if not actors.reserve(change, travel.traveller):  # only the operator can give out a reserved name
                     cause = f"The town already has an actor named {travel.traveller!r}."
                     raise TownRefusal("name_taken", f"{cause} Ask its operator to admit this resident's key.")
                 actors.admit(change, travel.traveller, travel.identity)
@@ -144,7 +155,7 @@ class _Station:
     def arrive(self, change: Change, actor: Actor, command: Arrive) -> Session:
         if change.rows(_HANDOFF, travel=command.travel):
             raise TownRefusal("already_arrived", "That journey is over. Retry under the key that ended it.")
-        change.write(_HAND_OFF, travel=command.travel, actor=actor.name, status="arrived")
+        change.write(_ADD_HANDOFF, travel=command.travel, actor=actor.name, status="arrived")
         change.events.append(
             protocol.Landed(actor=actor.name, town=self._travel.destination, source=self._travel.source)
         )

@@ -6,13 +6,13 @@ from engine.protocol.events import Story
 from engine.protocol.messages import Command, Name, Page, Position, Query, Wire
 
 Mode = Literal["public", "requestable", "private", "closed"]
-Standing = Literal["requested", "admitted", "denied", "revoked"]
+AdmissionStatus = Literal["requested", "admitted", "denied", "revoked"]
 
 
 class Admission(Wire):
     place: str
     actor: str
-    status: Standing
+    status: AdmissionStatus
 
 
 class _AtPlace(Wire):
@@ -57,7 +57,7 @@ class SetAccess(_AtPlace, Command[Door]):
 
 
 class ListAdmissions(Query[Page[Admission]]):
-    """The actor's own, and those to the places that it controls."""
+    """List the actor's own admissions, and those to the places that it controls."""
 
     path = "/access"
     verb = "admissions"
@@ -69,10 +69,11 @@ class AdmissionChanged(Story):
     tag = "town.admission-changed/v1"
     place: str
     actor: str
-    status: Standing
+    status: AdmissionStatus
 
     def sentence(self) -> str:
-        return f"{self.actor}'s entry to {self.place} is {'granted' if self.status == 'admitted' else self.status}."
+        status = "granted" if self.status == "admitted" else self.status
+        return f"{self.actor}'s entry to {self.place} is {status}."
 
 
 class AccessSet(Story):

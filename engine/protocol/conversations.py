@@ -39,7 +39,7 @@ class Conversation(Wire):
 
 
 class OpenConversation(Command[Conversation]):
-    """The opener takes part too."""
+    """Open a conversation. The caller is a participant too."""
 
     path = "/conversations"
     capability = "conversations"
@@ -51,7 +51,7 @@ class Committed(Wire):
 
 
 class SendMessage(Command[Committed]):
-    """It goes to every other participant."""
+    """Send a message to every other participant."""
 
     path = "/messages"
     capability = "conversations"

@@ -1,4 +1,4 @@
-"""An event is a public fact: it never holds a secret or private text."""
+"""The base classes of events. An event is public: it never holds a secret or private text."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -10,7 +10,7 @@ class Event(Wire):
     tag: ClassVar[str]  # namespace.name/vN
 
     def sentence(self) -> str | None:
-        """How a timeline tells it, if it does."""
+        """The event's line in a timeline, or None if it is not shown there."""
         return None
 
 
@@ -19,8 +19,11 @@ class Story(Event):
 
 
 class Operational(Event):
-    """What the machinery did."""
+    """How the run was hosted: requests, processes, model calls and the like."""
 
 
 def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    """The names as in a sentence: "A, B and C"."""
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

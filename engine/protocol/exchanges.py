@@ -47,7 +47,7 @@ class Cancel(_OnExchange, Command[Exchange]):
 
 
 class ListExchanges(Query[Page[Exchange]]):
-    """Those in which the actor has a part."""
+    """List the exchanges that the actor has offered or has been offered."""
 
     path = "/exchanges"
     verb = "exchanges"

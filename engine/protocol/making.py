@@ -27,7 +27,7 @@ class ViewWorkshop(Query[Workshop]):
 
 
 class Make(Command[Object]):
-    """Without a name, the object takes its recipe's."""
+    """Make an object from the pools here. By default it is named after its recipe."""
 
     path = "/making"
     verb = "make"

@@ -1,4 +1,4 @@
-"""The shapes of every request, answer and refusal."""
+"""The base classes and limits of all requests, answers and refusals."""
 
 from collections.abc import Callable
 from functools import cache
@@ -33,6 +33,7 @@ Position = Annotated[int, Field(ge=0, lt=2**53)]
 Seconds = Annotated[int, Field(ge=1, le=366 * 86_400)]
 
 
+# The base of all that is sent as JSON: strict, immutable, and with no unknown fields.
 class Wire(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, strict=True, validate_by_name=True, serialize_by_alias=True, defer_build=True
@@ -61,7 +62,7 @@ class Request(Wire, Generic[Answer]):
 
 
 class Query(Request[Answer], Generic[Answer]):
-    """Changes nothing. Its fields travel in the query string."""
+    """A request that changes nothing. Its fields are sent in the query string."""
 
     method = "GET"
 
@@ -73,7 +74,7 @@ class Command(Request[Answer], Generic[Answer]):
 
 
 class Page(Wire, Generic[Item]):
-    """While `more`, send `through` as the next request's `after`."""
+    """One page of a list. While `more` is true, send `through` as the next request's `after`."""
 
     items: list[Item]
     through: int
@@ -91,6 +92,7 @@ class TownRefusal(Exception):
 
 
 def validated(validate: Callable[[Any], Value], given: object) -> Value:
+    """Return `validate(given)`. Raises TownRefusal in place of a ValidationError."""
     try:
         return validate(given)
     except ValidationError as error:
@@ -101,4 +103,5 @@ def describe(error: ValidationError) -> str:
     """The first problem, without the value, which may be private."""
     problem = error.errors(include_input=False, include_url=False)[0]
     where = ".".join(map(str, problem["loc"]))[:200]
-    return f"{where}{': ' if where else ''}{problem['msg'].removeprefix('Value error, ')}"
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{where}: {message}" if where else message

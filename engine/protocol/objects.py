@@ -20,7 +20,7 @@ class Object(Wire):
 
 
 class ListCarried(Query[Page[Object]]):
-    """What the actor carries, or what `by`, who must be here, does."""
+    """List what the caller carries, or what the actor `by` carries. That actor must be at the same place."""
 
     path = "/objects"
     verb = "carried"

@@ -1,4 +1,4 @@
-"""The map, and sub-places: corners of a place that last for a time."""
+"""The map, and sub-places: temporary places inside another place."""
 
 from engine.protocol.access import Mode
 from engine.protocol.events import Story

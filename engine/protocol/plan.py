@@ -20,7 +20,7 @@ class Control(Wire):
 
 
 class PoolPlan(Wire):
-    """It starts full, and gains `refill` at the end of every `every_s` seconds."""
+    """A supply of one material. It starts full, and gains `refill` at the end of every `every_s` seconds."""
 
     place: Name
     material: Name
@@ -36,7 +36,7 @@ class StoopPlan(Wire):
 
 
 class Plan(Wire):
-    """A route joins two places both ways. `places` is needed only for those on no route."""
+    """A town's layout. A route joins two places both ways. `places` is needed only for places on no route."""
 
     name: Name = "Town"
     capabilities: list[Capability] = Field(default=["letters", "sub-places"])
@@ -80,8 +80,9 @@ class Plan(Wire):
     @model_validator(mode="after")
     def _offers_what_it_uses(self) -> Self:
         used = {"access": self.access, "making": self.pools, "stoops": self.stoops}
-        needed = {*self.capabilities, *filter(used.get, used)}
-        needed |= {"objects"} if needed & {"making", "exchanges", "stoops"} else set()
+        needed = set(self.capabilities) | {capability for capability, entries in used.items() if entries}
+        if needed & {"making", "exchanges", "stoops"}:
+            needed.add("objects")
         if missing := sorted(needed - set(self.capabilities)):
             raise ValueError(f"this town needs {', '.join(f'`{name}`' for name in missing)} among its `capabilities`")
         return self

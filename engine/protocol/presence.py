@@ -34,7 +34,7 @@ class Enter(Command[Session]):
 
 
 class Leave(Command[Session]):
-    """Retire the session. It is named, so that a late request cannot end the next one."""
+    """End the session. The request names it, so that a late request cannot end the next session."""
 
     path = "/session/leave"
     verb = "leave"

@@ -1,6 +1,6 @@
 """A resident's proof: its identity key certifies a runtime key, which signs each request.
 
-Requests follow one fixed profile of RFC 9421, so the signature base is a template. The tests hold it to the
+Requests follow one fixed profile of RFC 9421, so the signature base is a template. The tests compare it with the
 http-message-signatures package, whose general parser costs more than all the rest of a request.
 """
 
@@ -62,7 +62,7 @@ class Certificate(Wire):
 
 
 class Message(NamedTuple):
-    """A request as it travels. `path` and `query` are still percent-encoded, and header names are in lower case."""
+    """A request as it is sent. `path` and `query` are still percent-encoded, and header names are in lower case."""
 
     method: str
     path: str
@@ -72,12 +72,14 @@ class Message(NamedTuple):
 
 
 class Stamp(NamedTuple):
+    """When a request was signed, and the nonce that makes its signature unique."""
+
     created: int
     nonce: str
 
 
 def sign(message: Message, runtime: Ed25519PrivateKey, certificate: str, now_s: int) -> dict[str, str]:
-    """The headers to add."""
+    """Sign a request, and return the headers to add to it."""
     covered = _covered(message, certificate)
     parameters = f'{_names(covered)};created={now_s};keyid="runtime";nonce="{secrets.token_hex(16)}"'
     return {
@@ -89,7 +91,7 @@ def sign(message: Message, runtime: Ed25519PrivateKey, certificate: str, now_s: 
 
 
 def verify(message: Message, runtime: str) -> Stamp:
-    """Raises TownRefusal unless `runtime` signed this very request. The caller checks the stamp."""
+    """Return the stamp, which the caller must check. Raises TownRefusal unless `runtime` signed this exact request."""
     covered = _covered(message, message.headers[CERTIFICATE_HEADER])
     found = _INPUT.fullmatch(message.headers.get("signature-input", ""))
     given = dict(pair.split("=", 1) for pair in found[4].split(";")[1:]) if found else {}

@@ -41,7 +41,7 @@ class Heard(Wire):
 
 
 class Hear(Query[Heard]):
-    """Read the speech past the cursor, oldest first. Reading does not move the cursor."""
+    """Read the speech after the cursor, oldest first. Reading does not move the cursor."""
 
     path = "/speech"
 

@@ -1,4 +1,4 @@
-"""Travel between towns. One travel ID keys three records: at the directory, the source and the destination."""
+"""Travel between towns. One travel ID names three records: at the directory, the source and the destination."""
 
 from typing import Annotated, Literal
 
@@ -32,7 +32,7 @@ class Ticket(Wire):
 
 
 class Depart(Command[Ticket]):
-    """At the hub, retire the session for a journey to another town."""
+    """At the hub, end the session and start a journey to another town."""
 
     path = "/travel/depart"
     verb = "depart"
@@ -42,7 +42,7 @@ class Depart(Command[Ticket]):
 
 
 class Arrive(Command[Session]):
-    """End a journey at the destination's hub. The directory vouches for a resident that the town has never seen."""
+    """End a journey at the destination's hub. The town admits a new resident if the directory confirms the journey."""
 
     path = "/travel/arrive"
     capability = "travel"
@@ -59,7 +59,7 @@ class Nodes(Wire):
 
 
 class ListNodes(Query[Nodes]):
-    """This and the rest are a town's requests to the directory."""
+    """List the federation's towns. A town sends this request, and those below, to the directory."""
 
     path = "/directory/towns"
 

@@ -1,6 +1,6 @@
 """The world's rules. A module's RULES maps a request of the protocol to the function that answers it.
 
-A query's rule takes a View, and a command's a Change; then come the verified actor and the request.
+A rule takes a View (for a query) or a Change (for a command), then the verified actor, then the request.
 Every module in this folder is found without being listed.
 """
 

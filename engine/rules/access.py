@@ -1,4 +1,4 @@
-"""A place's controller decides who may enter. A decision bars the way in, and puts nobody out."""
+"""A place's controller decides who may enter. A decision never removes an actor who is already inside."""
 
 from sqlalchemy import bindparam, select
 
@@ -9,6 +9,7 @@ from engine.protocol.access import (
     AccessSet,
     Admission,
     AdmissionChanged,
+    AdmissionStatus,
     Admit,
     Deny,
     Door,
@@ -16,7 +17,6 @@ from engine.protocol.access import (
     RequestAccess,
     Revoke,
     SetAccess,
-    Standing,
 )
 from engine.protocol.messages import Page, TownRefusal
 from engine.rules import actors, places
@@ -35,7 +35,7 @@ _RECORD = inserting(admissions)
 _SET_MODE = updating(tables.places, "access at", by="name")
 
 
-def _record(change: Change, place: str, actor: str, status: Standing) -> Admission:
+def _record(change: Change, place: str, actor: str, status: AdmissionStatus) -> Admission:
     change.write(_FORGET, place=place, actor=actor)
     change.write(_RECORD, place=place, actor=actor, status=status)
     change.events.append(AdmissionChanged(place=place, actor=actor, status=status))
@@ -47,9 +47,9 @@ def _check_controls(view: View, actor: Actor, place: str) -> None:
         raise TownRefusal("not_controller", f"{actor.name} does not control {place}. GET /places says who does.", 403)
 
 
-def _standing_of(view: View, controller: Actor, command: Admit | Deny | Revoke) -> str | None:
+def _status_of(view: View, controller: Actor, command: Admit | Deny | Revoke) -> str | None:
     _check_controls(view, controller, command.place)
-    return places.standing(view, command.place, actors.other(view, controller, command.actor).name)
+    return places.admission_status(view, command.place, actors.other(view, controller, command.actor).name)
 
 
 def _already_admitted(name: str, place: str) -> TownRefusal:
@@ -57,30 +57,31 @@ def _already_admitted(name: str, place: str) -> TownRefusal:
 
 
 def request(change: Change, actor: Actor, command: RequestAccess) -> Admission:
-    site, standing = places.find(change, command.place), places.standing(change, command.place, actor.name)
+    site = places.find(change, command.place)
+    status = places.admission_status(change, command.place, actor.name)
     if site.access != "requestable":
         raise TownRefusal("not_requestable", f"{site.name} is {site.access}, so it takes no requests.")
-    if standing == "admitted" or site.controller == actor.name:
+    if status == "admitted" or site.controller == actor.name:
         raise _already_admitted(actor.name, site.name)
-    if standing == "requested":
+    if status == "requested":
         raise TownRefusal("already_requested", f"{actor.name} has already asked. Wait for {site.controller}'s answer.")
     return _record(change, site.name, actor.name, "requested")
 
 
 def admit(change: Change, actor: Actor, command: Admit) -> Admission:
-    if _standing_of(change, actor, command) == "admitted":
+    if _status_of(change, actor, command) == "admitted":
         raise _already_admitted(command.actor, command.place)
     return _record(change, command.place, command.actor, "admitted")
 
 
 def deny(change: Change, actor: Actor, command: Deny) -> Admission:
-    if _standing_of(change, actor, command) != "requested":
+    if _status_of(change, actor, command) != "requested":
         raise TownRefusal("no_request", f"{command.actor} has no request waiting. GET /access lists those that are.")
     return _record(change, command.place, command.actor, "denied")
 
 
 def revoke(change: Change, actor: Actor, command: Revoke) -> Admission:
-    if _standing_of(change, actor, command) != "admitted":
+    if _status_of(change, actor, command) != "admitted":
         raise TownRefusal("not_admitted", f"{command.actor} is not admitted. GET /access lists those who are.")
     return _record(change, command.place, command.actor, "revoked")
 

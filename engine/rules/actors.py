@@ -27,6 +27,7 @@ def named(view: View, name: str) -> Actor:
 
 
 def other(view: View, actor: Actor, name: str) -> Actor:
+    """The actor named `name`. Raises TownRefusal if there is none, or if it is `actor` itself."""
     if name == actor.name:
         raise TownRefusal("same_actor", f"{name} cannot be both sides of this. Name another actor.")
     return named(view, name)
@@ -34,9 +35,10 @@ def other(view: View, actor: Actor, name: str) -> Actor:
 
 def reserve(change: Change, name: str) -> bool:
     """Make an actor without a credential, unless the name is known. Returns whether it was new."""
-    if new := not change.rows(_NAMED, name=validated(_NAME.validate_python, name)):
-        change.write(_ADD, name=name, token_digest=None, public_key=None, generation=0)
-    return new
+    if change.rows(_NAMED, name=validated(_NAME.validate_python, name)):
+        return False
+    change.write(_ADD, name=name, token_digest=None, public_key=None, generation=0)
+    return True
 
 
 def register(change: Change, name: str) -> str:
@@ -57,7 +59,7 @@ def admit(change: Change, name: str, public_key: str) -> None:
 
 
 def revoke(change: Change, name: str) -> None:
-    """Void an actor's credential. All else that it has waits for the next one."""
+    """Remove an actor's credential. The actor keeps everything else, and can be given a new credential."""
     change.write(_SET_CREDENTIAL, name=named(change, name).name, token_digest=None, public_key=None, generation=0)
 
 

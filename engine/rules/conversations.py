@@ -25,7 +25,7 @@ from workbench.database import Statement
 
 _PARTS: TypeAdapter[list[Part]] = TypeAdapter(list[Part], config={"defer_build": True})
 _OPEN = inserting(conversations, returning_id=True)
-_SEAT = inserting(members)
+_ADD_MEMBER = inserting(members)
 _IS_MEMBER = selecting(members, "actor", by="conversation actor")
 _MEMBERS = Statement(
     select(actors.c.id, actors.c.name)
@@ -39,14 +39,15 @@ _ARRIVED = (
     .join_from(inbox, messages, inbox.c.message == messages.c.id)
     .where(*matching(inbox, "recipient kind"))
 )
-_OF_ALL, _OF_ONE = paging(_ARRIVED, inbox.c.id), paging(_ARRIVED.where(*matching(messages, "conversation")), inbox.c.id)
+_OF_ALL = paging(_ARRIVED, inbox.c.id)
+_OF_ONE = paging(_ARRIVED.where(*matching(messages, "conversation")), inbox.c.id)
 
 
 def open_conversation(change: Change, actor: Actor, command: OpenConversation) -> Conversation:
     names = list(dict.fromkeys([actor.name, *command.participants]))
     everyone = [named(change, name) for name in names]
     conversation = change.write(_OPEN, opener=actor.name)
-    _SEAT.for_each(change.connection, [{"conversation": conversation, "actor": one.id} for one in everyone])
+    _ADD_MEMBER.for_each(change.connection, [{"conversation": conversation, "actor": one.id} for one in everyone])
     change.events.append(ConversationOpened(conversation=conversation, actor=actor.name, participants=names))
     return Conversation(conversation=conversation, participants=names)
 

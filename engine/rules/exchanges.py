@@ -25,7 +25,7 @@ def _exchange(row: Any) -> Exchange:
     return Exchange.model_validate(dict(zip(Exchange.model_fields, row, strict=True)))
 
 
-def _told(change: Change, number: int) -> Exchange:
+def _record_event(change: Change, number: int) -> Exchange:
     exchange = _exchange(change.first(_EXCHANGE, id=number))
     change.events.append(ExchangeChanged(exchange=exchange))
     return exchange
@@ -33,7 +33,8 @@ def _told(change: Change, number: int) -> Exchange:
 
 def _close(change: Change, actor: Actor, number: int, status: Status) -> Exchange:
     row = change.first(_EXCHANGE, id=number)
-    if not row or actor.name not in ((exchange := _exchange(row)).proposer, exchange.recipient):
+    exchange = _exchange(row) if row else None
+    if exchange is None or actor.name not in (exchange.proposer, exchange.recipient):
         raise TownRefusal("unknown_exchange", f"{actor.name} has no exchange {number}. GET /exchanges lists them.", 404)
     if actor.name != (exchange.proposer if status == "cancelled" else exchange.recipient):
         message = f"Only {exchange.proposer} can cancel this exchange, and only {exchange.recipient} can answer it."
@@ -41,14 +42,15 @@ def _close(change: Change, actor: Actor, number: int, status: Status) -> Exchang
     if exchange.status != "open":
         raise TownRefusal("exchange_closed", f"Exchange {number} is already {exchange.status}. Make a new offer.")
     change.write(_CLOSE, id=number, status=status)
-    return _told(change, number)
+    return _record_event(change, number)
 
 
 def offer(change: Change, actor: Actor, command: Offer) -> Exchange:
     check_together(change, actor, command.to)
-    offered, wanted = carried(change, actor.name, command.offered), carried(change, command.to, command.wanted)
+    offered = carried(change, actor.name, command.offered)
+    wanted = carried(change, command.to, command.wanted)
     terms = {"proposer": actor.name, "recipient": command.to, "offered": offered.id, "wanted": wanted.id}
-    return _told(change, change.write(_OPEN, **terms, status="open"))
+    return _record_event(change, change.write(_OPEN, **terms, status="open"))
 
 
 def accept(change: Change, actor: Actor, command: Accept) -> Exchange:

@@ -1,4 +1,7 @@
-"""Laying a plan out. A later plan may add to the town, but nothing that has been laid out changes."""
+"""Building the town from its plan, and reading its name and capabilities.
+
+A later plan may add to the town, but nothing that has been laid out changes.
+"""
 
 from typing import Any
 
@@ -20,13 +23,16 @@ Fact = tuple[Table, tuple[tuple[str, Any], ...]]
 
 
 def lay_out(change: Change, plan: Plan) -> None:
+    """Add what is new in the plan. Raises TownRefusal if the plan changes or drops a part of the town."""
     _, stored = change.first(_TOWN)
-    earlier, facts = _facts(Plan.model_validate_json(stored)) if stored else {}, _facts(plan)
+    earlier = _facts(Plan.model_validate_json(stored)) if stored else {}
+    facts = _facts(plan)
     known_recipes = {dict(row)["name"] for table, row in earlier if table is tables.recipes}
     added = [fact for fact in facts if fact not in earlier]
     changed = [fact for fact in earlier if fact not in facts]
     changed += [(table, row) for table, row in added if table is tables.recipes and dict(row)["name"] in known_recipes]
-    for table, row in changed:
+    if changed:
+        table, row = changed[0]
         what = ", ".join(str(value) for _, value in row if value is not None)
         advice = "A plan can only add to a town: put that back as it was, or start a new database."
         raise TownRefusal("laid_out", f"The plan changes or drops one of the town's {table.name} ({what}). {advice}")
@@ -49,8 +55,10 @@ def _facts(plan: Plan) -> dict[Fact, None]:
     rows: list[tuple[Table, dict[str, Any]]] = [(tables.capabilities, {"name": name}) for name in plan.capabilities]
     for name in plan.place_names():
         control = plan.access.get(name)
-        door = {"access": control.mode if control else "public", "controller": control and control.controller}
-        rows.append((tables.places, {"name": name, "parent": None, "expires": None, **door}))
+        place = {"name": name, "parent": None, "expires": None, "access": "public", "controller": None}
+        if control:
+            place.update(access=control.mode, controller=control.controller)
+        rows.append((tables.places, place))
     for route in plan.routes:
         rows += [(tables.routes, {"origin": start, "destination": end}) for start, end in (route, route[::-1])]
     for name, needs in plan.recipes.items():

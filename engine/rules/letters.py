@@ -28,7 +28,7 @@ _PENDING = paging(
     .where(*matching(inbox, "recipient kind")),
     inbox.c.id,
 )
-# Another kind takes it out of the pending range of the index.
+# Changing the row's kind moves it out of the index range that holds the pending letters.
 _COLLECT = Statement(
     inbox.update()
     .where(*matching(inbox, "recipient message"), inbox.c.kind == letters.name)
@@ -60,10 +60,15 @@ def acknowledge(change: Change, actor: Actor, command: AcknowledgeLetters) -> Ac
         if change.write(_COLLECT, recipient=actor.id, message=letter):
             change.write(_ACKNOWLEDGE, id=letter, acknowledged_at=change.now_ms)
             change.events.append(LetterAcknowledged(letter=letter, actor=actor.name))
-        elif change.first(_ACKNOWLEDGED, id=letter, recipient=actor.name) in (None, (None,)):
+        elif not _was_acknowledged(change, actor, letter):
             message = f"Letter {letter} has not reached {actor.name}. GET /letters lists those that have."
             raise TownRefusal("unknown_letter", message, 404)
     return Acknowledged(letters=command.letters)
+
+
+def _was_acknowledged(view: View, actor: Actor, letter: int) -> bool:
+    row = view.first(_ACKNOWLEDGED, id=letter, recipient=actor.name)
+    return row is not None and row[0] is not None
 
 
 RULES: Rules = {SendLetter: send, ReadLetters: read, AcknowledgeLetters: acknowledge}

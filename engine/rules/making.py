@@ -1,4 +1,4 @@
-"""Making consumes the pools of a place. They refill in whole periods, which is worked out when they are read."""
+"""Making consumes the pools of a place. They refill in whole periods, which are counted when a pool is read."""
 
 from typing import NamedTuple
 
@@ -44,8 +44,10 @@ def view_workshop(view: View, actor: Actor, query: ViewWorkshop) -> Workshop:
 
 
 def make(change: Change, actor: Actor, command: Make) -> Object:
-    place, recipe = session_of(change, actor).place, command.recipe
-    if not (needs := dict(change.rows(_NEEDS, name=recipe))):
+    place = session_of(change, actor).place
+    recipe = command.recipe
+    needs = dict(change.rows(_NEEDS, name=recipe))
+    if not needs:
         raise TownRefusal("unknown_recipe", f"No recipe is named {recipe!r}. GET /making lists them.", 404)
     stocks = _stocks(change, place)
     for material, needed in needs.items():

@@ -1,4 +1,4 @@
-"""An object has exactly one attachment, and `attach` changes it in one step."""
+"""An object is attached to exactly one custodian, place or stoop. `attach` moves it in one step."""
 
 from typing import Any
 
@@ -28,13 +28,15 @@ def find(view: View, number: int) -> Object:
 
 
 def carried(view: View, name: str, number: int) -> Object:
-    if (found := find(view, number)).custodian != name:
+    """The object with this ID. Raises TownRefusal unless the actor `name` carries it."""
+    found = find(view, number)
+    if found.custodian != name:
         raise TownRefusal("not_custodian", f"{name} does not carry object {number}. GET /objects says who has what.")
     return found
 
 
 def attach(change: Change, actor: str, manner: Manner, found: Object, **attachment: str) -> Object:
-    """`attachment` is one of `custodian`, `place` and `stoop`."""
+    """Move an object, and record the event. `attachment` is one of `custodian`, `place` and `stoop`."""
     update = {"custodian": None, "place": None, "stoop": None, **attachment, "revision": found.revision + 1}
     change.write(_ATTACH, id=found.id, **update)
     moved = found.model_copy(update=update)
@@ -53,14 +55,16 @@ def put_down(change: Change, actor: Actor, command: PutDown) -> Object:
 
 
 def pick_up(change: Change, actor: Actor, command: PickUp) -> Object:
-    place, found = session_of(change, actor).place, find(change, command.object)
+    place = session_of(change, actor).place
+    found = find(change, command.object)
     if found.place != place:
         raise TownRefusal("not_here", f"Object {found.id} does not lie at {place}. GET /objects/here lists what does.")
     return attach(change, actor.name, "picks up", found, custodian=actor.name)
 
 
 def list_carried(view: View, actor: Actor, query: ListCarried) -> Page[Object]:
-    if (custodian := query.by or actor.name) != actor.name:
+    custodian = query.by or actor.name
+    if custodian != actor.name:
         check_together(view, actor, custodian)
     return view.page(_CARRIED, _object, query.after, custodian=custodian)
 

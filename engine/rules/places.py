@@ -11,6 +11,8 @@ from engine.tables import admissions, places, routes
 
 
 class Site(NamedTuple):
+    """A place as the database holds it."""
+
     id: int
     name: str
     parent: str | None
@@ -22,7 +24,7 @@ class Site(NamedTuple):
 FIELDS = " ".join(Site._fields)
 _PLACE = selecting(places, FIELDS, by="name")
 _NEIGHBOURS = selecting(routes, "destination", by="origin")
-_STANDING = selecting(admissions, "status", by="place actor")
+_ADMISSION = selecting(admissions, "status", by="place actor")
 
 
 def find(view: View, name: str) -> Site:
@@ -40,8 +42,9 @@ def neighbours(view: View, place: str) -> list[str]:
     return [name for (name,) in view.rows(_NEIGHBOURS, origin=place)]
 
 
-def standing(view: View, place: str, actor: str) -> str | None:
-    return next((status for (status,) in view.rows(_STANDING, place=place, actor=actor)), None)
+def admission_status(view: View, place: str, actor: str) -> str | None:
+    row = view.first(_ADMISSION, place=place, actor=actor)
+    return row[0] if row else None
 
 
 def check_may_enter(view: View, actor: Actor, site: Site) -> None:
@@ -50,7 +53,7 @@ def check_may_enter(view: View, actor: Actor, site: Site) -> None:
     if (
         site.access != "public"
         and site.controller != actor.name
-        and standing(view, site.name, actor.name) != "admitted"
+        and admission_status(view, site.name, actor.name) != "admitted"
     ):
         advice = "Request entry first." if site.access == "requestable" else f"Only {site.controller} can admit anyone."
         raise TownRefusal("space_access_required", f"{actor.name} is not admitted to {site.name}. {advice}", 403)

@@ -1,4 +1,4 @@
-"""An actor is durable. Its one session is its presence at one exact place, and lasts until it leaves."""
+"""Sessions and movement. An actor has at most one session: its presence at one exact place, until it leaves."""
 
 from sqlalchemy import bindparam, select
 
@@ -29,7 +29,8 @@ def find_session(view: View, actor: Actor) -> Session | None:
 
 
 def session_id(view: View, actor: Actor) -> int | None:
-    return next((number for number, _ in view.rows(_SESSION, actor=actor.id)), None)
+    row = view.first(_SESSION, actor=actor.id)
+    return row[0] if row else None
 
 
 def session_of(view: View, actor: Actor) -> Session:
@@ -47,14 +48,15 @@ def others_at(view: View, place: str, actor: Actor) -> list[Actor]:
 
 
 def check_together(view: View, actor: Actor, name: str) -> None:
-    place, theirs = session_of(view, actor).place, find_session(view, actors.other(view, actor, name))
+    place = session_of(view, actor).place
+    theirs = find_session(view, actors.other(view, actor, name))
     if not theirs or theirs.place != place:
         raise TownRefusal("not_together", f"{name} is not at {place}. Meet at one place first.")
 
 
 def check_may_arrive(view: View, actor: Actor, place: str) -> None:
     site = places.find(view, place)
-    if site.parent:  # or a sub-place would be a way round its parent's door
+    if site.parent:  # otherwise an actor could reach a private place through its sub-place
         places.check_may_enter(view, actor, places.find(view, site.parent))
     places.check_may_enter(view, actor, site)
 
@@ -92,13 +94,14 @@ def shut_out(change: Change, name: str) -> None:
 
 
 def move(change: Change, actor: Actor, command: Move) -> Session:
-    session, site = session_of(change, actor), places.find(change, command.to)
+    session = session_of(change, actor)
+    site = places.find(change, command.to)
     if site.name == session.place:
         raise TownRefusal("already_there", f"{actor.name} is already at {site.name}.")
     if site.name not in places.neighbours(change, session.place):
         advice = "The scene lists the places that are one hop away."
         raise TownRefusal("no_route", f"No route leads from {session.place} to {site.name}. {advice}")
-    # Nobody is shut inside a sub-place.
+    # An actor can always go from a sub-place to its parent.
     if site.access != "public" and places.find(change, session.place).parent != site.name:
         places.check_may_enter(change, actor, site)
     change.write(MOVE, actor=actor.id, place=site.name)

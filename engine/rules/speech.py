@@ -1,4 +1,4 @@
-"""Who hears speech is decided when it is committed, by who is present. It is offered until it is acknowledged."""
+"""Speech reaches the actors who are present when it is committed. Each can read it until it acknowledges it."""
 
 from sqlalchemy import bindparam, func, select
 
@@ -61,7 +61,8 @@ def acknowledge(change: Change, actor: Actor, command: Acknowledge) -> Cursor:
 
 
 def _cursor(view: View, actor: Actor) -> int:
-    return next((through for (through,) in _CURSOR.rows(view.connection, {"own": actor.id})), 0)
+    row = view.first(_CURSOR, own=actor.id)
+    return row[0] if row else 0
 
 
 RULES: Rules = {Speak: speak, Hear: hear, Acknowledge: acknowledge}

@@ -20,15 +20,18 @@ _CLOSE = updating(stoop_entries, "status at", by="id")
 
 
 def _entry(view: View, number: int) -> Entry:
-    if not (row := view.first(_ENTRY, id=number)):
+    row = view.first(_ENTRY, id=number)
+    if not row:
         raise TownRefusal("unknown_entry", f"No stoop has had an entry {number}. GET /stoops lists those here.", 404)
     stoop, left_by, status, held = row
     return Entry(id=number, stoop=stoop, left_by=left_by, status=status, object=objects.find(view, held))
 
 
 def _capacity_within_reach(view: View, actor: Actor, stoop: str) -> int:
+    """The stoop's capacity. Raises TownRefusal unless the stoop is at the actor's place."""
     here = session_of(view, actor).place
-    if not (row := view.first(_STOOP, name=stoop)):
+    row = view.first(_STOOP, name=stoop)
+    if not row:
         raise TownRefusal("unknown_stoop", f"No stoop is named {stoop!r}. GET /stoops lists those here.", 404)
     place, capacity = row
     if place != here:
@@ -37,7 +40,8 @@ def _capacity_within_reach(view: View, actor: Actor, stoop: str) -> int:
 
 
 def leave(change: Change, actor: Actor, command: LeaveOnStoop) -> Entry:
-    stoop, capacity = command.stoop, _capacity_within_reach(change, actor, command.stoop)
+    stoop = command.stoop
+    capacity = _capacity_within_reach(change, actor, stoop)
     found = objects.carried(change, actor.name, command.object)
     if len(change.rows(_ENTRIES, stoop=stoop, status="left")) >= capacity:
         raise TownRefusal("stoop_full", f"{stoop} holds {capacity} and is full. Wait until something is taken.")
@@ -50,7 +54,8 @@ def _remove(change: Change, actor: Actor, number: int, status: Literal["taken", 
     _capacity_within_reach(change, actor, entry.stoop)
     if entry.status != "left":
         raise TownRefusal("entry_gone", f"Entry {number} is already {entry.status}. GET /stoops lists what is left.")
-    if (entry.left_by == actor.name) != (status == "withdrawn"):
+    allowed = "withdrawn" if entry.left_by == actor.name else "taken"
+    if status != allowed:
         raise TownRefusal("wrong_party", f"{entry.left_by} can withdraw this entry, and anyone else can take it.", 403)
     objects.attach(
         change, actor.name, "takes" if status == "taken" else "withdraws", entry.object, custodian=actor.name

@@ -1,4 +1,7 @@
-"""A sub-place lasts until its time is up. Then whoever and whatever is in it is at its parent, and its name is free."""
+"""Listing places, and opening sub-places.
+
+When a sub-place expires, the actors and objects in it move to its parent, and its name is free again.
+"""
 
 from sqlalchemy import bindparam
 
@@ -48,7 +51,8 @@ def list_places(view: View, actor: Actor, query: ListPlaces) -> Page[Place]:
 
 
 def open_sub_place(change: Change, actor: Actor, command: OpenSubPlace) -> Place:
-    here, name = places.find(change, presence.session_of(change, actor).place), command.name
+    here = places.find(change, presence.session_of(change, actor).place)
+    name = command.name
     if here.parent:
         raise TownRefusal("nested_place", f"{here.name} is itself a sub-place. Go back to {here.parent} first.")
     places.check_free(change, name)
