@@ -1,4 +1,4 @@
-"""The floor of each interface: a FastAPI route, or an MCP tool, that takes any arguments and only answers."""
+"""Empty interfaces to compare with: a FastAPI route and an MCP tool that take any arguments and do no work."""
 
 import json
 import sys

@@ -33,7 +33,7 @@ def order(chance: random.Random) -> dict[str, Any]:
 
 
 def passing_version(bench: Workbench, cases: int) -> str:
-    """The routine's own outputs are its expected ones."""
+    """Submit a version that passes, because its cases expect the routine's own outputs."""
     contract = {"name": "invoice", "description": "", "input_schema": ORDER, "output_schema": {"type": "object"}}
     source, chance = (SOURCES / "invoice.ts").read_text(), random.Random(0)
     drafts = [{"name": str(number), "input": order(chance), "expected": {"output": {}}} for number in range(cases)]
@@ -57,5 +57,5 @@ def measure() -> Iterator[Figure]:
             lambda: bench.audit(large, seed=next(seeds), inputs=20_000),
             rounds=3,
         )
-    yield Figure(f"Audit: 20 cases, {mutants} mutants, 2,000 inputs", taken, "the allowance", 5, within=1)
+    yield Figure(f"Audit: 20 cases, {mutants} mutants, 2,000 inputs", taken, "the limit", 5, within=1)
     yield Figure("Ten times the cases and inputs", larger, "the row above", taken, within=10)

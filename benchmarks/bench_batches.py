@@ -1,4 +1,4 @@
-"""A batch on two cores beside one, and its parent's memory as it grows. GYM_BENCH_MEMBERS sets the larger size."""
+"""A batch on two cores and on one, and the parent's memory as it grows. GYM_BENCH_MEMBERS sets the larger size."""
 
 import os
 import subprocess

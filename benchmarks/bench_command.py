@@ -1,4 +1,4 @@
-"""Whole commands, from start to exit, beside what Python and the libraries alone cost."""
+"""Whole commands, from start to exit, compared with starting Python and importing the libraries."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,7 +15,7 @@ def measure() -> Iterator[Figure]:
         activate(bench, "words", WORDS, word_cases(20, 0))
     for name in "workbench", "gym":
         [taken] = in_turn(partial(command, name, "--help"))
-        yield Figure(f"`{name} --help`", taken, "the allowance", 0.2, within=1)
+        yield Figure(f"`{name} --help`", taken, "the limit", 0.2, within=1)
     lines = [["run", "words", "--input", '{"title": "a b", "paths": []}'], ["search", "words"], ["history", "words"]]
     floor, *times = in_turn(importing(WORKBENCH_LIBRARIES), *(partial(command, "workbench", *line) for line in lines))
     for line, taken in zip(lines, times, strict=True):

@@ -1,4 +1,4 @@
-"""Whole `gym` commands beside the import of the libraries that they need, and the cost of quiet time."""
+"""Whole `gym` commands compared with importing the libraries that they need, and the cost of quiet time."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""What running a small routine costs through each interface, beside an interface that does nothing."""
+"""What running a small routine costs through each interface, compared with an interface that does nothing."""
 
 import json
 import threading
@@ -24,11 +24,11 @@ def beside_bare(work: str, ours: Call, operation: str, arguments: dict[str, Any]
     assert json.loads(reply)["outcome"]["status"] == "completed"
     calls = partial(ours, operation, arguments), partial(bare, "carry", {"arguments": arguments, "size": len(reply)})
     taken, floor = in_turn(*(lambda call=call: [call() for _ in range(CALLS)] for call in calls), each=CALLS)
-    return Figure(work, taken, "one that only answers", floor, within=round(1 + ALLOWANCE / floor, 2))
+    return Figure(work, taken, "an empty request", floor, within=round(1 + ALLOWANCE / floor, 2))
 
 
 def swaps(bench: Workbench, url: str, token: str) -> Figure:
-    """Each version answers with its own number, so a reply that names the wrong one shows."""
+    """Swap versions under load. Each returns its own number, so a reply that names the wrong one is detected."""
     contract = {"name": "swapped", "description": "Its own number.", "input_schema": {}, "output_schema": {}}
     task = bench.prepare({"contract": contract, "cases": [{"name": "one", "input": 0, "expected": {"output": 0}}]}).task
     versions = [bench.submit(task, source=f"export default (n) => n * {number}").version for number in (1, 2)]
@@ -44,10 +44,10 @@ def swaps(bench: Workbench, url: str, token: str) -> Figure:
                 reply = json.loads(call("run", {"name": "swapped", "input": 1, "expected_version": shown}))
                 if "error" in reply:
                     endings[reply["error"]["code"]] += 1
+                elif reply["outcome"].get("output") == versions.index(reply["version"]) + 1:
+                    endings["right"] += 1
                 else:
-                    endings[
-                        "right" if reply["outcome"].get("output") == versions.index(reply["version"]) + 1 else "wrong"
-                    ] += 1
+                    endings["wrong"] += 1
         return endings
 
     with ThreadPoolExecutor(32) as threads:

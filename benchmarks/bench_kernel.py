@@ -60,4 +60,4 @@ def measure() -> Iterator[Figure]:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         (few, _), (many, megabytes) = fresh.map(ring, [10_000, 100_000])
     yield Figure("A message among 1,000 agents, at 100,000", many, "at 10,000", few, within=1.2)
-    yield Figure("That run's memory", megabytes, "the ceiling", 1024, within=1, unit="MB")
+    yield Figure("That run's memory", megabytes, "the limit", 1024, within=1, unit="MB")

@@ -18,9 +18,7 @@ def measure() -> Iterator[Figure]:
             for case in cases:
                 bench.run("many", case["input"])
             peaks.append(max(worker.memory_info().rss for worker in psutil.Process().children()) / 2**20)
-    yield Figure(
-        "Largest worker over 100,000 runs of 500 versions", max(peaks), "the ceiling", 250, within=1, unit="MB"
-    )
+    yield Figure("Largest worker over 100,000 runs of 500 versions", max(peaks), "the limit", 250, within=1, unit="MB")
     yield Figure(
         "Over the last 100 versions",
         max(peaks[-100:]),

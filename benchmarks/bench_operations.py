@@ -16,7 +16,7 @@ SIZES = 100, 1000, 10_000
 
 
 def through_each(job: Job, remotes: dict[str, list[Call]]) -> Iterator[Figure]:
-    """A interface's floor is Python's time, and what its bare twin takes to start or to carry the same bytes."""
+    """Compare each interface with the Python call plus an empty request of the same size, or an empty start."""
     attempts, sizes = count(), dict.fromkeys(remotes, 0)
 
     def ask(interface: str) -> None:
@@ -36,7 +36,7 @@ def through_each(job: Job, remotes: dict[str, list[Call]]) -> Iterator[Figure]:
     python, floor, *times = in_turn(*(work for pair in pairs.values() for work in pair), rounds=3)
     yield Figure(f"{job.work}: Python", python, job.beside, floor)
     for interface, ours, bare in zip(list(pairs)[1:], times[::2], times[1::2], strict=True):
-        yield Figure(f"{job.work}: {interface}", ours, f"Python, and a bare {interface} interface", python + bare)
+        yield Figure(f"{job.work}: {interface}", ours, f"Python plus an empty {interface} interface", python + bare)
 
 
 def at_size(size: int) -> Iterator[Figure]:

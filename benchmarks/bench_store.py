@@ -1,4 +1,4 @@
-"""What `run`, `show` and `search` cost with 10,000 routines and a million runs, beside ten routines."""
+"""What `run`, `show` and `search` cost with 10,000 routines and a million runs, compared with ten routines."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -43,7 +43,7 @@ def measure() -> Iterator[Figure]:
         "`run`": lambda bench: bench.run("report-7", value),
         "`show`": lambda bench: bench.show("report-7"),
         "`search`, words that every routine has": lambda bench: bench.search("summarize the report"),
-        "`search`, common words that never meet": lambda bench: bench.search("weekly monthly"),
+        "`search`, common words that no routine has together": lambda bench: bench.search("weekly monthly"),
         "`search`, one routine's name": lambda bench: bench.search("report-7"),
     }
     with Workbench.open("small.db", ".") as small, Workbench.open("large.db", ".") as large:

@@ -1,4 +1,4 @@
-"""A signed request through the real client and routes, beside the least that such a request can cost."""
+"""A signed request through the real client and routes, compared with the least that such a request can cost."""
 
 import asyncio
 import time
@@ -27,7 +27,7 @@ EACH, WARM_UP, ROUNDS = 50, 20, 120
 TEXT = "Is anyone here? I have a clay cup to spare."
 Step = Callable[[], Awaitable[object]]
 
-# A past, loaded in bulk: every event has a receipt, and half have speech that all others at its place have yet to read.
+# A history, loaded in bulk. Every event has a receipt, and half have speech that nobody at its place has read yet.
 NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < :count)"
 HISTORY = [
     f"{NUMBERS} INSERT INTO events (tag, body, at) SELECT tag, body, at FROM n, events WHERE id = :event",
@@ -112,7 +112,8 @@ async def mean_in_turn(*steps: Step, rounds: int = ROUNDS) -> list[float]:
             start = time.perf_counter()
             for _ in range(EACH):
                 await step()
-            totals[number] += (time.perf_counter() - start) * (turn >= 0)
+            if turn >= 0:  # earlier rounds warm up
+                totals[number] += time.perf_counter() - start
     return [total / rounds / EACH for total in totals]
 
 
@@ -133,4 +134,4 @@ def measure() -> Iterator[Figure]:
             steps = runner.run(town(database, residents, places, events, durable))
             *ours, theirs = runner.run(mean_in_turn(*steps.values(), floor(driver_of(connection), durable)))
         for name, seconds in zip(steps, ours, strict=True):
-            yield Figure(f"Signed {name}: {label}", seconds, "the floor", theirs, within=2.5)
+            yield Figure(f"Signed {name}: {label}", seconds, "a bare signed route", theirs, within=2.5)

@@ -1,4 +1,4 @@
-"""Timing things in turn, and showing one beside the other."""
+"""Timing several pieces of work in alternating rounds, and showing each comparison as a row of a table."""
 
 import statistics
 import time
@@ -11,7 +11,10 @@ NOISE = 1.5
 
 @dataclass
 class Figure:
-    """`ours` beside a peer or a floor. Give `faster` (at least that many times) or `within` (at most), or neither."""
+    """Our measurement, compared with `theirs`: another tool's, or the least that the work could cost.
+
+    The target, if any, is to be `faster` by at least that factor, or to cost `within` that factor.
+    """
 
     HEADING: ClassVar[str] = "| Work | Ours | Beside | Its figure | Ratio | Target |\n|---|---|---|---|---|---|"
 
@@ -26,27 +29,38 @@ class Figure:
 
     @property
     def met(self) -> bool:
-        cheap_enough = not self.within or self.ours <= self.theirs * self.within
-        return self.ours * (self.faster or 0) <= self.theirs and cheap_enough and (self.growth or 0) <= 10 * NOISE
+        if self.faster and self.ours * self.faster > self.theirs:
+            return False
+        if self.within and self.ours > self.theirs * self.within:
+            return False
+        return self.growth is None or self.growth <= 10 * NOISE
 
     def __str__(self) -> str:
         cost = self.within or self.ours > self.theirs
         ratio = f"costs {self.ours / self.theirs:.2f}x" if cost else f"{self.theirs / self.ours:.1f}x faster"
-        target = f"{self.faster}x faster" if self.faster else f"within {self.within}x" if self.within else ""
+        targets = []
+        if self.faster:
+            targets.append(f"{self.faster}x faster")
+        elif self.within:
+            targets.append(f"within {self.within}x")
         if self.growth:
-            target = f"{target}; ".lstrip("; ") + f"{self.growth:.1f}x the size before, of {10 * NOISE:g}x allowed"
+            targets.append(f"{self.growth:.1f}x the size before, of {10 * NOISE:g}x allowed")
+        target = "; ".join(targets)
         cells = [self.work, self._show(self.ours), self.beside, self._show(self.theirs), ratio, target]
         return f"| {' | '.join(cells)}{'' if self.met else ': MISSED'} |"
 
     def _show(self, value: float) -> str:
         if self.unit != "s":
             return f"{value:,.0f} {self.unit}"
-        scale, unit = (1e6, "µs") if value < 1e-3 else (1e3, "ms") if value < 1 else (1, "s")
-        return f"{value * scale:.3g} {unit}"
+        if value < 1e-3:
+            return f"{value * 1e6:.3g} µs"
+        if value < 1:
+            return f"{value * 1e3:.3g} ms"
+        return f"{value:.3g} s"
 
 
 def in_turn(*work: Callable[[], object], rounds: int = 7, each: int = 1) -> list[float]:
-    """Median seconds for one of `each` units of every piece of work. They alternate, so noise falls on all alike."""
+    """The median seconds of each piece of work, divided by `each`. They alternate, so noise affects all alike."""
     times: list[list[float]] = [[] for _ in work]
     for _ in range(rounds + 1):
         for taken, piece in zip(times, work, strict=True):
@@ -57,10 +71,12 @@ def in_turn(*work: Callable[[], object], rounds: int = 7, each: int = 1) -> list
 
 
 def growing(sizes: Iterable[Iterable[Figure]]) -> Iterator[Figure]:
-    """The same figures for each size, which is ten times the one before. None may grow faster than its work."""
+    """Add to each figure its growth since the previous size. Each size must be ten times the one before."""
     before: list[Figure] = []
     for figures in sizes:
-        smaller, before = iter(before), []
+        smaller = iter(before)
+        before = []
         for figure in figures:
             before.append(figure)
-            yield replace(figure, growth=figure.ours / small.ours) if (small := next(smaller, None)) else figure
+            small = next(smaller, None)
+            yield replace(figure, growth=figure.ours / small.ours) if small else figure

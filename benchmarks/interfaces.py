@@ -69,7 +69,7 @@ def post_once(url: str, token: str, operation: str, arguments: dict[str, Any]) -
 
 @contextmanager
 def over_mcp() -> Iterator[list[Call]]:
-    """Ours and the bare one. Of a long result, a call gives the first part."""
+    """Yield a caller for our MCP server and one for the empty server. A call returns a result's first part."""
 
     def call(client: Client, tool: str, arguments: dict[str, Any]) -> bytes:
         result: Any = portal.call(client.call_tool, tool, arguments)

@@ -1,4 +1,4 @@
-"""Each operation of the workbench at some size, as each interface asks for it, with its peer or floor."""
+"""Each operation of the workbench at some size, as each interface asks for it, with the work to compare it to."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ from peers import new_quickjs
 from workbench import Workbench
 from workbench.routines.compiler import esbuild
 
-ATTEMPTS = 20  # what an operation would find already done is made this many times over
+ATTEMPTS = 20  # each attempt gets its own input, so that an operation never finds its work already done
 
 
 class Job(NamedTuple):

@@ -1,4 +1,4 @@
-"""Finding out who sent a request, from its token or its signature. Proofs expire on real time, whatever the world's clock says."""
+"""Finding out who sent a request. Certificates and signatures expire by real time, not by the world's clock."""
 
 from dataclasses import dataclass
 from functools import lru_cache

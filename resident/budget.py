@@ -1,4 +1,4 @@
-"""A limit on the tokens that models may use. It is looked at between activations, so none is cut short."""
+"""A limit on the tokens that models may use. It is checked between activations, so it never interrupts one."""
 
 from dataclasses import dataclass
 

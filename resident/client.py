@@ -1,4 +1,4 @@
-"""One actor's side of the wire protocol."""
+"""The HTTP client through which one actor sends requests to a town."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -25,7 +25,7 @@ def _url(base: httpx2.URL | str, path: str) -> httpx2.URL:
 
 @dataclass(frozen=True)
 class TownClient:
-    """A call raises TownRefusal when the town refuses, and HostFailure when the town or the way to it fails."""
+    """A call raises TownRefusal when the town refuses, and HostFailure when the town or the connection fails."""
 
     http: httpx2.AsyncClient
     credential: Bearer | Signer | None = None
@@ -41,7 +41,7 @@ class TownClient:
         register_as: str | None = None,
         address: str | None = None,
     ) -> Self:
-        """A resident's client, in the session that it has, if any. Without `audience`, the town is asked for it."""
+        """Make a resident's client, for its open session if any. Without `audience`, the town is asked for it."""
         anonymous = cls(http, None, address)
         signer = Signer(identity, audience or (await anonymous.ask(Describe())).audience)
         if register_as:
@@ -63,10 +63,10 @@ class TownClient:
         return answer
 
     async def do(self, command: Command[Answer], key: str) -> Answer:
-        """However often it is sent under one key, a command changes the world once."""
+        """Send a command, and return its result. Under one key it changes the town once, however often it is sent."""
         answer: Answer = await self._send(command, {KEY_HEADER: key})
         if isinstance(command, Enter | Leave | Depart | Arrive) and isinstance(self.credential, Signer):
-            await self.follow_session()  # the receipt may be an old one, so it does not say what holds now
+            await self.follow_session()  # the receipt may be an old one, so its session may have ended
         return answer
 
     async def follow_session(self) -> int | None:
@@ -77,9 +77,11 @@ class TownClient:
         return session
 
     async def _send(self, asked: Request[Any], headers: dict[str, str]) -> Any:
-        url, body = _url(self.address or self.http.base_url, asked.path), b""
+        url = _url(self.address or self.http.base_url, asked.path)
+        body = b""
         if not isinstance(asked, Query):
-            body, headers["content-type"] = asked.model_dump_json().encode(), "application/json"
+            body = asked.model_dump_json().encode()
+            headers["content-type"] = "application/json"
         elif params := asked.model_dump(exclude_defaults=True):
             url = url.copy_with(params=params)
         if self.credential:

@@ -32,7 +32,7 @@ class Signer:
     _issued: tuple[object, str] | None = field(default=None, init=False, repr=False)
 
     def certificate(self) -> str:
-        # Renewed each time half its life begins, so one that is sent always has the other half to run.
+        # It is renewed after half of its lifetime, so one that is sent is valid for at least the other half.
         half = CERTIFICATE_S // 2
         expires = self.real_clock() // 1000 // half * half + CERTIFICATE_S
         terms = (self.identity, self.audience, self.session, expires)

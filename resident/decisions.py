@@ -23,7 +23,7 @@ class Reading(Wire):
 
 
 class Observation(Wire):
-    """All its times are the town's. `scene` is None at the hearth."""
+    """What a mind is shown when its resident wakes. Times are the town's. `scene` is None at the hearth."""
 
     name: str
     now: str
@@ -35,7 +35,7 @@ class Observation(Wire):
     gifts: list[str]
     activity: str | None
     returns_at: str | None
-    last: str | None  # what came of the last decision
+    last: str | None  # the result of the last decision
     sources: dict[str, str]
     actions: dict[str, Any]
     reading: Reading | None = None
@@ -50,7 +50,7 @@ class Act(Wire):
 
 
 class Continue(Wire):
-    """Take up a private activity. Until the return, only what `wake_on` lists wakes the resident."""
+    """Start or continue a private activity. Until the return, only what `wake_on` lists wakes the resident."""
 
     choice: Literal["continue"]
     activity: Annotated[str, Field(min_length=1, max_length=2000)]
@@ -59,7 +59,7 @@ class Continue(Wire):
 
 
 class Finish(Wire):
-    """End the activity, and withdraw its return."""
+    """End the activity, and cancel its return."""
 
     choice: Literal["finish"]
 
@@ -69,7 +69,7 @@ class Wait(Wire):
 
 
 class Read(Wire):
-    """Consult one source, and be asked again."""
+    """Read one source. The mind is then asked again, with the result."""
 
     choice: Literal["read"]
     source: Name
@@ -92,10 +92,12 @@ class NoDecision(Exception):
 
 
 def reply_from(value: object, extra: Literal["forbid", "ignore"] = "forbid") -> Reply:
-    """Raises NoDecision, which says what is wrong."""
+    """Validate a mind's answer. Raises NoDecision, which says what is wrong."""
     try:
-        if not isinstance(value, dict):
-            problem = f"it is {'null' if value is None else f'of type {type(value).__name__}'}, and must be an object"
+        if value is None:
+            problem = "it is null, and must be an object"
+        elif not isinstance(value, dict):
+            problem = f"it is of type {type(value).__name__}, and must be an object"
         elif len(text := canonical(value, MAX_DEPTH)) > MAX_DECISION_KB * 1024:
             problem = f"it is larger than {MAX_DECISION_KB} KB"
         else:
@@ -108,7 +110,7 @@ def reply_from(value: object, extra: Literal["forbid", "ignore"] = "forbid") -> 
 
 
 def _problem(error: ValidationError) -> str:
-    """In the protocol's own words: pydantic's would quote an unknown choice or key, which the mind wrote."""
+    """Describe the error without quoting the mind. Pydantic's own message would quote an unknown choice or key."""
     problems = error.errors(include_input=False)
     first = next((one for one in problems if one["type"] != "extra_forbidden"), problems[0])
     if not first["loc"]:
@@ -123,4 +125,4 @@ class Mind(Protocol):
     """A mind keeps nothing between calls: all that a resident remembers is in its hearth."""
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
-        """Raises NoDecision."""
+        """Return a decision, or a request to read a source. Raises NoDecision."""

@@ -20,8 +20,11 @@ def _declared_verbs() -> dict[str, type[Command[Any] | Query[Any]]]:
     for module in modules_of("engine.protocol"):
         for kind in vars(module).values():
             is_request = isinstance(kind, type) and issubclass(kind, Command | Query)
-            if is_request and kind.verb and verbs.setdefault(kind.verb, kind) is not kind:
-                raise TypeError(f"{kind.__name__} and {verbs[kind.verb].__name__} have the same verb. Change one.")
+            if not is_request or not kind.verb:
+                continue
+            first = verbs.setdefault(kind.verb, kind)
+            if first is not kind:
+                raise TypeError(f"{kind.__name__} and {first.__name__} have the same verb. Change one.")
     return dict(sorted(verbs.items()))
 
 
@@ -51,21 +54,24 @@ def actions_among(routines: Mapping[str, Routine], offered: Collection[str], at_
 
 
 class WorldCalls:
-    """Answers one run of an effector. A key is the activation and the call's position, so a rerun repeats its keys."""
+    """Answers the calls of one run of an effector.
+
+    A call's idempotency key is the activation and the call's position, so a rerun uses the same keys.
+    """
 
     def __init__(self, client: TownClient, activation: str, session: int | None) -> None:
         self._client = client
         self._activation = activation
         self._session = session
         self._position = 0
-        self.ticket: Ticket | None = None  # if the effector has set out for another town
+        self.ticket: Ticket | None = None  # set if the effector has departed for another town
 
     async def __call__(self, name: str, call_input: Any) -> Any:
         self._position += 1
         if name not in REQUESTS:
             raise Denied(f"An effector cannot call {name}. It has {', '.join(REQUESTS)}.")
         if "session" in REQUESTS[name].model_fields and isinstance(call_input, dict):
-            # The decision's session, so that a rerun cannot end a later one.
+            # Use the session in which the decision was made, so that a rerun cannot end a later one.
             call_input = {"session": self._session or 0} | call_input
         request = REQUESTS[name].model_validate(call_input)
         if isinstance(request, Query):
@@ -73,5 +79,5 @@ class WorldCalls:
         answer = await self._client.do(request, f"{self._activation}/{self._position}")
         if isinstance(answer, Ticket):
             self.ticket = answer
-            return {"to": answer.to}  # the address is the host's business
+            return {"to": answer.to}  # only the host needs the address
         return answer.model_dump()

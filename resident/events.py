@@ -1,4 +1,7 @@
-"""What a resident's host makes public: no prompt, reply, letter, query, activity, or input of a decision."""
+"""The events of a resident's host.
+
+They are public, so they hold no prompt, reply, letter, query, activity, or input of a decision.
+"""
 
 from typing import Literal
 
@@ -26,6 +29,7 @@ _PHRASES = {
 
 
 def doing(action: str) -> str:
+    """The action as a phrase for a sentence, such as "write a letter"."""
     return _PHRASES.get(action) or action.replace("-", " ")
 
 
@@ -117,8 +121,8 @@ class Attached(Story):
     to: Attachment
 
     def sentence(self) -> str | None:
-        told = {"hearth": f"{self.resident} is at home.", "traveling": f"{self.resident} is between towns."}
-        return told.get(self.to)
+        sentences = {"hearth": f"{self.resident} is at home.", "traveling": f"{self.resident} is between towns."}
+        return sentences.get(self.to)
 
 
 class InferenceStarted(Operational):
@@ -143,11 +147,13 @@ class InferenceEnded(Operational):
     charged: int
 
     def sentence(self) -> str:
-        return f"{self.model} {f'fails with {self.failure} for' if self.failure else 'answers'} {self.resident}."
+        if self.failure:
+            return f"{self.model} fails with {self.failure} for {self.resident}."
+        return f"{self.model} answers {self.resident}."
 
 
 class ReplyRecalled(Operational):
-    """A kept reply stood in for a call. `charged` is what that call took, so a budget runs out where it did."""
+    """A kept reply replaced a call. `charged` is what that call cost, so a budget runs out at the same point."""
 
     tag = "resident.reply-recalled/v1"
     resident: str

@@ -39,8 +39,18 @@ class ResidentStatus(Struct):
 
 
 class Next(Struct):
-    again: bool  # there is more to attend to, or a decision to make anew
+    """When the resident should wake next."""
+
+    again: bool  # at once, because speech or letters remain, or because its decision was discarded
     appointment: Appointment | None
+
+
+def _change_between(before: Appointment | None, after: Appointment | None) -> events.Change:
+    if after == before:
+        return "keeps"
+    if after is None:
+        return "cancels"
+    return "makes" if before is None else "replaces"
 
 
 def undeclared_action(resident: str, action: str) -> Denied:
@@ -49,6 +59,8 @@ def undeclared_action(resident: str, action: str) -> Denied:
 
 
 class Resident:
+    """A running resident. `hosted` makes one."""
+
     def __init__(
         self,
         hearth: Hearth,
@@ -60,47 +72,56 @@ class Resident:
         actions: Collection[str] | None = None,
         strict: bool = False,
     ) -> None:
-        """resident.host.Hosting describes `actions` and `strict`."""
+        """`Hosting` describes `actions` and `strict`."""
         self.name = hearth.state.name
-        self._hearth, self._state = hearth, hearth.state
+        self._hearth = hearth
+        self._state = hearth.state
         self._client = client
-        self._mind, self._label = mind, label
-        self._pinned, self._emit = pinned_routines, pinned_routines.emit
+        self._mind = mind
+        self._label = label
+        self._pinned = pinned_routines
+        self._emit = pinned_routines.emit
         self._seed = seed
-        self._effectors = (
-            pinned_routines.routines if actions is None else {name: pinned_routines.find(name) for name in actions}
-        )
+        self._effectors = pinned_routines.routines
+        if actions is not None:
+            self._effectors = {name: pinned_routines.find(name) for name in actions}
         self._strict = strict
         self._situation: Situation
         self._answer: Decision | NoDecision
 
     async def resume(self, at: str | None) -> Next:
-        """Finish what a crash left undone. A resident that has never been anywhere enters the town, `at` a place."""
+        """Finish what a crash left undone. A new resident enters the town at the place `at`."""
         if self._state.attachment is None and await self._client.follow_session() is None:
             await self._client.do(Enter(place=at or await self._first_public_place()), f"{self._state.epoch}/arrival")
         await self._catch_up()
         return Next(self._state.discards > 0, self._state.appointment)
 
     async def observe(self, prompted: bool = False) -> bool:
-        """Whether the resident wakes. If so, call `deliberate` and `commit`."""
+        """Return whether the resident wakes. If so, call `deliberate` and `commit`."""
         session = await self._catch_up()
         if self._state.journey:
             return False
-        if situation := await observe(self._client, self._hearth, self._effectors, session, prompted):
-            self._situation, seen = situation, situation.observation
-            letters = [letter.id for letter in seen.letters]
-            self._emit(events.Woke(resident=self.name, why=seen.why, heard=seen.heard, letters=letters))
-        return situation is not None
+        situation = await observe(self._client, self._hearth, self._effectors, session, prompted)
+        if situation is None:
+            return False
+        self._situation = situation
+        seen = situation.observation
+        letters = [letter.id for letter in seen.letters]
+        self._emit(events.Woke(resident=self.name, why=seen.why, heard=seen.heard, letters=letters))
+        return True
 
     async def deliberate(self) -> None:
-        """It adds nothing to the story, so many residents can do it at once."""
+        """Ask the mind. This adds nothing to the story, so many residents can do it at the same time."""
         try:
             self._answer = await self._decide()
         except NoDecision as failure:
             self._answer = failure
 
     async def commit(self) -> Next:
-        situation, answer, name = self._situation, self._answer, self.name
+        """Record the mind's answer and carry it out. An action is discarded if what it relied on has changed."""
+        situation = self._situation
+        answer = self._answer
+        name = self.name
         reading = situation.observation.reading
         turns = 2 if reading else 1
         if reading:
@@ -110,8 +131,8 @@ class Resident:
             self._emit(events.MindFailed(resident=name, mind=self._label, reason=answer.reason, fault=answer.fault))
             return Next(False, self._state.appointment)
         if isinstance(answer, Act) and (reason := await staleness(self._client, self._hearth, situation, answer)):
-            told = f"{answer.action} {preview(answer.input)} was not done, because the world changed: {reason}"
-            self._hearth.append(Lapsed(situation.now_ms, turns, told))
+            message = f"{answer.action} {preview(answer.input)} was not done, because the world changed: {reason}"
+            self._hearth.append(Lapsed(situation.now_ms, turns, message))
             self._emit(events.Discarded(resident=name, mind=self._label, action=answer.action, reason=reason))
             return Next(True, self._state.appointment)
         self._record(answer, turns)
@@ -119,13 +140,14 @@ class Resident:
         return Next(situation.more, self._state.appointment)
 
     async def standing(self) -> ResidentStatus:
-        at_home, town = await self._catch_up() is None, await self._client.ask(Describe())
+        """Finish any recorded decision, and return the resident's public status."""
+        at_home = await self._catch_up() is None
+        town = await self._client.ask(Describe())
         if self._state.journey:
             return ResidentStatus(None, [], self._state.turns, self._state.appointment)
         scene = None if at_home else (await self._client.ask(Look())).model_dump()
-        return ResidentStatus(
-            scene, list(sources_for(town.capabilities, at_home)), self._state.turns, self._state.appointment
-        )
+        sources = list(sources_for(town.capabilities, at_home))
+        return ResidentStatus(scene, sources, self._state.turns, self._state.appointment)
 
     async def _first_public_place(self) -> str:
         for place in (await town_map(self._client)).values():
@@ -153,7 +175,8 @@ class Resident:
         return reply
 
     def _record(self, decision: Decision, turns: int) -> None:
-        situation, seen = self._situation, self._situation.observation
+        situation = self._situation
+        seen = situation.observation
         action = decision.action if isinstance(decision, Act) else None
         before = None if self._state.is_due(situation.now_ms) else self._state.appointment
         self._hearth.append(
@@ -172,10 +195,10 @@ class Resident:
         )
         self._emit(events.Decided(resident=self.name, mind=self._label, choice=decision.choice, action=action))
         after = self._state.appointment
-        if (told := after or before) and (after != before or isinstance(decision, Continue)):
-            change: events.Change = "cancels" if not after else "makes" if not before else "replaces"
-            change = "keeps" if after == before else change
-            self._emit(events.AppointmentChanged(resident=self.name, change=change, at=instant_text(told.at_ms)))
+        appointment = after or before
+        if appointment and (after != before or isinstance(decision, Continue)):
+            change = _change_between(before, after)
+            self._emit(events.AppointmentChanged(resident=self.name, change=change, at=instant_text(appointment.at_ms)))
 
     async def _catch_up(self) -> int | None:
         """Carry out the recorded decision, if any, and note where the resident now is. Returns its session."""
@@ -188,9 +211,8 @@ class Resident:
                 await self._client.do(Acknowledge(through=pending.through), f"{key}/heard")
             if pending.letters:
                 await self._client.do(AcknowledgeLetters(letters=[one["id"] for one in pending.letters]), f"{key}/mail")
-            self._hearth.append(
-                CarriedOut(outcome, Journey(calls.ticket.travel, calls.ticket.url) if calls.ticket else None)
-            )
+            journey = Journey(calls.ticket.travel, calls.ticket.url) if calls.ticket else None
+            self._hearth.append(CarriedOut(outcome, journey))
         if self._state.journey and not await self._travel(self._state.journey):
             return None
         session = await self._client.follow_session()
@@ -198,7 +220,7 @@ class Resident:
         return session
 
     async def _travel(self, journey: Journey) -> bool:
-        """Whether the resident has arrived. While the destination does not answer, it stays on its way."""
+        """Try to arrive, and return whether that worked. The resident travels until the destination answers."""
         self._attach("traveling")
         try:
             self._client = await self._client.arrive(journey.url, journey.travel)
@@ -213,30 +235,31 @@ class Resident:
             self._emit(events.Attached(resident=self.name, to=attachment))
 
     async def _act(self, pending: Resolved, perform: WorldCalls) -> str:
-        """Returns what the mind will be told of it."""
+        """Run the decision's effector. Returns the text that the mind will be shown as `last`."""
         action, given = pending.decision["action"], pending.decision["input"]
         # After a crash, another version may be active. The one that was decided on is then pinned under its ID.
         name = str(pending.effector) if pending.effector in self._pinned.routines else action
         try:
             outcome = (await self._pinned.run(name, "effector", given, pending.now_ms, pending.seed, perform)).outcome
         except Refusal as refusal:
-            reason, told = refusal.code, refusal.message
+            reason, message = refusal.code, refusal.message
             if reason == "invalid_input":
-                problem = public_misfit(self._pinned.find(name), given, told)
+                problem = public_misfit(self._pinned.find(name), given, message)
                 self._emit(events.InputRefused(resident=self.name, action=action, problem=problem))
         else:
             if isinstance(outcome, Completed):
                 return f"{action} was done: {preview(outcome.output, 500)}"
-            reason, told = public_reason(outcome), getattr(outcome, "message", None) or getattr(outcome, "reason", "")
+            reason = public_reason(outcome)
+            message = getattr(outcome, "message", None) or getattr(outcome, "reason", "")
         self._emit(events.ActionFailed(resident=self.name, action=action, reason=reason))
-        return f"{action} failed with {reason}: {told[:500]}"
+        return f"{action} failed with {reason}: {message[:500]}"
 
     def _seed_for(self, role: str) -> int:
         return derive_seed(self._seed, self.name, str(self._state.activations), role)
 
 
 class Hosting(Wire):
-    """All that a host needs but for its routines and its way to the town."""
+    """A host's settings: all that it needs except its routines and its connection to the town."""
 
     hearth: Path
     mind: AnySpec
@@ -246,16 +269,17 @@ class Hosting(Wire):
     join: bool = False  # register, if the town does not know the resident
     replies: Replies | None = None
     actions: list[str] | None = None  # the effectors that the mind may choose; by default, all that are pinned
-    strict: bool = False  # choosing another raises Denied: the mind is part of an episode, so the episode is wrong
+    strict: bool = False  # for an episode's own mind: another action is the episode's mistake, and raises Denied
 
 
 @asynccontextmanager
 async def hosted(
     hosting: Hosting, http: httpx2.AsyncClient, pinned_routines: PinnedRoutines
 ) -> AsyncIterator[Resident]:
-    """Holds the hearth's lease. Call `resume` first."""
+    """Yield the resident, and hold its hearth's lease until the block ends. Call `resume` on it first."""
     with closing(Hearth(hosting.hearth, hosting.durable)) as hearth:
-        identity, mind = hearth.identity(hosting.host_key), build_mind(hosting.mind, pinned_routines, hosting.replies)
+        identity = hearth.identity(hosting.host_key)
+        mind = build_mind(hosting.mind, pinned_routines, hosting.replies)
         try:
             client = await TownClient.signed(http, identity, address=hearth.state.town)
         except TownRefusal as refusal:

@@ -1,4 +1,4 @@
-"""A resident's lasting key. At rest it is sealed under the host's own key, so a copied file alone cannot sign."""
+"""A resident's permanent key. On disk it is sealed (encrypted) with the host's key, so a copied file cannot sign."""
 
 import os
 import secrets
@@ -28,7 +28,7 @@ class _Sealed(Wire):
 
 @dataclass(frozen=True)
 class Identity:
-    """Once a town has heard from a generation, it refuses all earlier ones."""
+    """A key and its generation. Once a town has verified a generation, it refuses all earlier ones."""
 
     key: Ed25519PrivateKey = field(default_factory=Ed25519PrivateKey.generate, repr=False)
     generation: int = 1
@@ -38,8 +38,9 @@ class Identity:
         return public_text(self.key)
 
     def sealed(self, host_key: bytes) -> bytes:
-        nonce, bound = secrets.token_bytes(12), _bound(self.public_key, self.generation)
-        secret = ChaCha20Poly1305(host_key).encrypt(nonce, self.key.private_bytes_raw(), bound)
+        nonce = secrets.token_bytes(12)
+        associated = _associated_data(self.public_key, self.generation)
+        secret = ChaCha20Poly1305(host_key).encrypt(nonce, self.key.private_bytes_raw(), associated)
         sealed = _Sealed(
             format=1, public_key=self.public_key, generation=self.generation, nonce=nonce.hex(), secret=secret.hex()
         )
@@ -50,7 +51,8 @@ class Identity:
         try:
             sealed = _Sealed.model_validate_json(data)
             nonce, secret = bytes.fromhex(sealed.nonce), bytes.fromhex(sealed.secret)
-            raw = ChaCha20Poly1305(host_key).decrypt(nonce, secret, _bound(sealed.public_key, sealed.generation))
+            associated = _associated_data(sealed.public_key, sealed.generation)
+            raw = ChaCha20Poly1305(host_key).decrypt(nonce, secret, associated)
         except (ValueError, InvalidTag):
             cause = "The identity is damaged, of another format, or sealed under another host's key."
             raise Refusal("cannot_unseal", f"{cause} Open it where it was made, or restore a backup.") from None
@@ -60,14 +62,16 @@ class Identity:
     def open(cls, file: str | Path, host_key_file: str | Path | None = None) -> Self:
         """The identity that is sealed in `file`. Either file is made if it is missing."""
         host_key = host_key_in(host_key_file)
-        return cls.unseal(_kept(Path(file), cls().sealed(host_key)), host_key)
+        return cls.unseal(_read_or_create(Path(file), cls().sealed(host_key)), host_key)
 
 
 def host_key_in(file: str | Path | None) -> bytes:
-    """Raises Refusal."""
-    path, fresh = Path(file or user_data_path("routine-workbench") / "host.key"), ChaCha20Poly1305.generate_key()
+    """Read the host's key, and create its file if that is missing. Raises Refusal."""
+    path = Path(file or user_data_path("routine-workbench") / "host.key")
+    fresh = ChaCha20Poly1305.generate_key()
     try:
-        if len(key := _kept(path, fresh)) == len(fresh):
+        key = _read_or_create(path, fresh)
+        if len(key) == len(fresh):
             return key
         problem = f"it does not hold {len(fresh)} bytes"
     except OSError as error:
@@ -76,12 +80,12 @@ def host_key_in(file: str | Path | None) -> bytes:
     raise Refusal("invalid_input", f"{path} is not a host key: {problem}. {advice}")
 
 
-def _bound(public_key: str, generation: int) -> bytes:
+def _associated_data(public_key: str, generation: int) -> bytes:
     return f"{public_key} {generation}".encode()
 
 
-def _kept(file: Path, fresh: bytes) -> bytes:
-    """What the file holds. A missing one appears whole and private, and is never replaced by a racing process."""
+def _read_or_create(file: Path, fresh: bytes) -> bytes:
+    """Read the file. A missing one is first made from `fresh`, atomically and privately. The first writer wins."""
     if not file.exists():
         file.parent.mkdir(0o700, parents=True, exist_ok=True)
         with NamedTemporaryFile(dir=file.parent, buffering=0) as draft, suppress(FileExistsError):

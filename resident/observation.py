@@ -17,11 +17,13 @@ from workbench.base.instants import instant_ms, instant_text
 from workbench.routines.routine import Routine
 
 MAX_LETTERS = 10  # in one activation
-# After this many discards in a row, new words no longer count, or a talkative neighbour could stop all action.
-PATIENCE = 2
+# After this many discards in a row, new words no longer discard an action. Otherwise a talker could block every one.
+MAX_DISCARDS = 2
 
 
 class Situation(NamedTuple):
+    """An observation, with what the host needs to check and record the decision."""
+
     observation: Observation
     now_ms: int
     session: int | None
@@ -33,8 +35,12 @@ class Situation(NamedTuple):
 async def observe(
     client: TownClient, hearth: Hearth, effectors: Mapping[str, Routine], session: int | None, prompted: bool
 ) -> Situation | None:
-    state, town, at_home = hearth.state, await client.ask(Describe()), session is None
-    now_ms, heard = instant_ms(town.now), await client.ask(Hear())
+    """Return the resident's situation, or None if it has no reason to wake."""
+    state = hearth.state
+    at_home = session is None
+    town = await client.ask(Describe())
+    now_ms = instant_ms(town.now)
+    heard = await client.ask(Hear())
     letters = (await client.ask(ReadLetters())).items if "letters" in town.capabilities else []
     gifts = [name for name in gift_names(hearth.folder) if name not in state.gifts] if at_home else []
     due = state.is_due(now_ms)
@@ -47,7 +53,8 @@ async def observe(
         "mail": letters and "mail" in allowed,
         "gift": gifts and "mail" in allowed,
     }
-    if not (why := [reason for reason, holds in reasons.items() if holds]):
+    why = [reason for reason, holds in reasons.items() if holds]
+    if not why:
         return None
     observation = Observation(
         name=state.name,
@@ -69,8 +76,9 @@ async def observe(
 
 
 async def staleness(client: TownClient, hearth: Hearth, situation: Situation, act: Act) -> str | None:
-    """What changed, as a public code."""
-    seen, given = situation.observation, [part for part in _parts(act.input) if type(part) in (str, int)]
+    """Return a public code for the change that makes the action out of date, or None if there is none."""
+    seen = situation.observation
+    given = [part for part in _parts(act.input) if type(part) in (str, int)]
     if await client.follow_session() != situation.session:
         return "session_changed"
     if seen.scene:
@@ -79,17 +87,18 @@ async def staleness(client: TownClient, hearth: Hearth, situation: Situation, ac
             return "place_changed"
         if any(route in given for route in seen.scene.routes if route not in scene.routes):
             return "route_gone"
-        speakers, words = {speech.speaker for speech in seen.heard}, "\n".join(map(str, given))
+        speakers = {speech.speaker for speech in seen.heard}
+        words = "\n".join(map(str, given))
         for gone in set(seen.scene.present) - set(scene.present):
             if _names(words, gone) or (gone in speakers and act.action == "speak"):
                 return "person_left"
-    if hearth.state.discards < PATIENCE and (news := await _news(client, situation)):
+    if hearth.state.discards < MAX_DISCARDS and (news := await _news(client, situation)):
         return news
     return "source_changed" if await _reading_changed(client, hearth, seen, given) else None
 
 
 async def _news(client: TownClient, situation: Situation) -> str | None:
-    """More from someone whom the resident was attending to, or speech that names it."""
+    """Return a code if more has come from a sender in the observation, or if new speech names the resident."""
     seen = situation.observation
     senders = {speech.speaker for speech in seen.heard} | {letter.sender for letter in seen.letters}
     for speech in (await client.ask(Hear())).speech[len(seen.heard) :]:
@@ -101,7 +110,8 @@ async def _news(client: TownClient, situation: Situation) -> str | None:
 
 async def _reading_changed(client: TownClient, hearth: Hearth, seen: Observation, given: list[Any]) -> bool:
     """Whether a thing that was read about, and that the action names, is no longer as it was."""
-    if not (reading := seen.reading) or reading.source in ("recall", "measure", "gifts"):
+    reading = seen.reading
+    if not reading or reading.source in ("recall", "measure", "gifts"):
         return False
     named = [
         thing
@@ -117,6 +127,11 @@ def _names(text: str, name: str) -> bool:
 
 
 def _parts(value: Any) -> Iterator[Any]:
+    """The value, and every value nested in it."""
     yield value
-    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _parts(part)
+    if isinstance(value, dict):
+        for part in value.values():
+            yield from _parts(part)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _parts(part)

@@ -1,4 +1,4 @@
-"""The pinned routines that may run. Their runs leave no trace in the workbench's history."""
+"""Running pinned episodes, minds and effectors. These runs are not recorded in the workbench's history."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class PinnedRoutines:
     async def run(self, name: str, role: Role, value: Any, now_ms: int, seed: int, perform: Perform) -> Invocation:
         """Returns the finished run. Raises Denied for a name that is not pinned, and Refusal for a bad input.
 
-        What the town refuses, and a call's input that `perform` finds invalid, reject that call.
+        If the town refuses a call, or `perform` finds its input invalid, the routine gets an error that it can catch.
         """
 
         async def answer(capability: str, call_input: Any) -> Any:
@@ -55,7 +55,7 @@ def with_uses(routines: Mapping[str, Routine], *wanted: str) -> list[str]:
 
 
 async def answered(capability: str, call: Awaitable[Any]) -> Any:
-    """The call's result. Raises CapabilityError for what a routine may catch."""
+    """Await a call. A refusal or an invalid input is raised as a CapabilityError, which a routine may catch."""
     try:
         return await call
     except TownRefusal as refusal:
@@ -65,7 +65,7 @@ async def answered(capability: str, call: Awaitable[Any]) -> Any:
 
 
 def derive_seed(seed: int, *path: str) -> int:
-    """An independent seed for each path, so that one participant's draws never shift another's."""
+    """An independent seed for each path, so that one participant's random numbers never affect another's."""
     return int(digest(canonical([seed, *path]))[:12], 16)
 
 
@@ -77,9 +77,10 @@ def public_reason(outcome: Outcome) -> str:
 
 
 def public_misfit(routine: Routine, given: Any, message: str) -> str:
-    """Why `given` was refused with `message`. It names no key but the schema's own, and no value."""
+    """Say why the input `given` was refused with `message`. The text names only the schema's keys, and no value."""
     schema = routine.contract.input_schema if isinstance(routine.contract.input_schema, dict) else {}
-    known, advice = schema.get("properties", {}), f"`workbench show {routine.name}` gives the schema"
+    known = schema.get("properties", {})
+    advice = f"`workbench show {routine.name}` gives the schema"
     if isinstance(given, dict):
         for name in schema.get("required", ()):
             if name not in given:
@@ -88,5 +89,5 @@ def public_misfit(routine: Routine, given: Any, message: str) -> str:
             if message.startswith(tuple(json_path("input", [name]) + after for after in ":.[")):
                 return f"{name} has a wrong value. {advice}"
         if schema.get("additionalProperties") is False and given.keys() - known.keys():
-            return f"it takes {'only ' + ', '.join(known) if known else 'no keys'}"
+            return f"it takes only {', '.join(known)}" if known else "it takes no keys"
     return advice

@@ -1,4 +1,4 @@
-"""What a mind may choose to read before it decides. Which sources it has follows from what the town publishes."""
+"""What a mind may choose to read before it decides. The sources that it has depend on the town's capabilities."""
 
 import ast
 import math
@@ -45,7 +45,8 @@ class Source(NamedTuple):
 
 
 async def _recall(client: TownClient, hearth: Hearth, query: str) -> Any:
-    words, found = query.casefold().split(), deque[Any](maxlen=MAX_MEMORIES)
+    words = query.casefold().split()
+    found: deque[Any] = deque(maxlen=MAX_MEMORIES)
     for entry in hearth.entries():
         if isinstance(entry, Resolved):
             for memory in [*entry.heard, *entry.letters, {"at": instant_text(entry.now_ms), **entry.decision}]:
@@ -81,12 +82,15 @@ async def _places(client: TownClient, hearth: Hearth, query: str) -> Any:
 
 
 async def _travel(client: TownClient, hearth: Hearth, query: str) -> Any:
-    places, here = await town_map(client), (await client.ask(Look())).place
+    places = await town_map(client)
+    here = (await client.ask(Look())).place
     first_hops: dict[str, tuple[str | None, int]] = {here: (None, 0)}
     reached = [here]
     for place in reached:
+        if place not in places:
+            continue
         first, hops = first_hops[place]
-        for onward in places[place].routes if place in places else ():
+        for onward in places[place].routes:
             if onward not in first_hops:
                 first_hops[onward] = first or onward, hops + 1
                 reached.append(onward)
@@ -95,11 +99,9 @@ async def _travel(client: TownClient, hearth: Hearth, query: str) -> Any:
 
 
 async def _objects(client: TownClient, hearth: Hearth, query: str) -> Any:
-    asked = [
-        ListCarried(),
-        ListLying(),
-        *([ListCarried(by=query)] if query in (await client.ask(Look())).present else []),
-    ]
+    asked: list[ListCarried | ListLying] = [ListCarried(), ListLying()]
+    if query in (await client.ask(Look())).present:
+        asked.append(ListCarried(by=query))
     return [item.model_dump() for one in asked for item in (await client.ask(one)).items]
 
 
@@ -140,7 +142,7 @@ async def read_source(client: TownClient, hearth: Hearth, source: str, query: st
 
 
 def calculate(text: str) -> float | None:
-    """None unless the text is a sum with a finite value."""
+    """The value of an arithmetic expression. It is None for any other text, and for a value that is not finite."""
     try:
         value = _value(ast.parse(text.strip(), mode="eval").body)
     except (SyntaxError, ValueError, ArithmeticError, KeyError, RecursionError, MemoryError):

@@ -1,4 +1,4 @@
-"""Every change to a link, and every message that did not simply arrive."""
+"""The events for changes to a link, and for messages that were dropped, delayed or held."""
 
 from engine.protocol.events import Story
 from gym.kernel.durations import duration_text
@@ -75,7 +75,7 @@ class LinkMessageHeld(_OnMessage):
 
 
 class LinkMessageArrived(_OnMessage):
-    """One that was delayed or held."""
+    """A message that was delayed or held has arrived."""
 
     tag = "link.message-arrived/v1"
 

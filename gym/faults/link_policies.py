@@ -1,4 +1,4 @@
-"""What may become of one delivery. A policy only decides; the links spend the time and keep the evidence."""
+"""Policies that deliver, drop, hold or delay a message. A policy only decides, and `links.Traffic` carries it out."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -29,7 +29,8 @@ class Verdict:
     delay_ms: int = 0
 
 
-DELIVER, HOLD = Verdict(), Verdict(held=True)
+DELIVER = Verdict()
+HOLD = Verdict(held=True)
 Decide = Callable[[Crossing], Verdict]
 
 
@@ -43,17 +44,20 @@ def delay(span: Duration) -> Verdict:
 
 def combined(verdicts: Iterable[Verdict]) -> Verdict:
     """The first drop wins, then any hold, then delays add up."""
-    held, delay_ms = False, 0
+    held = False
+    delay_ms = 0
     for verdict in verdicts:
         if not isinstance(verdict, Verdict) or verdict.delay_ms < 0:
             raise TypeError(f"A link policy returned {verdict!r}. Return DELIVER, HOLD, drop(...) or delay(...).")
         if verdict.dropped is not None:
             return verdict
-        held, delay_ms = held or verdict.held, delay_ms + verdict.delay_ms
+        held = held or verdict.held
+        delay_ms += verdict.delay_ms
     return HOLD if held else Verdict(delay_ms=delay_ms)
 
 
 def draw(*path: object) -> float:
+    """A number from 0 to 1 that looks random, and depends only on `path`."""
     return int(digest(repr(path).encode())[:13], 16) / 2**52
 
 

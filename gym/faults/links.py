@@ -37,13 +37,17 @@ KINDS = {"speech": "speech", "letters": "letter", "messages": "message"}
 class Link:
     policies: dict[int, Policy] = field(default_factory=dict)  # by lease, oldest first
     flying: deque[tuple[int, Delivery]] = field(default_factory=deque)  # each with the instant at which it arrives
-    held: list[tuple[int, Delivery]] = field(default_factory=list)  # each with its turn; these come after all that fly
+    held: list[tuple[int, Delivery]] = field(
+        default_factory=list
+    )  # each with its sequence number; these follow `flying`
 
     def is_down(self) -> bool:
         return Disable() in self.policies.values()
 
 
 class Traffic:
+    """The state of every link, with the messages that are delayed or held on it."""
+
     def __init__(self, run: Run, hand_over: Callable[[list[Delivery]], None]) -> None:
         self.links: dict[Pair, Link] = {}
         self.leases: dict[int, list[Pair]] = {}
@@ -54,8 +58,9 @@ class Traffic:
         run.on("link.arrival", self._arrive, retries=0)
 
     def lets_through(self, delivery: Delivery) -> bool:
-        """The town's delivery policy. The change may yet fail, so what is kept back is taken in only by `take_in`."""
-        if not (link := self.links.get(_pair(delivery))):
+        """The town's delivery policy. It only notes its verdict, because the change may still be rolled back."""
+        link = self.links.get(_pair(delivery))
+        if not link:
             return True
         verdict = self._judge(link, delivery)
         if verdict == DELIVER and not link.flying:
@@ -64,13 +69,18 @@ class Traffic:
         return False
 
     def take_in(self, deliveries: list[Delivery]) -> None:
+        """Drop, hold or delay the deliveries that `lets_through` kept back, once their change is committed."""
         for one in deliveries:
             self._apply(self.links[_pair(one)], one, self._verdicts.pop((one.kind, one.message, one.recipient.id)))
 
     def impose(self, pairs: list[Pair], policy: Policy, lease: int | None = None) -> int:
-        """Returns a lease, for `lift`. One that is given is not counted, so later faults keep their draws."""
+        """Put a policy on the links, and return its lease: the number to give to `lift`.
+
+        A `lease` from the caller does not advance the counter, so later faults keep their random numbers.
+        """
         if lease is None:
-            lease = self.leased = self.leased + 1
+            self.leased += 1
+            lease = self.leased
         self.leases[lease] = list(dict.fromkeys(pairs))
         for sender, recipient in self.leases[lease]:
             link = self.links.setdefault((sender, recipient), Link())
@@ -85,7 +95,8 @@ class Traffic:
         released = []
         for sender, recipient in self.leases.pop(lease):
             link = self.links[sender, recipient]
-            if not isinstance(policy := link.policies.pop(lease), Disable):
+            policy = link.policies.pop(lease)
+            if not isinstance(policy, Disable):
                 self._run.emit(events.LinkPolicyCleared(sender=sender, recipient=recipient, policy=str(policy)))
             elif not link.is_down():
                 self._run.emit(events.LinkUp(sender=sender, recipient=recipient))
@@ -94,13 +105,15 @@ class Traffic:
         # In the order of their sending, so that a healed partition does not sort a conversation by speaker.
         for turn, delivery in sorted(released):
             link = self.links[_pair(delivery)]
-            if (verdict := self._judge(link, delivery)).held:
+            verdict = self._judge(link, delivery)
+            if verdict.held:
                 link.held.append((turn, delivery))
             else:
                 self._apply(link, delivery, verdict)
 
     def _judge(self, link: Link, delivery: Delivery) -> Verdict:
-        message, now_ms = (*_pair(delivery), KINDS[delivery.kind], delivery.message), self._run.clock()
+        message = (*_pair(delivery), KINDS[delivery.kind], delivery.message)
+        now_ms = self._run.clock()
         verdict = combined(
             policy(Crossing(*message, delivery.content, now_ms, draw(self._run.seed, lease, *message)))
             for lease, policy in link.policies.items()
@@ -108,7 +121,9 @@ class Traffic:
         return HOLD if link.held and verdict.dropped is None else verdict
 
     def _apply(self, link: Link, delivery: Delivery, verdict: Verdict) -> None:
-        now_ms, emit, about = self._run.clock(), self._run.emit, _about(delivery)
+        now_ms = self._run.clock()
+        emit = self._run.emit
+        about = _about(delivery)
         if verdict.dropped is not None:
             emit(events.LinkMessageDropped(**about, reason=verdict.dropped))
         elif verdict.held:
@@ -171,7 +186,7 @@ class Links:
         self._check_known = check_known
 
     def impose(self, pairs: list[Pair], policy: Policy, lease: int | None = None) -> int:
-        """Returns a lease for `lift`. Raises TownRefusal for a stranger, and Misuse for a link to oneself."""
+        """Returns a lease for `lift`. Raises TownRefusal for an unknown name, and Misuse for a link to oneself."""
         for name in dict.fromkeys(name for pair in pairs for name in pair):
             self._check_known(name)
         if not pairs or any(sender == recipient for sender, recipient in pairs):

@@ -25,13 +25,17 @@ class NetworkError(Exception):
 
 
 class Endpoint:
-    """What the town refuses raises TownRefusal. Each message is received once, here or through a socket."""
+    """One actor's access to the town. Each message is received once, here or through a socket.
+
+    A request that the town refuses raises TownRefusal.
+    """
 
     def __init__(self, town: Town, name: str, client: TownClient, wait: Wait) -> None:
         self.name = name
         self.client = client
         self.requests = 0
-        self.fetched = self.position = 0  # how many messages were read from the town, and the position of the last
+        self.fetched = 0  # how many messages were read from the town
+        self.position = 0  # of the last of those
         self.unreceived: OrderedDict[int, Message] = OrderedDict()
         self._by_conversation: defaultdict[int, deque[int]] = defaultdict(deque)
         self._town = town
@@ -116,7 +120,8 @@ class Endpoint:
         return self._town.messages_arrived[self.name] > count
 
     def keep(self, message: Message) -> None:
-        self.fetched, self.position = self.fetched + 1, message.position
+        self.fetched += 1
+        self.position = message.position
         self.unreceived[message.position] = message
         self._by_conversation[message.conversation].append(message.position)
 

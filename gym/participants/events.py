@@ -1,4 +1,4 @@
-"""What became of each agent and resident. A cause is a class or a code, since a message may be private."""
+"""The events about hosting agents and residents. A cause is a class or a code, because a message may be private."""
 
 import resident.events
 from engine.protocol.events import Operational, Story
@@ -85,7 +85,7 @@ class Crashed(Story):
 class ProcessKilled(Operational):
     tag = "resident.process-killed/v1"
     resident: str
-    status: int  # as it was reaped
+    status: int  # the process's exit status
 
 
 class ReturnOffered(Operational):

@@ -32,7 +32,7 @@ def present(view: View) -> list[str]:
 
 
 def off_clock(run: Run, stamps: list[int]) -> int:
-    """How many are instants at which the run's clock never stood."""
+    """Count the stamps that hold a time which the run's clock never showed."""
     return sum(stamp not in run.instants for stamp in stamps)
 
 

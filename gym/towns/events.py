@@ -1,4 +1,4 @@
-"""The engine's events, and the evidence of how its town was run."""
+"""The engine's events, and the gym's events about how a town was hosted and used."""
 
 from engine.protocol.events import Operational, Story
 from engine.rules import EVENTS as TOWN_EVENTS

@@ -1,4 +1,4 @@
-"""The ways to a town's routes. Each request is recorded on the town's side, by the transport that carried it."""
+"""HTTP clients for a town, in process or over loopback. The town's side records each request with its transport."""
 
 from collections.abc import Callable
 
@@ -29,6 +29,8 @@ def _credential(headers: Headers) -> str:
 
 
 def witnessed(app: ASGIApp, transport: str, emit: Callable[[Event], object]) -> ASGIApp:
+    """Wrap the app so that it emits an event for each request, and obeys the header of an injected crash."""
+
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         request = {"method": scope["method"], "path": scope["path"], "credential": _credential(headers)}

@@ -20,7 +20,10 @@ from workbench.base.atomic_files import replacing, save
 from workbench.base.json_values import encode
 from workbench.errors import HostFailure, Refusal
 
-LEDGER, CHECKPOINT, IDENTITY, GIFTS = "ledger.jsonl", "checkpoint.json", "identity.json", "gifts"
+LEDGER = "ledger.jsonl"
+CHECKPOINT = "checkpoint.json"
+IDENTITY = "identity.json"
+GIFTS = "gifts"
 _ENTRY = msgspec.json.Decoder(Entry)
 MAX_GIFT = 16_000
 _NAME = re.compile(r"\w[\w .-]{0,59}")
@@ -39,7 +42,7 @@ def check_is_hearth(folder: Path) -> None:
 
 
 def replayed(ledger: bytes, state: State | None = None) -> State:
-    """Raises HostFailure."""
+    """Apply the ledger's entries to `state`, or to a new one. Raises HostFailure if the ledger is damaged."""
     state = state or State()
     try:
         for line in ledger.splitlines():
@@ -52,7 +55,7 @@ def replayed(ledger: bytes, state: State | None = None) -> State:
 
 
 def read_state(folder: Path) -> tuple[State, bytes]:
-    """The state, and the ledger's whole lines. It needs no lease. A checkpoint that does not fit is passed over."""
+    """Return the state and the ledger's complete lines, without a lease. A checkpoint that does not fit is ignored."""
     check_is_hearth(folder)
     ledger = (folder / LEDGER).read_bytes()
     ledger = ledger[: ledger.rfind(b"\n") + 1]
@@ -65,7 +68,7 @@ def read_state(folder: Path) -> tuple[State, bytes]:
 
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
-    """Yields a private draft, which becomes `folder` whole or not at all."""
+    """Yield a private draft folder, which is renamed to `folder` only if the block succeeds."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal("would_overwrite", f"{folder} already exists. Name a new folder.")
     try:
@@ -81,6 +84,7 @@ def staging(folder: Path) -> Iterator[Path]:
 
 
 def settle(draft: Path, name: str, identity: Identity, earlier: bytes = b"", synthetic: bool = False) -> None:
+    """Write a new hearth's ledger: the `earlier` entries, then one that gives it this name and identity."""
     entry = Settled(name, identity.public_key, secrets.token_hex(8), synthetic)
     with replacing(draft / LEDGER, 0o600) as file:
         file.write_bytes(earlier + encode(entry) + b"\n")
@@ -94,7 +98,10 @@ def create(folder: Path, name: str, host_key: Path | None = None, synthetic: boo
 
 
 class Hearth:
-    """Close it to leave a checkpoint and release the lease. Unless `durable`, it outlasts a crash but no power cut."""
+    """An open hearth. Close it to write a checkpoint and release the lease.
+
+    If it is not `durable`, its entries survive a crash but not a power cut.
+    """
 
     def __init__(self, folder: Path, durable: bool = True) -> None:
         check_is_hearth(folder)
@@ -111,11 +118,13 @@ class Hearth:
         except BaseException:
             self._file.close()
             raise
-        self._size, self._digest = len(ledger), hashlib.sha256(ledger)
+        self._size = len(ledger)
+        self._digest = hashlib.sha256(ledger)
 
     def identity(self, host_key: Path | None) -> Identity:
         file = self.folder / IDENTITY
-        if not file.exists() or (identity := Identity.open(file, host_key)).public_key != self.state.public_key:
+        identity = Identity.open(file, host_key) if file.exists() else None
+        if identity is None or identity.public_key != self.state.public_key:
             raise Refusal("wrong_identity", f"{file} is missing, or is not {self.state.name}'s. Restore it.")
         return identity
 
@@ -137,7 +146,7 @@ class Hearth:
             yield from map(_ENTRY.decode, file)
 
     def checkpoint(self) -> None:
-        # The ledger has it all, so a checkpoint that cannot be written costs only time.
+        # The state can be rebuilt from the ledger, so a checkpoint that cannot be written costs only time.
         with suppress(OSError), replacing(self.folder / CHECKPOINT, 0o600) as draft:
             draft.write_bytes(encode(_Checkpoint(1, self._size, self._digest.hexdigest(), self.state)))
 

@@ -17,7 +17,7 @@ class Settled(_Entry):
     name: str
     public_key: str
     epoch: str
-    synthetic: bool = False  # made by the gym for one run, and so free to be forked
+    synthetic: bool = False  # made by the gym for one run, so it may be forked
     format: Literal[1] = 1
 
 
@@ -47,6 +47,8 @@ class Journey(Struct, frozen=True):
 
 
 class CarriedOut(_Entry):
+    """The last decision was carried out. `outcome` is what the mind is told about its action."""
+
     outcome: str | None
     journey: Journey | None = None
 
@@ -88,18 +90,25 @@ class State(Struct, forbid_unknown_fields=True):
     def apply(self, entry: Entry) -> None:
         match entry:
             case Settled():
-                self.name, self.public_key, self.epoch = entry.name, entry.public_key, entry.epoch
+                self.name = entry.name
+                self.public_key = entry.public_key
+                self.epoch = entry.epoch
                 self.synthetic = entry.synthetic
             case Arrived():
                 self.attachment = entry.at
                 if entry.town:
-                    self.journey, self.town = None, entry.town
+                    self.journey = None
+                    self.town = entry.town
             case Resolved():
                 self._count(entry)
-                self.pending, self.discards, self.gifts = entry, 0, self.gifts + entry.gifts
+                self.pending = entry
+                self.discards = 0
+                self.gifts = self.gifts + entry.gifts
                 self._plan(entry.decision, entry.now_ms)
             case CarriedOut():
-                self.pending, self.last, self.journey = None, entry.outcome, entry.journey
+                self.pending = None
+                self.last = entry.outcome
+                self.journey = entry.journey
             case Lapsed():
                 self._count(entry)
                 self.discards = self.discards + 1 if entry.discarded else 0
@@ -118,7 +127,8 @@ class State(Struct, forbid_unknown_fields=True):
         if decision["choice"] == "finish":
             self.activity = self.appointment = None
         elif decision["choice"] == "continue":
-            self.activity, self.wake_on = decision["activity"], decision["wake_on"]
+            self.activity = decision["activity"]
+            self.wake_on = decision["wake_on"]
             at_ms = now_ms + decision["return_in_s"] * 1000
             if not self.appointment or self.appointment.at_ms != at_ms:
                 self.appointment = Appointment(f"return-{self.activations}", at_ms)

@@ -35,7 +35,7 @@ class MindSpec(Wire):
     usage: ClassVar[str]  # how `--mind` spells it, as a plain string on one line
 
     format: Literal[1] = 1
-    # Labels sets it, where different minds would have one label.
+    # The class `Labels` sets it, to tell apart different minds that would have the same label.
     number: Annotated[int, Field(ge=1, exclude_if=lambda number: number == 1)] = 1
     kind: str
 
@@ -52,7 +52,7 @@ class MindSpec(Wire):
         raise NotImplementedError
 
     def build(self, context: MindContext) -> Mind:
-        """Raises Refusal if the mind cannot work on this machine."""
+        """Make the mind. Raises Refusal if the mind cannot work on this machine."""
         raise NotImplementedError
 
     @property
@@ -68,7 +68,7 @@ class MindSpec(Wire):
         return [f"runs {self.label} with {self.masked().model_dump_json(exclude={'format', 'number', 'kind'})}"]
 
     def masked(self) -> Self:
-        """A copy to show. It equals the spec if no text or list of texts in it looks like a key or a password."""
+        """A copy that is safe to show. It equals the spec if no text in it looks like a key or a password."""
         texts = {name: value for name, value in self if isinstance(value, str)}
         lists = {name: value for name, value in self if _is_list_of_texts(value)}
         found = credentials_in([word for words in lists.values() for word in words], texts)

@@ -37,7 +37,7 @@ _DECODER = json.JSONDecoder(strict=False)  # models put line breaks in strings
 
 
 class ModelSpec(MindSpec):
-    """With a `base_url` of its own, it sends no key but the one in the variable that `key_env` names."""
+    """A model mind. If it has its own `base_url`, it sends only the key in the variable that `key_env` names."""
 
     usage = "model:ID"
 
@@ -59,7 +59,8 @@ class ModelSpec(MindSpec):
         return f"model:{self.model}"
 
     def build(self, context: MindContext) -> Mind:
-        replies, emit = context.replies, context.pinned_routines.emit
+        replies = context.replies
+        emit = context.pinned_routines.emit
         if replies and replies.recall:
             return RecalledMind(replies, self.model, emit)
         return ModelMind(self, emit, replies)
@@ -113,11 +114,14 @@ class _Completion(Struct):
         return count if type(count) is int and 0 <= count < 2**40 else None
 
     def content(self) -> str:
-        if self.error or not self.choices or (choice := self.choices[0]).error or choice.finish_reason == "error":
+        choice = self.choices[0] if self.choices else None
+        if self.error or choice is None or choice.error or choice.finish_reason == "error":
             raise NoDecision("error_in_reply", "provider")
-        if choice.finish_reason == "length":  # what is there may be a draft inside its reasoning
+        if choice.finish_reason == "length":  # a decision in the text may be only a draft in the model's reasoning
             raise NoDecision("truncated")
-        content = (choice.message and choice.message.content) or ""
+        if choice.message is None or choice.message.content is None:
+            return ""
+        content = choice.message.content
         return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
 
 
@@ -158,10 +162,14 @@ class ModelMind:
         self._replies = replies
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
-        who, model = observation.name, self._spec.model
-        system, user = f"{INSTRUCTIONS}\n{self._spec.prompt}".strip(), user_message(observation)
+        who = observation.name
+        model = self._spec.model
+        system = f"{INSTRUCTIONS}\n{self._spec.prompt}".strip()
+        user = user_message(observation)
         self._emit(InferenceStarted(resident=who, model=model))
-        body, completion, failure = b"", _Completion(), "interrupted"
+        body = b""
+        completion = _Completion()
+        failure = "interrupted"
         reply: Reply | None = None
         fault: Blame = "provider"
         try:
@@ -170,16 +178,17 @@ class ModelMind:
                 completion = msgspec.json.decode(body, type=_Completion)
             except (ValueError, RecursionError):
                 raise NoDecision("malformed_reply", "provider") from None
-            reply, failure = reply_in(completion.content()), ""
+            reply = reply_in(completion.content())
+            failure = ""
             return reply
         except NoDecision as error:
             failure, fault = error.reason, error.fault
             raise
         finally:
             prompt, written = completion.tokens("prompt_tokens"), completion.tokens("completion_tokens")
-            if not prompt:  # no prompt is empty, so a zero is a server that does not count
+            if not prompt:  # no prompt is empty, so zero means that the server does not count tokens
                 prompt = written = None
-            # A token is at least a byte, so a budget holds even where nothing is counted.
+            # Without a count, each byte is charged as a token. A token is at least a byte, so the budget still holds.
             charged = (prompt or len(f"{system}{user}".encode())) + (len(body) if written is None else written)
             ended = InferenceEnded(
                 resident=who,
@@ -192,16 +201,27 @@ class ModelMind:
             )
             self._emit(ended)
             if self._replies:
-                asked = self._replies.branch, model, observation.turn, system, user, body.decode(errors="replace")
-                decision, failed = (reply.model_dump(), None) if reply else (None, (failure, fault))
-                self._replies.keep(Kept(1, *asked, decision, failed, ended.charged))
+                kept = Kept(
+                    format=1,
+                    branch=self._replies.branch,
+                    model=model,
+                    turn=observation.turn,
+                    system=system,
+                    user=user,
+                    reply=body.decode(errors="replace"),
+                    decision=reply.model_dump() if reply else None,
+                    failure=None if reply else (failure, fault),
+                    charged=ended.charged,
+                )
+                self._replies.keep(kept)
 
     async def _ask(self, system: str, user: str, seed: int) -> bytes:
-        """The client retries rate limits, server errors and lost connections, and heeds Retry-After."""
+        """Return the response's body. Rate limits, server errors and lost connections are retried after Retry-After."""
         with uncollected():
-            import openai  # half a second, which a host that restarts only to finish an action does without
+            import openai  # slow to import, and a host that restarts only to finish an action does not need it
 
-        spec, key = self._spec, self._key or "none"
+        spec = self._spec
+        key = self._key or "none"
 
         async def withhold_headers(request: httpx2.Request) -> None:
             """The environment's headers go neither to a mind's own endpoint nor, by a redirect, to another."""
@@ -214,7 +234,7 @@ class ModelMind:
                 base_url=self._base_url,
                 timeout=spec.timeout_s,
                 max_retries=spec.retries,
-                # Or an Authorization in OPENAI_CUSTOM_HEADERS would take the key's place.
+                # Otherwise an Authorization in OPENAI_CUSTOM_HEADERS would replace the key.
                 default_headers={"Authorization": f"Bearer {key}"} if spec.base_url else None,
                 http_client=openai.DefaultAsyncHttpxClient(verify=_tls(), event_hooks={"request": [withhold_headers]}),
             ) as client:
@@ -233,15 +253,16 @@ class ModelMind:
 
 
 def reply_in(content: str) -> Reply:
-    """The one decision outside the reasoning, bare, fenced or amid prose. Raises NoDecision."""
+    """Find the one decision after the model's reasoning: alone, in a code fence or in prose. Raises NoDecision."""
     with suppress(ValueError, RecursionError):
         return reply_from(_DECODER.decode(content), "ignore")
-    # Some chat templates open the tag themselves, so the end alone counts.
+    # Some chat templates open the tag themselves, so only the closing tag is looked for.
     answer = _REASONING_ENDS.split(content)[-1][: MAX_DECISION_KB * 1024]
     if not answer.strip() or _REASONING_BEGINS.match(answer):
         raise NoDecision("no_content")
     replies: list[Reply] = []
-    end, failure = 0, NoDecision("invalid_json")
+    end = 0
+    failure = NoDecision("invalid_json")
     for found in islice(_OBJECT_BEGINS.finditer(answer), MAX_OBJECTS):
         if found.start() >= end:
             try:

@@ -15,7 +15,7 @@ from resident.minds.base import MindContext, MindSpec, Text, Timeout
 from resident.minds.function import FunctionMind
 from resident.minds.process import ProcessMind
 
-_TAKES_NO_VALUE = re.compile("-[uBIS]|--[^=]+=.*")  # the first are Python's
+_TAKES_NO_VALUE = re.compile("-[uBIS]|--[^=]+=.*")  # -u, -B, -I and -S are Python's options
 SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".lua", ".jl", ".jar"}
 
 
@@ -97,7 +97,7 @@ class ProcessSpec(MindSpec):
         return True
 
     def files(self, root: Path) -> list[str]:
-        """Only scripts: any other argument may be a log that the mind writes, or a secret."""
+        """Only scripts are bundled: any other argument may be a log that the mind writes, or a secret."""
         program, *arguments = self.command
         scripts = []
         for word in arguments:

@@ -17,6 +17,8 @@ from workbench.errors import HostFailure
 
 
 class Kept(Struct, forbid_unknown_fields=True):
+    """One call to a model, with its reply."""
+
     format: Literal[1]
     branch: str
     model: str
@@ -55,7 +57,7 @@ def user_message(observation: Observation) -> str:
 
 
 class RecalledMind:
-    """Answers as the model did, and only to the very observation that it was shown."""
+    """Repeats a model's kept answers. It answers only an observation that is exactly one that the model was shown."""
 
     def __init__(self, replies: Replies, model: str, emit: Callable[[Event], object]) -> None:
         own = (one for one in replies.read() if (one.branch, one.model) == (replies.branch, model))
@@ -63,7 +65,8 @@ class RecalledMind:
         self._emit = emit
 
     async def decide(self, observation: Observation, seed: int) -> Reply:
-        if not (kept := self._kept.get((observation.turn, user_message(observation)))):
+        kept = self._kept.get((observation.turn, user_message(observation)))
+        if not kept:
             raise NoDecision("no_kept_reply", "provider")
         self._emit(ReplyRecalled(resident=observation.name, model=kept.model, charged=kept.charged))
         if kept.failure:

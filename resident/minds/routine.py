@@ -1,4 +1,4 @@
-"""The two minds that an episode may name. Neither can reach anything outside the sandbox."""
+"""The two minds that an episode may name: a script and a routine. Neither can reach anything outside the sandbox."""
 
 from collections.abc import Sequence
 from pathlib import Path

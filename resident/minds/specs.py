@@ -1,4 +1,4 @@
-"""From what an operator writes to a mind's spec, of any kind that a file in this folder declares."""
+"""Turning what an operator writes into a mind's spec, and giving each mind a label."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -57,10 +57,10 @@ AnySpec = Annotated[SerializeAsAny[MindSpec], BeforeValidator(_from_fields)]
 
 
 class Labels:
-    """Gives each of the operator's minds a label that no different mind has: the second of a name ends in #2."""
+    """Gives each of the operator's minds its own label. The second mind with the same name gets the suffix #2."""
 
     def __init__(self, known: Iterable[MindSpec] = ()) -> None:
-        self._minds: dict[str, MindSpec | None] = {"script": None}  # that one is for an episode's own scripts
+        self._minds: dict[str, MindSpec | None] = {"script": None}  # reserved for an episode's own scripts
         self._minds |= {spec.label: spec for spec in known}
 
     def add(self, spec: MindSpec) -> MindSpec:

@@ -1,4 +1,4 @@
-"""Actors, whom the episode drives: the town's verbs, conversations and letters."""
+"""The calls for actors, whom the episode drives: the town's verbs, conversations and letters."""
 
 from functools import partial
 from typing import Any
@@ -30,9 +30,8 @@ class Doing(Who):
 
 @capability("gym.actor")
 async def actor(state: EpisodeState, given: Arrival) -> object:
-    state.actors[given.name] = Endpoint(
-        state.town, given.name, await state.town.admit(given.name, given.at), state.society.wait
-    )
+    client = await state.town.admit(given.name, given.at)
+    state.actors[given.name] = Endpoint(state.town, given.name, client, state.society.wait)
     return {}
 
 
@@ -82,7 +81,8 @@ async def send(state: EpisodeState, given: Sending) -> object:
 
 @capability("gym.arrived")
 async def arrived(state: EpisodeState, given: Reading) -> list[Message]:
-    return await (await state.actor(given.who).socket(given.conversation)).arrived()
+    socket = await state.actor(given.who).socket(given.conversation)
+    return await socket.arrived()
 
 
 @capability("gym.receive")

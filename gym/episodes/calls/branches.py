@@ -1,4 +1,4 @@
-"""Marks to stop at, and branches: copies of the town and its hearths, which the episode drives and then leaves."""
+"""The calls for marks, where a run can stop, and for branches: temporary copies of the town and its hearths."""
 
 from contextlib import AsyncExitStack, closing
 from dataclasses import replace
@@ -39,28 +39,28 @@ async def branch(trunk: EpisodeState, given: Named) -> object:
         snapshot, hearths = take(trunk)
     except Refusal as refusal:
         raise CapabilityError(refusal.code, refusal.message) from None
-    scope, kept = await trunk.run.scope.enter_async_context(AsyncExitStack()), trunk.run.ledger
+    scope = await trunk.run.scope.enter_async_context(AsyncExitStack())
     folder = scope.enter_context(temporary_folder("gym-branch-"))
-    ledger = scope.enter_context(closing(LedgerWriter(folder, kept.manifest, kept.catalog)))
+    ledger = scope.enter_context(closing(LedgerWriter(folder, trunk.run.ledger.manifest, trunk.run.ledger.catalog)))
     run = Run(trunk.run.seed, ledger, trunk.run.max_steps)
     await scope.enter_async_context(run.scope)
-    society, pinned_routines = (
-        Society(run, EVENTS, trunk.society.transport),
-        replace(trunk.pinned_routines, emit=run.emit),
-    )
-    replies = trunk.replies and trunk.replies.model_copy(update={"branch": name})
+    society = Society(run, EVENTS, trunk.society.transport)
+    pinned_routines = replace(trunk.pinned_routines, emit=run.emit)
+    replies = trunk.replies.model_copy(update={"branch": name}) if trunk.replies else None
     state = EpisodeState(society, trunk.plan, pinned_routines, replies)
 
     def report(record: Record) -> None:
-        kind, event = BranchStory if isinstance(record.event, Story) else BranchOperation, record.event
+        event = record.event
+        kind = BranchStory if isinstance(event, Story) else BranchOperation
         trunk.run.emit(kind(branch=name, at=record.at, kind=event.tag, body=event.model_dump(mode="json")))
 
     run.watchers.append(report)
     await restore(state, snapshot, hearths, records_of(snapshot, branches=False))
-    state.residents.budget.spent, prefix = trunk.residents.budget.spent, ledger.story_digest()
-    for who, member in trunk.residents.items():  # a fork may have changed a mind
+    state.residents.budget.spent = trunk.residents.budget.spent
+    prefix = ledger.story_digest()
+    for who, handle in trunk.residents.items():  # a fork may have changed a mind
         copy = state.residents[who]
-        copy.hosting = copy.hosting.model_copy(update={"mind": member.hosting.mind, "strict": member.hosting.strict})
+        copy.hosting = copy.hosting.model_copy(update={"mind": handle.hosting.mind, "strict": handle.hosting.strict})
 
     async def close() -> BranchClosed:
         await scope.aclose()
@@ -75,6 +75,7 @@ async def branch(trunk: EpisodeState, given: Named) -> object:
 async def rejoin(trunk: EpisodeState, given: Nothing) -> object:
     if not trunk.branch:
         raise CapabilityError("invalid_input", "No branch is open. Call gym.branch first.")
-    closed, trunk.branch = await trunk.branch.close(), None
+    closed = await trunk.branch.close()
+    trunk.branch = None
     trunk.run.emit(closed)
     return {"prefix": closed.prefix, "digest": closed.digest}

@@ -1,4 +1,4 @@
-"""Faults on links, and crashes of a resident's host."""
+"""The calls that inject faults: on links, and as crashes of a resident's host."""
 
 from typing import Annotated, Self
 
@@ -32,14 +32,18 @@ class LinkFault(Wire):
     loss: Annotated[float, Field(ge=0, le=1)] | None = None
 
     def policies(self) -> list[Policy]:
-        given: list[Policy | None] = [
-            Disable() if self.disable else None,
-            Hold() if self.hold else None,
-            Delay(duration_ms(self.delay)) if self.delay else None,
-            Jitter(duration_ms(self.jitter)) if self.jitter else None,
-            None if self.loss is None else Loss(self.loss),
-        ]
-        return [policy for policy in given if policy is not None]
+        given: list[Policy] = []
+        if self.disable:
+            given.append(Disable())
+        if self.hold:
+            given.append(Hold())
+        if self.delay:
+            given.append(Delay(duration_ms(self.delay)))
+        if self.jitter:
+            given.append(Jitter(duration_ms(self.jitter)))
+        if self.loss is not None:
+            given.append(Loss(self.loss))
+        return given
 
     @model_validator(mode="after")
     def _is_one_fault(self) -> Self:
@@ -80,12 +84,13 @@ class Crashing(Who):
 
 @capability("gym.crash")
 async def crash(state: EpisodeState, given: Crashing) -> object:
-    member = state.resident(given.who)
-    if given.on not in PATHS and (given.on is not None or given.at != "after-checkpoint"):
+    handle = state.resident(given.who)
+    after_any_decision = given.on is None and given.at == "after-checkpoint"
+    if given.on not in PATHS and not after_any_decision:
         raise CapabilityError("invalid_input", f"`on` must name a command. There are: {', '.join(PATHS)}.")
-    if len(member.crashes_due.armed) >= MAX_ARMED:
+    if len(handle.crashes_due.armed) >= MAX_ARMED:
         raise CapabilityError("too_large", f"{given.who} has {MAX_ARMED} faults waiting. Let some happen first.")
-    await member.arm(CrashPoint(given.at, PATHS.get(given.on or "")))
+    await handle.arm(CrashPoint(given.at, PATHS.get(given.on or "")))
     return {}
 
 

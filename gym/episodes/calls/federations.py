@@ -1,4 +1,4 @@
-"""A federation of towns, in place of the one town."""
+"""The calls for an episode that has a federation of towns instead of one town."""
 
 from typing import TYPE_CHECKING, Annotated, Self
 
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 MAX_TOWNS = 4
 
 
-class Station(Wire):
+class FederatedTown(Wire):
     plan: Plan
     hub: Name
     later: bool = False  # it is in the directory, but does not exist until gym.start-town
 
 
-class Stations(Wire):
-    towns: Annotated[list[Station], Field(min_length=2, max_length=MAX_TOWNS)]
+class FederationPlan(Wire):
+    towns: Annotated[list[FederatedTown], Field(min_length=2, max_length=MAX_TOWNS)]
 
     @model_validator(mode="after")
     def _can_be_travelled(self) -> Self:
@@ -52,7 +52,7 @@ async def _start(network: "Federation", name: str) -> None:
 
 
 @capability("gym.federation")
-async def federation(state: EpisodeState, given: Stations) -> object:
+async def federation(state: EpisodeState, given: FederationPlan) -> object:
     from gym.towns.federation import Federation
 
     state.check_is_empty()
@@ -73,10 +73,10 @@ async def start_town(state: EpisodeState, given: Named) -> object:
             "invalid_input", f"No town named {given.name!r} is waiting to start. Mark one as `later`."
         )
     await _start(network, given.name)
-    for member in state.residents.values():
-        if read_state(member.hosting.hearth)[0].journey:
-            state.residents.follow(member, await member.resume())
-            state.residents.wake(member.name)  # a return may have fallen due on the way
+    for handle in state.residents.values():
+        if read_state(handle.hosting.hearth)[0].journey:
+            state.residents.follow(handle, await handle.resume())
+            state.residents.wake(handle.name)  # a return may have become due during the journey
     return {}
 
 

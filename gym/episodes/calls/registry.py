@@ -1,4 +1,4 @@
-"""A capability is a function of the episode's state and of an input whose annotation gives its shape."""
+"""The registry of `gym.*` calls. Each is a function of the episode's state and of an input of an annotated type."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -28,6 +28,8 @@ Span = Annotated[str, AfterValidator(_is_duration)]
 
 
 def capability(name: str, on_trunk: bool = False) -> Callable[[Capability], None]:
+    """Register a function as the call `name`. With `on_trunk`, it gets the main state even inside a branch."""
+
     def register(function: Capability) -> None:
         _, given = signature(function).parameters.values()
         CAPABILITIES[name] = given.annotation, function
@@ -40,7 +42,7 @@ def capability(name: str, on_trunk: bool = False) -> Callable[[Capability], None
 async def perform(state: EpisodeState, name: str, call_input: Any) -> Any:
     if name not in CAPABILITIES:
         raise Denied(f"An episode cannot call {name}. It has {', '.join(sorted(CAPABILITIES))}.")
-    await asyncio.sleep(0)  # lets Ctrl-C land in an episode that never advances the clock
+    await asyncio.sleep(0)  # lets Ctrl-C interrupt an episode that never advances the clock
     shape, function = CAPABILITIES[name]
     if name not in _ON_TRUNK:
         state = state.current

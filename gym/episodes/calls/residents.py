@@ -1,4 +1,4 @@
-"""Residents, whom the episode casts, wakes and watches but cannot drive."""
+"""The calls for residents, whom the episode creates, wakes and watches but cannot drive."""
 
 from typing import Annotated, Any, Self
 
@@ -48,7 +48,7 @@ class Gift(Who):
     text: str
 
 
-class Interlude(Who):
+class Meanwhile(Who):
     during: Name
     verb: str
     input: dict[str, Any]
@@ -64,17 +64,21 @@ async def resident(state: EpisodeState, given: ResidentInput) -> object:
 
 
 def _check_part(state: EpisodeState, part: ResidentInput, mind: RoutineSpec | ScriptSpec) -> None:
-    """It ignores the operator's minds, so that an episode's mistake ends every arm of a batch in the same way."""
+    """Check that the part uses only routines that the episode declares.
+
+    The operator's minds are ignored, so that an episode's mistake ends every arm of a batch in the same way.
+    """
     for name in [*(part.actions or []), *mind.routines()]:
         if name not in state.uses:
             raise Denied(f"The episode does not use the routine {name!r}. Add it to `uses` in the contract.")
     for name in part.actions or []:
         if not is_effector(state.pinned_routines.find(name)):
             raise CapabilityError("invalid_input", f"{name!r} is not an effector. Take it out of `actions`.")
-    actions = state.uses if part.actions is None else part.actions
-    for step in mind.steps if isinstance(mind, ScriptSpec) else []:
-        if isinstance(step, Act) and step.action not in actions:
-            raise undeclared_action(part.name, step.action)
+    if isinstance(mind, ScriptSpec):
+        actions = state.uses if part.actions is None else part.actions
+        for step in mind.steps:
+            if isinstance(step, Act) and step.action not in actions:
+                raise undeclared_action(part.name, step.action)
 
 
 @capability("gym.wake")
@@ -97,13 +101,14 @@ async def activations(state: EpisodeState, given: Who) -> object:
 
 @capability("gym.standing")
 async def standing(state: EpisodeState, given: Who) -> object:
-    found, queued = await state.resident(given.who).standing(), state.residents.queued_return(given.who)
+    found = await state.resident(given.who).standing()
+    queued = state.residents.queued_return(given.who)
     return {
-        "place": found.scene and found.scene["place"],
+        "place": found.scene["place"] if found.scene else None,
         "sources": found.sources,
         "turns": found.turns,
-        "appointment": found.appointment and instant_text(found.appointment.at_ms),
-        "queued": queued and instant_text(queued.deadline_ms),
+        "appointment": instant_text(found.appointment.at_ms) if found.appointment else None,
+        "queued": instant_text(queued.deadline_ms) if queued else None,
     }
 
 
@@ -126,7 +131,7 @@ async def gift(state: EpisodeState, given: Gift) -> object:
 
 
 @capability("gym.meanwhile")
-async def meanwhile(state: EpisodeState, given: Interlude) -> object:
+async def meanwhile(state: EpisodeState, given: Meanwhile) -> object:
     if given.verb not in VERBS:
         raise CapabilityError("invalid_input", f"There is no such verb. The town has {', '.join(VERBS)}.")
     VERBS[given.verb].model_validate(given.input)

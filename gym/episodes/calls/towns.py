@@ -1,4 +1,4 @@
-"""Laying out the town, looking at it, and letting time pass."""
+"""The calls that lay out the town, look at it, and advance its clock."""
 
 from engine.protocol.messages import Name, TownRefusal, Wire
 from engine.protocol.plan import Plan
@@ -17,7 +17,7 @@ class Who(Wire):
 
 
 class Looking(Who):
-    direct: bool = False  # ask the rule itself, by no route
+    direct: bool = False  # call the rule directly, without HTTP
 
 
 class Nothing(Wire):
