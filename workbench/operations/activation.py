@@ -15,7 +15,7 @@ from workbench.operations.registry import Expect, Remote, RequiredExpect, Text, 
 from workbench.operations.status import folder_of, remember_folder
 from workbench.operations.versions import evaluation_of, held_routine, keep_routine
 from workbench.routines import activation, records
-from workbench.routines.activation import Active, owned_state, standing_of
+from workbench.routines.activation import Active, owned_state, view_of
 from workbench.routines.folder import read_folder
 from workbench.routines.routine import Routine
 from workbench.routines.task import Task
@@ -155,11 +155,11 @@ def resume(space: Workspace, name: Remote[Text]) -> Paused:
 def _set_paused(space: Workspace, name: str, paused: bool) -> Paused:
     project = space.project
     with space.store.write() as connection:
-        standing = standing_of(connection, project.id, name)
+        view = view_of(connection, project.id, name)
         if space.actor == "agent" and not paused:
             agent_limits.check_resume(connection, project.id, name)
-        if standing.received:
-            standing.change(connection, "pause" if paused else "resume", space.actor, paused=paused)
+        if view.received:
+            view.change(connection, "pause" if paused else "resume", space.actor, paused=paused)
         else:
-            activation.set_paused(connection, standing.state, paused, space.actor)
-    return Paused(name, paused or (standing.received and standing.state.paused))
+            activation.set_paused(connection, view.state, paused, space.actor)
+    return Paused(name, paused or (view.received and view.state.paused))

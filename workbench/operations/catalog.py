@@ -13,7 +13,7 @@ from workbench.operations.diffs import find_routine
 from workbench.operations.registry import PAGE_SIZE, Offset, Page, PageSize, Remote, RemoteAs, Text, operation, page
 from workbench.operations.sources import source_warning
 from workbench.routines import activation, allowances, records, run_history, search_index
-from workbench.routines.activation import Standing, sharer_of, standing_of
+from workbench.routines.activation import RoutineView, sharer_of, view_of
 from workbench.routines.allowances import Probes, probes_of
 from workbench.routines.task import Contract, Origin, Task
 from workbench.store.tables import events, exclusions, holdings, receptions, releases, routines, shares
@@ -93,20 +93,20 @@ def show(space: Workspace, name: Remote[Text]) -> Shown:
     """A routine's active version, its hint, and any staged revision."""
     project = space.project
     with space.store.read() as connection:
-        standing = standing_of(connection, project.id, name)
-        standing.check_included()
-        task = space.seen(_task_of(connection, standing))
-        shown = Shown(*_summary(standing, task))
+        view = view_of(connection, project.id, name)
+        view.check_included()
+        task = space.seen(_task_of(connection, view))
+        shown = Shown(*_summary(view, task))
         probes = probes_of(connection, project.id, name)
         if probes != Probes():
             shown.probes = probes
         if shown.version and task.contract.capabilities:
-            approval = allowances.limiting_approval(connection, standing.state)
+            approval = allowances.limiting_approval(connection, view.state)
             shown.limited_to = sorted(accepted_access(space, name, approval)) if approval else None
-        if not standing.received:
+        if not view.received:
             shown.shared = sharer_of(connection, name) == project.id
-            shown.activated_by = activation.activated_by(connection, standing.state)
-            shown.staged = activation.staged_version(connection, standing.state)
+            shown.activated_by = activation.activated_by(connection, view.state)
+            shown.staged = activation.staged_version(connection, view.state)
             labels = records.labels(connection, project.id, task)
             shown.cases = [
                 CaseLabel(case.name, case.origin, label, case.withheld)
@@ -117,28 +117,28 @@ def show(space: Workspace, name: Remote[Text]) -> Shown:
     return shown
 
 
-def _task_of(connection: Connection, standing: Standing) -> Task:
+def _task_of(connection: Connection, view: RoutineView) -> Task:
     """The active task, or the latest one if none is active."""
-    state = standing.state
-    if state.task is None and standing.received:
+    state = view.state
+    if state.task is None and view.received:
         raise Refusal("not_active", f"The owner of {state.name} has no version active. Ask the owner.")
     return records.load_task(connection, state.task or str(records.latest_task(connection, state.project, state.name)))
 
 
-def _summary(standing: Standing, task: Task) -> tuple[Any, ...]:
+def _summary(view: RoutineView, task: Task) -> tuple[Any, ...]:
     """The fields of Found."""
-    state = standing.state
+    state = view.state
     contract = task.contract
     hint = Hint(contract, state.version, contract.capabilities) if state.version else None
-    paused = state.paused or standing.paused_here
+    paused = state.paused or view.paused_here
     return (
         state.name,
         contract.description,
         state.task,
         state.version,
         paused,
-        standing.received,
-        standing.unaccepted(contract),
+        view.received,
+        view.unaccepted(contract),
         hint,
     )
 
@@ -177,9 +177,9 @@ def search(
         # The routine whose name is the query comes first, and then the others by score.
         scored.sort(key=lambda match: (match[2] != query.strip(), match))
         for _, received, name in scored:
-            standing = standing_of(connection, project.id, name)
-            if standing.received == received and standing.state.task and not standing.excluded:
-                matches.routines.append(Found(*_summary(standing, _task_of(connection, standing))))
+            view = view_of(connection, project.id, name)
+            if view.received == received and view.state.task and not view.excluded:
+                matches.routines.append(Found(*_summary(view, _task_of(connection, view))))
                 if len(matches.routines) == limit:
                     break
     return matches
@@ -258,7 +258,7 @@ def history(space: Workspace, name: str, *, latest: int | None = None, skip: int
     with space.store.read() as connection:
         kept = run_history.latest(connection, project.id, name)
         if not kept:  # a draft has runs before it has a task
-            standing_of(connection, project.id, name)  # refuses an unknown name
+            view_of(connection, project.id, name)  # refuses an unknown name
         changed = connection.execute(changes.filter_by(**own).limit(latest).offset(skip)).all()
         submitted = connection.execute(held.filter_by(**own).limit(latest).offset(skip)).all()
         total = connection.scalar(select(func.count()).select_from(events).filter_by(**own)) or 0

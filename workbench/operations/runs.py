@@ -25,7 +25,7 @@ from workbench.operations.live_runs import LiveRuns, RunInProgress, draw, keep_r
 from workbench.operations.registry import Expect, Remote, Text, operation
 from workbench.operations.versions import evaluation_of
 from workbench.routines import activation, allowances, records, run_history
-from workbench.routines.activation import standing_of
+from workbench.routines.activation import view_of
 from workbench.routines.invocation import Invocation
 from workbench.routines.routine import Routine, input_text, load_routine
 from workbench.routines.version import Verdict
@@ -43,12 +43,12 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
     """The active, passing version of `name`, ready to run. Raises Refusal if it may not run."""
     project = space.project
     with space.store.read() as connection:
-        standing = standing_of(connection, project.id, name)
-        state = standing.state
-        standing.check_included()
-        if state.paused and standing.received:
+        view = view_of(connection, project.id, name)
+        state = view.state
+        view.check_included()
+        if state.paused and view.received:
             raise Refusal("paused", f"{name} is paused by its owner. Only the owner can resume it.")
-        if state.paused or standing.paused_here:
+        if state.paused or view.paused_here:
             raise Refusal("paused", f"{name} is paused. `workbench resume {name}` lets it run again.")
         version = state.active_version()
         if expect is not None and not activation.is_expected(connection, state, expect):
@@ -56,7 +56,7 @@ def admit(space: Workspace, name: str, expect: str | None = None) -> Routine:
             raise Refusal("stale_hint", f"{cause} Read `workbench show {name}` before you try again.")
     routine = space.loaded.get(version) or _load_passing(space, version)
     check_not_held_out(space, routine)
-    if new := standing.unaccepted(routine.contract):
+    if new := view.unaccepted(routine.contract):
         advice = f"To allow that under this project's grants: workbench accept {name} --expect {short(version)}"
         raise Refusal("not_accepted", f"The shared routine {name} asks for {', '.join(new)}. {advice}")
     if not routine.contract.capabilities:

@@ -10,7 +10,7 @@ from workbench.database import put, remove
 from workbench.errors import Refusal
 from workbench.operations.registry import operation
 from workbench.routines import activation, allowances, records, search_index
-from workbench.routines.activation import Standing, active_state, owned_state, sharer_of, standing_of
+from workbench.routines.activation import RoutineView, active_state, owned_state, sharer_of, view_of
 from workbench.routines.allowances import Probes, allow_probes
 from workbench.store.tables import exclusions, shares, words
 from workbench.workspace import Workspace
@@ -45,7 +45,7 @@ def share(space: Workspace, name: str) -> Shared:
             raise Refusal("name_taken", f"Another project already shares a routine named {name}. Rename yours.")
         put(connection, shares, name=name, owner=project.id)
         search_index.update(connection, project.id, name, state.description)
-        standing_of(connection, project.id, name).change(connection, "share", space.actor)
+        view_of(connection, project.id, name).change(connection, "share", space.actor)
     return Shared(name, True)
 
 
@@ -57,7 +57,7 @@ def unshare(space: Workspace, name: str) -> Shared:
         owned_state(connection, project.id, name)
         if remove(connection, shares, name=name, owner=project.id):
             remove(connection, words, audience=search_index.EVERYONE, name=name)
-            standing_of(connection, project.id, name).change(connection, "unshare", space.actor)
+            view_of(connection, project.id, name).change(connection, "unshare", space.actor)
     return Shared(name, False)
 
 
@@ -77,38 +77,38 @@ def accept(
     project = space.project
     accepted = Accepted(name)
     with space.store.write() as connection:
-        standing = standing_of(connection, project.id, name)
+        view = view_of(connection, project.id, name)
         if expect is not None:
-            activation.check_expected(connection, standing.state, expect)
+            activation.check_expected(connection, view.state, expect)
         if not allow and probes is None:
-            accepted.capabilities = _accept_shared(connection, standing, space.actor)
+            accepted.capabilities = _accept_shared(connection, view, space.actor)
         for access in allow:
-            _check_access(connection, standing, access)
-            allowances.allow(connection, project.id, standing.state, access)
-            standing.change(connection, "accept", space.actor, f"allowed {access}")
+            _check_access(connection, view, access)
+            allowances.allow(connection, project.id, view.state, access)
+            view.change(connection, "accept", space.actor, f"allowed {access}")
             accepted.allowed.append(access)
         if probes is not None:
             accepted.probes = allow_probes(connection, project.id, name, probes)
-            standing.change(connection, "accept", space.actor, f"probes left: {probes}")
+            view.change(connection, "accept", space.actor, f"probes left: {probes}")
     return accepted
 
 
-def _accept_shared(connection: Connection, standing: Standing, actor: str) -> list[str]:
-    state = standing.state
-    if not standing.received or state.task is None:
+def _accept_shared(connection: Connection, view: RoutineView, actor: str) -> list[str]:
+    state = view.state
+    if not view.received or state.task is None:
         advice = "For a routine of this project, give --allow or --probes."
         raise Refusal("not_found", f"No other project shares an active {state.name} with this one. {advice}")
     asked = records.load_task(connection, state.task).contract.capabilities
-    accepted = sorted({*standing.accepted.split(), *asked})
-    standing.change(connection, "accept", actor, accepted=" ".join(accepted))
+    accepted = sorted({*view.accepted.split(), *asked})
+    view.change(connection, "accept", actor, accepted=" ".join(accepted))
     return accepted
 
 
-def _check_access(connection: Connection, standing: Standing, access: str) -> None:
+def _check_access(connection: Connection, view: RoutineView, access: str) -> None:
     """Raises Refusal unless `access` is a declared capability, or KIND:GRANT:RIGHT for one of the project's grants."""
-    standing.state.active_version()  # refuses if there is none
-    declared = records.load_task(connection, str(standing.state.task)).contract.capabilities
-    granted = {f"{grant.kind()}:{grant.name}" for grant in grants.listed(connection, standing.project)}
+    view.state.active_version()  # refuses if there is none
+    declared = records.load_task(connection, str(view.state.task)).contract.capabilities
+    granted = {f"{grant.kind()}:{grant.name}" for grant in grants.listed(connection, view.project)}
     grant, _, right = access.rpartition(":")
     if access not in declared and not (grant in granted and right.isalnum()):
         advice = "Copy it from the denial. It looks like files:data:write or http:tracker:POST."
@@ -120,7 +120,7 @@ def exclude(space: Workspace, name: str) -> Excluded:
     """Hide a routine in this project, and refuse to run it here."""
     project = space.project
     with space.store.write() as connection:
-        standing_of(connection, project.id, name).change(connection, "exclude", space.actor)
+        view_of(connection, project.id, name).change(connection, "exclude", space.actor)
         put(connection, exclusions, project=project.id, name=name)
     return Excluded(name, True)
 
@@ -130,6 +130,6 @@ def include(space: Workspace, name: str) -> Excluded:
     """Make an excluded routine available again."""
     project = space.project
     with space.store.write() as connection:
-        standing_of(connection, project.id, name).change(connection, "include", space.actor)
+        view_of(connection, project.id, name).change(connection, "include", space.actor)
         remove(connection, exclusions, project=project.id, name=name)
     return Excluded(name, False)

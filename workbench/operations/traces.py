@@ -8,7 +8,7 @@ from workbench.base.instants import real_now_ms
 from workbench.operations.registry import Remote, Text, operation
 from workbench.operations.versions import held_routine
 from workbench.routines import run_history
-from workbench.routines.activation import standing_of
+from workbench.routines.activation import view_of
 from workbench.routines.routine import load_routine
 from workbench.routines.run_history import KeptRun
 from workbench.store import tables
@@ -71,7 +71,7 @@ def prune(space: Workspace, name: str | None = None, *, older_than_days: float =
         chosen = chosen.filter_by(name=name)
     with store.read() as connection:
         if name is not None and not run_history.latest(connection, project.id, name):
-            standing_of(connection, project.id, name)  # a mistyped name must not look like success
+            view_of(connection, project.id, name)  # a mistyped name must not look like success
         pruned = Pruned(connection.scalar(select(func.count()).select_from(chosen.subquery())) or 0)
 
     def erase(count: int) -> None:

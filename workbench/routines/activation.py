@@ -206,7 +206,7 @@ def _update(connection: Connection, state: State, **values: Any) -> None:
         connection.execute(routines.insert(), first | values)
 
 
-class Standing(Struct):
+class RoutineView(Struct):
     """A routine as one project sees it: the owner's state, and this project's own settings for it."""
 
     project: str
@@ -244,7 +244,7 @@ class Standing(Struct):
             put(connection, receptions, project=self.project, name=name, owner=self.state.project, **current | settings)
 
 
-def standing_of(connection: Connection, project: str, name: str) -> Standing:
+def view_of(connection: Connection, project: str, name: str) -> RoutineView:
     """Look up a name in a project. Raises Refusal if it is unknown.
 
     A name that has ever been active in the project means its own routine, even if another project shares that name.
@@ -254,8 +254,8 @@ def standing_of(connection: Connection, project: str, name: str) -> Standing:
     own = find_state(connection, project, name)
     if own is None and (owner := sharer_of(connection, key["name"])):
         [(paused, accepted)] = _RECEPTION.rows(connection, key | {"owner": owner}) or [(False, "")]
-        return Standing(project, state_of(connection, owner, name), excluded, bool(paused), accepted)
-    return Standing(project, own or state_of(connection, project, name), excluded)
+        return RoutineView(project, state_of(connection, owner, name), excluded, bool(paused), accepted)
+    return RoutineView(project, own or state_of(connection, project, name), excluded)
 
 
 def sharer_of(connection: Connection, name: str) -> str | None:
@@ -265,13 +265,13 @@ def sharer_of(connection: Connection, name: str) -> str | None:
 
 def owned_state(connection: Connection, project: str, name: str) -> State:
     """The state of the project's own routine. Raises Refusal for one that another project shares."""
-    standing = standing_of(connection, project, name)
-    if standing.received:
+    view = view_of(connection, project, name)
+    if view.received:
         advice = "Ask its owner, or pause or exclude it here."
         raise Refusal(
             "not_owner", f"{name} is shared by another project, and only that one can change or inspect it. {advice}"
         )
-    return standing.state
+    return view.state
 
 
 def active_state(connection: Connection, project: str, name: str) -> tuple[State, str]:
