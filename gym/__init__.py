@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    # The command's --help should not pay for the town's imports, and `from gym import SUBMODULE` asks here first.
+    # The API is imported on first use, so that --help stays fast. `from gym import SUBMODULE` also calls this.
     if name.startswith("_") or find_spec(f"gym.{name}"):
         raise AttributeError(name)
     return getattr(import_module("gym.api"), name)

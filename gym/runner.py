@@ -1,4 +1,4 @@
-"""Playing a plan: the one way in which every run of an episode is played."""
+"""Playing a plan. Every run of an episode goes through `play_plan`."""
 
 from pathlib import Path
 from typing import Any
@@ -26,10 +26,12 @@ def play(
     watch: Watcher | None = None,
     **options: Any,
 ) -> Result:
-    """Play `episode`, and leave its ledger and report in a new folder under `runs`. `watch` sees each record live.
+    """Play `episode`, and write its ledger and report to a new folder under `runs`.
 
-    The options are `transport_mode`, `model`, `minds`, `token_budget`, `keep_replies` and `min_usable`.
-    Raises Refusal before anything happens, or HostFailure, which is no verdict.
+    `watch` is called with each record as it is written. The options are `transport_mode`, `model`, `minds`,
+    `token_budget`, `keep_replies` and `min_usable`.
+
+    Raises Refusal before anything happens, or HostFailure if the host fails. In both cases there is no verdict.
     """
     return complete(play_async(bench, episode, seed, runs, watch, **options))
 
@@ -42,7 +44,7 @@ async def play_async(
     watch: Watcher | None = None,
     **options: Any,
 ) -> Result:
-    """As `play`, on the running event loop."""
+    """Like `play`, but on the running event loop."""
     plan = RunPlan.of(episode, seed, runs, **options).pinned_in(bench)
     return await play_plan(bench.pool, plan, watch)
 
@@ -56,10 +58,10 @@ async def play_plan(
     summary: RunSummary | None = None,
     modules: MindModules | None = None,
 ) -> Result:
-    """Play from the episode's beginning, or from `start`. It needs no store.
+    """Play the plan from the episode's beginning, or from `start`. It needs no store.
 
-    `summary` is filled in while the ledger is written. With `modules`, Python minds are imported afresh.
-    Raises Refusal before anything is written, HostFailure, or StopReached if the run comes to the plan's `stop_at`.
+    `summary` is filled in while the ledger is written. With `modules`, Python minds are imported again first. Raises
+    Refusal before anything is written, HostFailure, or StopReached if the run reaches the plan's `stop_at`.
     """
     check_episode(plan)
     if modules:
@@ -78,21 +80,21 @@ async def play_plan(
 
 
 def with_fresh_minds(pool: Pool, plan: RunPlan, modules: MindModules) -> RunPlan:
-    """As `check_minds`, but Python minds will see nothing that an earlier run left in their modules.
+    """Import and check the plan's minds again, so that they see nothing that an earlier run left in their modules.
 
-    Some modules cannot be imported twice in one process. The returned plan then hosts each resident in a new one.
+    Some modules cannot be imported twice in one process. The returned plan then hosts each resident in a new process.
     """
     modules.forget()
     try:
         check_minds(pool, plan)
-        must_move = False
+        needs_processes = False
     except Refusal:
         modules.restore_first_imports()
         if not modules.have_loaded(plan.specs()):
             check_minds(pool, plan)  # if a second import was not the cause, this raises again
-        must_move = plan.transport == "inprocess"
+        needs_processes = plan.transport == "inprocess"
     modules.note_loaded(plan.specs())
-    return plan.with_transport("stdio") if must_move else plan
+    return plan.with_transport("stdio") if needs_processes else plan
 
 
 def _result(plan: RunPlan, played: Played, summary: RunSummary, receipt: Receipt) -> Result:

@@ -1,1 +1,1 @@
-"""Stopping, resuming, replaying and forking a run. None of them needs the store that it was played from."""
+"""Stopping, resuming, replaying and forking a run. An earlier run is read from its folder, not from the store."""

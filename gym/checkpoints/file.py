@@ -1,4 +1,4 @@
-"""A checkpoint: a plan and a snapshot under one hash, beside the hearths that it refers to."""
+"""The checkpoint file: a plan and a snapshot under one hash. Its hearths are in separate files beside it."""
 
 import re
 import sqlite3
@@ -76,9 +76,9 @@ def write_checkpoint(run: Path, plan: RunPlan, point: StopPoint) -> Stop:
 
 
 def read_checkpoint(path: Path, given: Mapping[str, MindLike], trust: bool) -> Checkpoint:
-    """`path` is the file, or the folder of a stopped run. The `given` minds replace the saved ones.
+    """Read and check a checkpoint. `path` is its file, or the folder of a stopped run.
 
-    Raises Refusal, or HostFailure for damage.
+    The `given` minds replace the saved ones. Raises Refusal, or HostFailure if the file is damaged.
     """
     file = next((one for one in (path, path / CHECKPOINT, path / PRIVATE / CHECKPOINT) if one.is_file()), None)
     if not file:
@@ -87,12 +87,12 @@ def read_checkpoint(path: Path, given: Mapping[str, MindLike], trust: bool) -> C
         sealed = _CheckpointFile.decode(file.read_bytes(), str(file))
         contents = msgspec.json.decode(sealed.contents, type=_Contents)
         snapshot = contents.snapshot
-        records_of(snapshot)
+        records_of(snapshot)  # raises if a record cannot be decoded
         _check_participants(snapshot)
-        hearths = {one.hearth.digest: _hearth(file.with_name(HEARTHS), one) for one in snapshot.residents}
+        hearths = {one.hearth.digest: _read_hearth(file.with_name(HEARTHS), one) for one in snapshot.residents}
     plan = contents.plan.restored(contents.seed, given)
     powers = plan.powers(excluding=given)
-    for resident in snapshot.residents:  # an episode gives its parts no powers, but an edited file could
+    for resident in snapshot.residents:  # an episode's own minds are sandboxed, but an edited file could name others
         powers += mind_spec(resident.role.mind).powers()
     check_trust("The checkpoint", powers, trust)
     replies = file.with_name(Path(REPLIES).name)
@@ -102,6 +102,7 @@ def read_checkpoint(path: Path, given: Mapping[str, MindLike], trust: bool) -> C
 
 
 def _check_participants(snapshot: Snapshot) -> None:
+    """Raise Refusal unless the snapshot lists exactly the participants that its town's database has."""
     known = set()
     if snapshot.town:
         with closing(sqlite3.connect(":memory:")) as database:
@@ -118,12 +119,13 @@ def _check_participants(snapshot: Snapshot) -> None:
         raise Refusal("wrong_identity", f"{cause} Use the checkpoint as it was written.")
 
 
-def _hearth(folder: Path, resident: SavedResident) -> bytes:
+def _read_hearth(folder: Path, resident: SavedResident) -> bytes:
     if not re.fullmatch("[0-9a-f]{64}", resident.hearth.digest):
         raise ValueError("a hearth's digest is malformed")
     file = folder / f"{resident.hearth.digest}.json"
-    fits = file.is_file() and file.stat().st_size == resident.hearth.size
-    if not fits or HearthReference.of(packed := file.read_bytes()) != resident.hearth:
+    has_right_size = file.is_file() and file.stat().st_size == resident.hearth.size
+    packed = file.read_bytes() if has_right_size else None
+    if packed is None or HearthReference.of(packed) != resident.hearth:
         cause = f"{file} is missing, or is not the hearth that the checkpoint gives {resident.name}."
         raise Refusal("wrong_hearth", f"{cause} Keep the stopped run's `{PRIVATE}` folder whole.")
     state = package.unpack(packed, str(file)).state()

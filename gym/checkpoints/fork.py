@@ -1,4 +1,4 @@
-"""One checkpoint, restored twice: once as it was, and once with one thing changed."""
+"""Forking: one checkpoint is played twice, once as it was and once with one thing changed."""
 
 import shutil
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ from gym.episodes.result import Result
 from gym.episodes.snapshot import records_of
 from gym.episodes.stories import Difference, first_difference, story_of
 from gym.kernel.ledger import Ledger
-from gym.reports.pages import Side, unsaved, write_fork_page
+from gym.reports.pages import Side, unsaved_note, write_fork_page
 from gym.runner import play_plan, with_fresh_minds
 from gym.runs.execute import complete
 from gym.runs.folders import RUNS, new_folder
@@ -37,7 +37,7 @@ class Fork(Struct):
     step: int
     change: str
     restored: int  # records of the story that came from the checkpoint
-    shared: int  # those, and all after them that are the same in both
+    shared: int  # records of the story before the first difference, including the restored ones
     difference: Difference | None  # `before` is the control's
     control: Result
     changed: Result
@@ -58,7 +58,10 @@ def fork(
     trust: bool = False,
     minds: Mapping[str, MindLike] | None = None,
 ) -> Fork:
-    """With `at`, `checkpoint` is any run's folder, which is first replayed as far as that step or mark."""
+    """Play a checkpoint to the end twice, with and without the `change`, and compare the two runs.
+
+    With `at`, `checkpoint` is the folder of any run, which is first replayed as far as that step or mark.
+    """
     given = minds or {}
     if at is None:
         found = read_checkpoint(Path(checkpoint), given, trust)
@@ -68,7 +71,7 @@ def fork(
     plan = found.plan.with_transport(transport_mode)
     changed_plan = _with_change(bench, plan, change, found.point.step)
     with borrowed_modules(changed_plan.specs()) as modules:
-        if modules:  # so that neither side has the first import, and both are hosted alike
+        if modules:  # import once now, so that each side is a second import and both get the same transport
             with_fresh_minds(bench.pool, changed_plan, modules)
 
         def play(side: RunPlan, name: str) -> Result:
@@ -97,7 +100,7 @@ def _replay_until(
     plan = replace(plan_to_repeat(ledger, given), stop_at=at, runs=runs).with_transport(transport_mode)
     if plan.change:
         raise Refusal("invalid_input", f"{ledger.folder} is a fork's changed branch. Fork the control instead.")
-    # Kept replies answer only this far. Both sides then call the models.
+    # Kept replies are used only up to the fork. After it, both sides call the models, which needs trust.
     check_trust("The run", replace(plan, recall=False).powers(excluding=given), trust)
     with borrowed_modules(plan.specs()) as modules:
         stopped = require_stop(play_or_stop(bench, plan, None, modules=modules), at)
@@ -106,7 +109,7 @@ def _replay_until(
 
 
 def _with_change(bench: Workbench, plan: RunPlan, change: Change, step: int) -> RunPlan:
-    """Pins what the change needs. Of all that is already pinned, only a swapped routine is replaced."""
+    """Return the plan with the change, and pin what it needs. Only a swapped routine replaces a pinned one."""
     added: dict[str, Routine] = {}
     if isinstance(change, Swap):
         active = _pin_swapped(bench, plan, change.routine)
@@ -131,7 +134,7 @@ def _pin_swapped(bench: Workbench, plan: RunPlan, name: str) -> Mapping[str, Rou
 
 
 def _compare(found: Checkpoint, control: Result, changed: Result, page: Path) -> Fork:
-    """Also writes the `page`."""
+    """Compare the two runs, and write the fork's `page`."""
     control_story = story_of(Ledger(control.ledger, CATALOG))
     changed_records = list(Ledger(changed.ledger, CATALOG))
     changed_story = story_of(changed_records)
@@ -145,7 +148,7 @@ def _compare(found: Checkpoint, control: Result, changed: Result, page: Path) ->
     try:
         write_fork_page(page, control.episode, f"After step {found.point.step}, {what}.", sides, restored)
     except OSError as error:
-        changed.notes.append(unsaved(page, error))
+        changed.notes.append(unsaved_note(page, error))
     return Fork(
         episode=control.episode,
         seed=control.seed,

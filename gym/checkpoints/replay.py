@@ -50,7 +50,10 @@ def replay(
     trust: bool = False,
     minds: Mapping[str, MindLike] | None = None,
 ) -> Replay:
-    """Play the run again on its pinned versions, and compare. A run that crashed is compared as far as it went."""
+    """Play the run again with its pinned versions, and compare the stories.
+
+    A run that crashed is compared as far as it went.
+    """
     given = minds or {}
     ledger = Ledger(run, CATALOG)
     before = story_of(ledger)
@@ -72,7 +75,7 @@ def replay(
 
 
 def plan_to_repeat(ledger: Ledger, given: Mapping[str, MindLike]) -> RunPlan:
-    """The run's own plan, under the present rules. Models answer from the replies that the run kept, if it did."""
+    """Read the run's plan, to play it under the present rules. Models answer from kept replies, if it has any."""
     plan = read_plan(ledger.folder).restored(ledger.manifest.seed, given)
     versions = {name: routine.version.id for name, routine in plan.routines.items()}
     if versions != ledger.manifest.routines or plan.episode not in versions:

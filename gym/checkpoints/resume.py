@@ -10,7 +10,7 @@ from gym.episodes.call_journal import StopPoint, StopReached
 from gym.episodes.mind_modules import MindModules
 from gym.episodes.plan import RunPlan
 from gym.episodes.result import Result, Stop
-from gym.episodes.verdict import waypoints
+from gym.episodes.verdict import step_advice
 from gym.kernel.run import Watcher
 from gym.runner import play_plan
 from gym.runs.execute import complete
@@ -29,7 +29,7 @@ def stop(
     watch: Watcher | None = None,
     **options: Any,
 ) -> Stop:
-    """As `play`, but stop after `at` calls of the episode, or at the mark of that name, and write a checkpoint."""
+    """Like `play`, but stop after `at` calls of the episode, or at the mark of that name, and write a checkpoint."""
     check_step(at, 0)
     plan = replace(RunPlan.of(episode, seed, runs, **options), stop_at=at).pinned_in(bench)
     return require_stop(play_or_stop(bench, plan, watch), at)
@@ -47,9 +47,10 @@ def resume(
     trust: bool = False,
     minds: Mapping[str, MindLike] | None = None,
 ) -> Result | Stop:
-    """Go on in a new run, whose ledger begins with the stopped one's. It is a Stop only with `stop_at`.
+    """Continue from a checkpoint in a new run, whose ledger begins with the stopped run's records.
 
-    `minds` gives again the functions that played. Raises Refusal or HostFailure before anything is written.
+    It returns a Stop only with `stop_at`. A mind that was a function object must be given again in `minds`. A bad
+    checkpoint raises Refusal or HostFailure before anything is written.
     """
     found = read_checkpoint(Path(checkpoint), minds or {}, trust)
     target = None if into is None else Path(into)
@@ -69,7 +70,7 @@ def play_or_stop(
     start: StopPoint | None = None,
     modules: MindModules | None = None,
 ) -> Result | Stop:
-    """Play the plan, and write a checkpoint if the run comes to its `stop_at`."""
+    """Play the plan, and write a checkpoint if the run reaches its `stop_at`."""
     try:
         return complete(play_plan(bench.pool, plan, watch, start=start, modules=modules))
     except StopReached as reached:
@@ -84,8 +85,9 @@ def check_step(at: int | str, least: int) -> None:
 
 
 def require_stop(ended: Result | Stop, at: int | str) -> Stop:
+    """Return the Stop. Raises Refusal if the run finished without reaching `at`."""
     if isinstance(ended, Result):
         cause = f"{ended.episode} never came to {at!r}, so there is no checkpoint."
-        advice = f"{waypoints(ended.steps, ended.marks)} The finished run is in {ended.ledger}."
+        advice = f"{step_advice(ended.steps, ended.marks)} The finished run is in {ended.ledger}."
         raise Refusal("no_such_step", f"{cause} {advice}")
     return ended

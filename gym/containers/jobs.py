@@ -1,4 +1,4 @@
-"""An episode or a whole batch in one container."""
+"""Playing an episode or a whole batch in one container."""
 
 import os
 import tempfile
@@ -28,7 +28,7 @@ from workbench.errors import Refusal
 
 
 def contained_episode(bench: Workbench, plan: RunPlan, base: str | None, watch: Watcher | None = None) -> Result:
-    """Pins the plan's routines here, and plays it there."""
+    """Pin the plan's routines on this machine, and play the plan in a container."""
     for spec in plan.specs():
         if spec.needs_host_files:
             cause = f"{spec.label} needs files of this machine, and none enter a container."
@@ -39,17 +39,20 @@ def contained_episode(bench: Workbench, plan: RunPlan, base: str | None, watch: 
     try:
         job = partial(_play_episode, SavedPlan.of(plan), plan.seed, plan.keep_replies, watch)
         result = contain(job, Result, mounted, plan.specs(), base)
-    finally:  # the ledger of a run that broke off is kept too
+    finally:  # keep the ledger even if the run did not finish
         for made in mounted.iterdir():
             made.rename(mounted.with_name(made.name))
         with suppress(OSError):
             mounted.rmdir()
     folder = mounted.with_name(Path(result.ledger).name)
-    report, fork_report = (page and str(folder / Path(page).name) for page in (result.report, result.fork_report))
+    result.ledger = str(folder)
+    if result.report:
+        result.report = str(folder / Path(result.report).name)
+    if result.fork_report:
+        result.fork_report = str(folder / Path(result.fork_report).name)
+    result.notes = [*plan.notes, *result.notes]
     result.fidelity.container = True
-    return msgspec.structs.replace(
-        result, notes=[*plan.notes, *result.notes], ledger=str(folder), report=report, fork_report=fork_report
-    )
+    return result
 
 
 def _play_episode(saved: SavedPlan, seed: int, keep_replies: bool, watch: Watcher | None) -> Result:
@@ -59,7 +62,7 @@ def _play_episode(saved: SavedPlan, seed: int, keep_replies: bool, watch: Watche
 
 
 def contained_batch(planned: Planned, concurrency: int | None, retry_errors: bool, base: str | None) -> Aggregate:
-    planned.most_at_once(concurrency)  # refused before anything is built
+    planned.most_at_once(concurrency)  # check the limits before the image is built
     folder = planned.folder.path
     inside = replace(planned, folder=BatchFolder(Path(MOUNT)), root=None, infrastructure="container")
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""Episodes: runs whose program is an active routine, with `gym.*` bound to the run and checks as its output."""
+"""Episodes: runs whose program is an active routine, which makes `gym.*` calls and returns checks."""

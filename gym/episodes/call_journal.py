@@ -1,4 +1,4 @@
-"""Answers an episode's calls: from a checkpoint's journal, then live. Between two calls, a run may stop or fork."""
+"""Answering an episode's calls: first from a checkpoint's journal, then live. A run can stop or fork between calls."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +20,7 @@ from workbench.routines.routine import Routine
 
 
 class Call(Struct, omit_defaults=True):
-    """A step of the journal."""
+    """One call in the journal, with its answer."""
 
     name: str
     input: str  # its digest
@@ -30,7 +30,7 @@ class Call(Struct, omit_defaults=True):
 
 
 class StopPoint(NamedTuple):
-    """An episode between two calls."""
+    """The saved state of an episode between two calls."""
 
     journal: list[Call]
     snapshot: Snapshot
@@ -42,7 +42,7 @@ class StopPoint(NamedTuple):
 
 
 class StopReached(Exception):
-    """The run in `folder` came to its plan's `stop_at`."""
+    """The run in `folder` reached its plan's `stop_at`."""
 
     def __init__(self, point: StopPoint, folder: Path) -> None:
         self.point = point
@@ -51,11 +51,13 @@ class StopReached(Exception):
 
 @dataclass
 class CallJournal:
+    """Answers the episode's calls, and records them if the run may stop or fork. A step is one call."""
+
     state: EpisodeState
     start: StopPoint | None
     routines: dict[str, Routine]  # the dict that `state.pinned_routines` reads, which a fork's change updates
     moments: list[Moment] = field(default_factory=list)  # by step, from 0
-    restless: bool = False  # whether a call was rejected with that code
+    restless: bool = False  # whether a call has failed with the code `restless`
     _journal: list[Call] = field(default_factory=list)
     _stopping: bool = False
 
@@ -64,19 +66,21 @@ class CallJournal:
         return len(self.moments) - 1
 
     async def begin(self) -> None:
-        """Raises StopReached, as `perform` does."""
+        """Restore the checkpoint, if there is one. Raises StopReached if the plan stops at step 0."""
         self.moments.append(self.state.moment(0))
         if start := self.start:
             await restore(self.state, start.snapshot, start.hearths, records_of(start.snapshot))
             self._journal += start.journal
         if not self._journal:
-            await self._between(None)
+            await self._after_step(None)
 
     async def perform(self, name: str, given: Any) -> Any:
+        """Answer one call. Raises CapabilityError, or StopReached if the plan stops after this call."""
         try:
             return await self._answer(name, given)
         except CapabilityError as error:
-            self.restless |= error.code == "restless"
+            if error.code == "restless":
+                self.restless = True
             raise
 
     async def _answer(self, name: str, given: Any) -> Any:
@@ -96,7 +100,7 @@ class CallJournal:
             cause = f"The episode's call {self.steps} is not the one in the checkpoint's journal."
             raise HostFailure("corrupt", f"{cause} Resume with the release that stopped it.")
         if self.steps == len(self._journal):
-            await self._between(given["name"] if name == "gym.mark" and not call.error else None)
+            await self._after_step(given["name"] if name == "gym.mark" and not call.error else None)
         if call.error:
             raise CapabilityError(*call.error)
         return call.result
@@ -111,16 +115,16 @@ class CallJournal:
         return Call(name, asked, self._moment(), decode(canonical(result)))
 
     def _moment(self) -> Moment:
-        """At the end of the call that is being answered."""
+        """The moment at the end of the current call."""
         return self.state.moment(self.steps + 1)
 
-    async def _between(self, mark: str | None) -> None:
-        """Do what the plan asks for after this step, which set the `mark` if there is one."""
+    async def _after_step(self, mark: str | None) -> None:
+        """Fork, change or stop the run, if the plan asks for that now. `mark` is the mark that this step set."""
         state, plan = self.state, self.state.plan
         here = [self.steps] if mark is None else [self.steps, mark]
         if plan.fork_at in here and not state.residents.forked and not state.branch:
             state.run.emit(Forked(step=self.steps, prefix=state.run.ledger.story_digest()))
-            await state.residents.take_over(state.journal.cast_midway)
+            await state.residents.take_over(state.activation_log.cast_midway)
         if plan.change and plan.change.step == self.steps:
             await self._change(plan.change)
         if plan.stop_at in here:

@@ -1,4 +1,4 @@
-"""The one thing that a fork changes."""
+"""The changes that a fork can make. Each one's `apply` makes the change, and returns a description of it."""
 
 from typing import Any
 
@@ -11,13 +11,13 @@ from resident.minds.base import MindSpec
 from resident.minds.specs import mind_spec
 from workbench.base.json_values import short
 
-# An episode's own faults count from 1.
+# The ID of the fault that a fork adds. An episode's own faults are numbered from 1.
 LEASE = 0
 
 
 class _Change(Struct, frozen=True, tag_field="change", tag=str.lower, forbid_unknown_fields=True):
     def minds(self) -> dict[str, MindSpec]:
-        """Those that it casts, by resident."""
+        """The minds that the change casts, by resident."""
         return {}
 
 
@@ -33,7 +33,7 @@ class Say(_Change, frozen=True):
 
 
 class Recast(_Change, frozen=True):
-    """A resident goes on with another mind: anything that `play` takes in `minds`."""
+    """A resident continues with another mind. `mind` is anything that `play` takes in `minds`."""
 
     who: str
     mind: Any
@@ -51,7 +51,7 @@ class Recast(_Change, frozen=True):
 
 
 class Swap(_Change, frozen=True):
-    """A pinned routine gives way to the version that is now active."""
+    """A pinned routine is replaced by the version that is active now."""
 
     routine: str
 

@@ -1,4 +1,4 @@
-"""An episode, as a program for the kernel."""
+"""An episode as a program for the kernel, with the checks that the gym makes before and after it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from gym.episodes.plan import RunPlan
 from gym.episodes.plan_file import write_private_folder
 from gym.episodes.state import EpisodeState
 from gym.episodes.summary import RunSummary
-from gym.episodes.verdict import Check, Judgement, Moment, error, judge, split_log, waypoints
+from gym.episodes.verdict import Check, Judgement, Moment, error, judge, split_log, step_advice
 from gym.runs.society import Society
 from gym.runs.spec import Cluster, RunSpec
 from resident.minds.replies import Replies
@@ -25,6 +25,8 @@ from workbench.routines.task import kind_of
 
 
 class Played(NamedTuple):
+    """What an episode's program returns when it runs to the end."""
+
     judgement: Judgement
     invocation: Invocation
     log: Sequence[str]
@@ -42,7 +44,7 @@ def check_episode(plan: RunPlan) -> None:
 
 
 def check_minds(pool: Pool, plan: RunPlan) -> None:
-    """Raises Refusal for a mind that cannot be built. It imports Python minds."""
+    """Build each mind once, which imports Python minds. Raises Refusal if one cannot be built."""
     pinned_routines = PinnedRoutines(pool, plan.final_routines(), lambda event: None)
     replies = Replies(file=plan.earlier_replies, recall=plan.recall) if plan.earlier_replies else None
     try:
@@ -55,6 +57,8 @@ def check_minds(pool: Pool, plan: RunPlan) -> None:
 def episode_spec(
     pool: Pool, plan: RunPlan, start: StopPoint | None, summary: RunSummary
 ) -> RunSpec[Played | StopReached]:
+    """Make the spec whose program plays the plan's episode, from the beginning or from `start`."""
+
     async def program(society: Society) -> Played | StopReached:
         run = society.run
         start_ms = run.clock()
@@ -84,7 +88,7 @@ def episode_spec(
 
 
 def _judged(state: EpisodeState, outcome: Outcome, moments: Sequence[Moment], end: Moment, restless: bool) -> Judgement:
-    """Whatever the episode checks, a mind that the operator cast must have played, and must have given usable turns."""
+    """Judge the episode's checks, and add the gym's own: each cast mind must have played, with usable turns."""
     if ending := state.current.residents.ending:
         return error(*ending)
     if failed := _provider_error(state):
@@ -95,24 +99,24 @@ def _judged(state: EpisodeState, outcome: Outcome, moments: Sequence[Moment], en
         return _casting_error(state, end) or judgement
     if restless:
         judgement.problem.mind_fault = "restless"
-    elif any(not check.passed and check.saw for check in usable):  # without a reason, the mind had no turn yet
+    elif any(not check.passed and check.saw for check in usable):  # `saw` is empty if the mind had no turn yet
         judgement.problem.mind_fault = "unusable_output"
     return judgement
 
 
 def _provider_error(state: EpisodeState) -> Judgement | None:
-    """A run says little about a mind whose provider left too many of its calls unanswered."""
-    journal = state.journal
-    for name in journal.recast:
-        failures = journal.failures[name]
+    """Return an error if a provider answered too few of a mind's calls. Such a run says little about the mind."""
+    log = state.activation_log
+    for name in log.recast:
+        failures = log.failures[name]
         unanswered = {reason: count for (fault, reason), count in failures.items() if fault == "provider"}
         if not unanswered:
             continue
-        asked = journal.usable[name] + failures.total()
+        asked = log.usable[name] + failures.total()
         answered = asked - sum(unanswered.values())
         if answered == 0 or answered / asked < state.plan.min_usable:
-            label, reasons = journal.parts[name].mind, ", ".join(sorted(unanswered))
-            cause = f"{label} answered {answered:,} of {asked:,} times for {name} ({reasons})."
+            reasons = ", ".join(sorted(unanswered))
+            cause = f"{log.parts[name].mind} answered {answered:,} of {asked:,} times for {name} ({reasons})."
             advice = "Check the model's name, its endpoint and its key."
             if answered:
                 advice = "Play it again, raise the mind's `retries`, or lower --min-usable."
@@ -121,12 +125,16 @@ def _provider_error(state: EpisodeState) -> Judgement | None:
 
 
 def _usable_checks(state: EpisodeState, end: Moment) -> list[Check]:
-    """The episode's own mind in an open part is held to the same share, but its check is listed only if it fails."""
-    journal, checks = state.journal, []
-    own = [name for name, part in journal.parts.items() if part.open and not part.recast]
-    for name in [*journal.recast, *own]:
-        usable, failures = journal.usable[name], journal.failures[name]
-        midway = state.plan.fork_at is not None or name in journal.cast_midway
+    """Check that enough of each mind's turns were usable.
+
+    This covers the episode's own mind in an open part too, but that check is listed only if it fails.
+    """
+    log = state.activation_log
+    checks = []
+    own = [name for name, part in log.parts.items() if part.open and not part.recast]
+    for name in [*log.recast, *own]:
+        usable, failures = log.usable[name], log.failures[name]
+        midway = state.plan.fork_at is not None or name in log.cast_midway
         if (midway or name in own) and not (usable or failures):
             continue  # it had no turn to judge
         unusable = sum(count for (fault, _), count in failures.items() if fault == "resident")
@@ -138,22 +146,23 @@ def _usable_checks(state: EpisodeState, end: Moment) -> list[Check]:
 
 
 def _casting_error(state: EpisodeState, end: Moment) -> Judgement | None:
-    """A mind that the operator cast had no part, or no turn after the fork."""
-    journal, fork_at = state.journal, state.plan.fork_at
+    """Return an error if a mind that the operator cast had no part, or had no turn after the fork."""
+    log = state.activation_log
+    fork_at = state.plan.fork_at
     everyone = state.plan.minds.get("*")
     named = [name for name in state.plan.minds if name != "*"]
     if fork_at is not None:
-        advice = waypoints(end.step, state.marks)
+        advice = step_advice(end.step, state.marks)
         if not state.residents.forked:
             cause = f"Outside its branches, the episode never came to the fork at {fork_at!r}."
             return error("no_such_step", f"{cause} {advice}")
-        cast = named if named and not everyone else journal.recast
-        if not any(journal.usable[name] or journal.failures[name] for name in cast):
+        cast = named if named and not everyone else log.recast
+        if not any(log.usable[name] or log.failures[name] for name in cast):
             return error("no_such_step", f"No mind that was cast had a turn after the fork at {fork_at!r}. {advice}")
-    if missing := [name for name in named if name not in journal.recast]:
-        parts = ", ".join(journal.parts) or "none"
+    if missing := [name for name in named if name not in log.recast]:
+        parts = ", ".join(log.parts) or "none"
         return error("no_such_part", f"The episode has no resident named {missing[0]!r}. It has: {parts}.")
-    if everyone and set(journal.recast) <= set(named):
+    if everyone and set(log.recast) <= set(named):
         advice = "Choose an episode with a resident that has `recast: true`, such as resident-model."
         return error("no_such_part", f"{everyone.label} had no part to play. {advice}")
     return None

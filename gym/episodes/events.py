@@ -1,4 +1,4 @@
-"""What an episode adds to the ledger, and the catalog of all that an episode's ledger may hold."""
+"""The events that an episode adds to the ledger, and the catalog of every event that its ledger may hold."""
 
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from workbench.base.json_values import encode
 
 
 class Planned(Operational):
-    """What a map needs beside the `town.laid-out` that follows. The town shows all of it to those who are in it."""
+    """What the report's map needs, besides the `town.laid-out` that follows. Anyone in the town can see all this."""
 
     tag = "episode.town-planned/v1"
     town: str
@@ -60,7 +60,7 @@ class Restored(Operational):
 
 
 class Changed(Operational):
-    """It is no part of the story, so the first difference is something that happened in the town."""
+    """A fork made its change. This is not a story event, so two stories first differ at something in the town."""
 
     tag = "episode.changed/v1"
     what: str
@@ -90,11 +90,12 @@ class InBranch(Event):
         return CATALOG[self.kind].model_validate_json(encode(self.body))
 
     def sentence(self) -> str | None:
-        return (told := self.event().sentence()) and f"In the branch {self.branch}: {told}"
+        text = self.event().sentence()
+        return f"In the branch {self.branch}: {text}" if text else None
 
 
 def unwrapped(event: Event) -> Event:
-    """For those who count what happened, in a branch or not."""
+    """Return the event inside a branch's record. Any other event is returned as it is."""
     return event.event() if isinstance(event, InBranch) else event
 
 

@@ -1,4 +1,4 @@
-"""The modules of Python minds, when one process plays several runs that must not affect each other."""
+"""Importing Python minds again, so that runs in one process do not affect each other."""
 
 import os
 import sys
@@ -18,7 +18,10 @@ _STANDARD = Path(sysconfig.get_path("stdlib"))
 
 
 class MindModules:
-    """They are the packages that the minds name, and all others but libraries. Many libraries cannot load twice."""
+    """Tracks the modules to import again: the packages that the minds name, and all others that are not libraries.
+
+    Libraries stay loaded, because many of them cannot be imported twice.
+    """
 
     def __init__(self, minds: Iterable[MindSpec]) -> None:
         self._named = _with_siblings({_package(name) for spec in minds for name in spec.modules()})
@@ -30,7 +33,7 @@ class MindModules:
         self._folder = Path.cwd()
 
     def forget(self) -> None:
-        """Have them imported again, with the path, environment and working folder that this object began with."""
+        """Unload the modules, and reset `sys.path`, the environment and the working folder to their first values."""
         self._remove()
         sys.path[:] = self._path
         os.chdir(self._folder)
@@ -65,7 +68,10 @@ class MindModules:
 
 @contextmanager
 def borrowed_modules(minds: list[MindSpec]) -> Iterator[MindModules | None]:
-    """For the caller's own process, which gets its modules back afterwards. None if no mind is loaded from a file."""
+    """Track the minds' modules in the caller's own process, and put the first imports back afterwards.
+
+    Yields None if no mind is loaded from a file.
+    """
     if not any(spec.is_portable and spec.needs_host_files for spec in minds):
         yield None
         return
@@ -81,7 +87,7 @@ def _package(module: str) -> str:
 
 
 def _with_siblings(packages: set[str]) -> set[str]:
-    """With the other packages that were installed from the same distributions."""
+    """Add the other packages that were installed from the same distributions."""
     if not packages:
         return packages
     from importlib.metadata import packages_distributions

@@ -1,4 +1,4 @@
-"""All that a run is played from, as one value, and the rule for when a plan from a file may be played."""
+"""A run's plan, and the check for whether a plan from a file may be played."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,14 +24,15 @@ class ForkChange(NamedTuple):
 
     step: int
     change: "Change"
-    routines: Mapping[str, Routine]  # pinned from then on, over the plan's own
+    routines: Mapping[str, Routine]  # from then on, these replace the plan's routines of the same name
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunPlan:
-    """`gym.runner.play_plan` plays one. Making or replacing one raises Refusal for a setting that is not valid.
+    """All that a run is played from. `gym.runner.play_plan` plays it.
 
-    A field that decides the story must also be stored, by gym/episodes/plan_file.py.
+    Making or replacing a plan raises Refusal for a setting that is not valid. If you add a field that affects the
+    story, also store it in gym/episodes/plan_file.py.
     """
 
     # What is played.
@@ -40,7 +41,7 @@ class RunPlan:
     draft: bool = False
     routines: Mapping[str, Routine] = field(default_factory=dict)
     replaced: Sequence[str] = ()  # bundled names under which a user's own version is pinned
-    notes: Sequence[str] = ()  # what pinning had to tell the operator
+    notes: Sequence[str] = ()  # messages for the operator, from pinning
 
     # Who plays.
     minds: Mapping[str, MindSpec] = field(default_factory=dict)  # by resident, with * for every other open part
@@ -50,18 +51,18 @@ class RunPlan:
     # Limits, and the rules of the verdict.
     token_budget: int = DEFAULT_TOKENS
     min_usable: float = DEFAULT_MIN_USABLE
-    rules: int = RULES  # those under which the story began
+    rules: int = RULES  # the version of the rules under which the story began
     rules_changed: bool = False  # it repeats or continues a run that was played under other rules
 
-    # What happens between two calls of the episode. A place is a number of steps, or a mark's name.
+    # What happens between two calls of the episode. Each point is a number of steps, or a mark's name.
     fork_at: int | str | None = None  # the episode's own minds play until then
     change: ForkChange | None = None
     stop_at: int | str | None = None
 
     # Models' replies.
     keep_replies: bool = False
-    earlier_replies: Path | None = None  # those that an earlier run kept
-    recall: bool = False  # answer from those, and call no model
+    earlier_replies: Path | None = None  # the file of replies that an earlier run kept
+    recall: bool = False  # answer from that file, and call no model
 
     # Where the run is written.
     runs: str | Path = RUNS
@@ -93,14 +94,14 @@ class RunPlan:
         keep_replies: bool = False,
         min_usable: float = DEFAULT_MIN_USABLE,
     ) -> Self:
-        """A plan from the options of `gym.play`. It has no routines until `pinned_in` gives them."""
+        """Make a plan from the options of `gym.play`. It has no routines until `pinned_in` adds them."""
         named = dict(minds or {})
         if model is not None and "*" in named:
             raise Refusal("invalid_input", "--model and --mind '*=...' both cast every part. Give one of them.")
         if model is not None:
             named["*"] = f"model:{model}"
         elif "*" in named:
-            named["*"] = named.pop("*")  # it gets its label last
+            named["*"] = named.pop("*")  # move it to the end, so that it gets its label last
         labels = Labels()
         return cls(
             episode=episode,
@@ -114,7 +115,10 @@ class RunPlan:
         )
 
     def pinned_in(self, bench: "Workbench", draft: Routine | None = None) -> Self:
-        """With the active versions of all that the episode and the minds use. A `draft` is played as the episode."""
+        """Return the plan with the active versions of all that the episode and the minds use.
+
+        A `draft` is played as the episode.
+        """
         names = list(draft.contract.uses) if draft else [self.episode]
         pinned = bench.pin(*names, *(name for spec in self.specs() for name in spec.routines()))
         routines = pinned.routines
@@ -124,7 +128,7 @@ class RunPlan:
         return replace(self, routines=routines, replaced=pinned.replaced, notes=pinned.notes)
 
     def with_transport(self, transport_mode: str | None) -> Self:
-        """None keeps the plan's own."""
+        """Return the plan with another transport. None keeps the present one."""
         return replace(self, transport=cast("TransportMode", transport_mode or self.transport))
 
     def specs(self, excluding: Collection[str] = ()) -> list[MindSpec]:
@@ -137,19 +141,22 @@ class RunPlan:
         return {who: spec.relocated(self.file_copies) for who, spec in self.minds.items()}
 
     def final_routines(self) -> dict[str, Routine]:
-        """Those that are pinned once the change is made."""
+        """The routines that are pinned after the fork's change, if there is one."""
         return {**self.routines, **(self.change.routines if self.change else {})}
 
     def powers(self, excluding: Collection[str] = ()) -> list[str]:
-        """What playing it does outside the sandbox. `excluding` names the residents whose minds the operator chose."""
+        """List what playing the plan does outside the sandbox.
+
+        `excluding` names the residents whose minds the operator gave directly.
+        """
         specs = self.specs(excluding)
-        if self.recall:  # only this kind answers from kept replies
+        if self.recall:  # a model then answers from kept replies, and calls nothing
             specs = [spec for spec in specs if spec.kind != "model"]
         return [power for spec in specs for power in spec.powers()]
 
 
 def check_trust(source: str, powers: Iterable[str], trust: bool) -> None:
-    """A file may come from anyone, so it does nothing outside the sandbox unless the operator adds --trust."""
+    """Raise Refusal if a file's minds would act outside the sandbox without --trust. A file may come from anyone."""
     listed = "; ".join(dict.fromkeys(powers))
     if listed and not trust:
         raise Refusal("untrusted", f"{source} {listed}. To let it do that with your rights and keys, add --trust.")

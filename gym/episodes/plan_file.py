@@ -26,7 +26,8 @@ from workbench.routines.routine import Routine
 
 PLAN_FILE, REPLIES = f"{PRIVATE}/playbill.json.gz", f"{PRIVATE}/replies.jsonl"
 FORMAT: Final = 2  # 1 had neither `min_usable` nor `rules`
-SavedMind = dict[str, Any] | None  # a function cannot be written down: it has only its label's number, or is None
+# A function object cannot be saved. It is stored as the number in its label, or as None.
+SavedMind = dict[str, Any] | None
 
 
 class SavedChange(Struct, forbid_unknown_fields=True):
@@ -68,7 +69,7 @@ class SavedPlan(Struct, forbid_unknown_fields=True, rename={"change": "turn"}):
         )
 
     def restored(self, seed: int, given: Mapping[str, MindLike]) -> RunPlan:
-        """The `given` minds replace the saved ones. Check the plan's `powers` before it is played."""
+        """Make the RunPlan. The `given` minds replace the saved ones. Check its `powers` before you play it."""
         return RunPlan(
             episode=self.episode,
             seed=seed,
@@ -87,7 +88,7 @@ class SavedPlan(Struct, forbid_unknown_fields=True, rename={"change": "turn"}):
 
 
 def write_private_folder(plan: RunPlan, run: Path) -> Replies | None:
-    """Store the plan in the `run`'s folder. Returns where the run's replies are, if it has them."""
+    """Store the plan in the `run`'s folder. Returns the run's file of replies, if it has one."""
     try:
         (run / PRIVATE).mkdir(0o700)
         (run / PLAN_FILE).touch(0o600)

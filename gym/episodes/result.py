@@ -1,4 +1,4 @@
-"""What playing an episode gives."""
+"""The result of a run that finished, and of one that was stopped."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,14 +29,14 @@ class Result(Struct):
     ledger: str
     report: str | None  # None if it could not be written, and a note then says why
     trace: bytes | None  # the episode's calls and their answers, from which a case can be recorded
-    steps: int = 0  # the episode's calls
+    steps: int = 0  # the number of the episode's calls
     marks: Sequence[str] = ()
     fork_report: str | None = None  # if the episode opened branches
     min_usable: float = DEFAULT_MIN_USABLE
     rules_changed: bool = False  # it repeats or continues a run that was played under other rules
 
     def document(self) -> dict[str, Any]:
-        """What `gym --json` prints. Moments stand apart, so that a script can compare the checks of two runs."""
+        """The JSON that `gym --json` prints. Moments are under `made`, so the `checks` of two runs can be compared."""
         fields = {name: value for name, value in asdict(self).items() if name != "trace"}
         made = {check.name: check.made for check in self.checks if check.made}
         return fields | {"checks": [replace(check, made=None) for check in self.checks], "made": made}

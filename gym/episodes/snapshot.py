@@ -67,20 +67,22 @@ class SavedResident(Struct):
     hearth: HearthReference
     role: Role
     faults: list[CrashPoint]
-    heard: int  # these two count what the episode has not yet asked for
+    # How many speeches and activations the episode has not yet asked for.
+    heard: int
     activations: int
 
 
-class Snapshot(Struct):
+class Snapshot(Struct, rename={"meanwhile_actions": "interludes"}):
     now_ms: int
     instants: list[int]
     queue: list[Scheduled]
     queued_ever: int
-    records: list[tuple[str, str, str]]  # instant, tag and event; all but the first, which each run writes for itself
+    # The time, tag and event of each record. The first is left out, because each run writes its own.
+    records: list[tuple[str, str, str]]
     town: SavedTown | None
     actors: list[SavedActor]
     residents: list[SavedResident]
-    interludes: dict[str, list[tuple[str, str, Any]]]
+    meanwhile_actions: dict[str, list[tuple[str, str, Any]]]
     branches: list[str]
 
 
@@ -88,16 +90,26 @@ Hearths = Mapping[str, bytes]  # packages, by digest
 
 
 def take(state: EpisodeState) -> tuple[Snapshot, Hearths]:
-    """Raises Refusal for a state that cannot be held."""
+    """Take a snapshot. Raises Refusal for a state that a checkpoint cannot hold."""
     if state.federation:
         raise Refusal("no_checkpoint", "A checkpoint cannot hold a federation's processes. Use `gym replay` instead.")
-    run, journal, hearths, residents = state.run, state.journal, {}, []
+    run = state.run
+    hearths = {}
+    residents = []
     for name, resident in state.residents.items():
         packed = package.pack_idle(resident.hosting.hearth)
-        reference, key = HearthReference.of(packed), package.unpack(packed).state().public_key
-        hearths[reference.digest], role = packed, state.residents.roles[name]
-        unasked = len(journal.heard[name]), len(journal.activations[name])
-        residents.append(SavedResident(name, key, reference, role, list(resident.crashes_due.armed), *unasked))
+        reference = HearthReference.of(packed)
+        hearths[reference.digest] = packed
+        saved = SavedResident(
+            name=name,
+            public_key=package.unpack(packed).state().public_key,
+            hearth=reference,
+            role=state.residents.roles[name],
+            faults=list(resident.crashes_due.armed),
+            heard=len(state.activation_log.heard[name]),
+            activations=len(state.activation_log.activations[name]),
+        )
+        residents.append(saved)
     snapshot = Snapshot(
         now_ms=run.clock(),
         instants=sorted(run.instants),
@@ -107,7 +119,7 @@ def take(state: EpisodeState) -> tuple[Snapshot, Hearths]:
         town=_saved_town(state.town) if state.society.towns else None,
         actors=[_saved_actor(actor) for actor in state.actors.values()],
         residents=residents,
-        interludes={name: list(planned) for name, planned in state.interludes.items()},
+        meanwhile_actions={name: list(planned) for name, planned in state.meanwhile_actions.items()},
         branches=list(state.branches),
     )
     return snapshot, hearths
@@ -119,21 +131,25 @@ def _saved_actor(actor: Endpoint) -> SavedActor:
 
 
 def _saved_town(town: Town) -> SavedTown:
-    def bare(deliveries: Any) -> list[tuple[int, Delivery]]:  # only a policy that is code reads the content
+    def without_content(deliveries: Any) -> list[tuple[int, Delivery]]:
+        """Drop the content. Only a custom policy reads it, and those are refused below."""
         return [(number, delivery._replace(kind=str(delivery.kind), content=None)) for number, delivery in deliveries]
 
-    traffic, links = town.traffic, []
+    traffic = town.traffic
+    links = []
     for pair, link in traffic.links.items():
         policies = [(lease, policy) for lease, policy in link.policies.items() if not isinstance(policy, Custom)]
         if len(policies) < len(link.policies):
             raise Refusal("no_checkpoint", "A checkpoint cannot hold a link policy that is code. Lift it first.")
-        links.append(SavedLink(pair, policies, bare(link.flying), bare(link.held)))
-    arrived, leases = dict(town.messages_arrived), list(traffic.leases.items())
+        links.append(SavedLink(pair, policies, without_content(link.flying), without_content(link.held)))
+    arrived = dict(town.messages_arrived)
+    leases = list(traffic.leases.items())
     plan = town.plan.model_dump_json()
     return SavedTown(plan, town.image(), arrived, links, leases, traffic.leased, traffic.ever_held)
 
 
 def records_of(snapshot: Snapshot, branches: bool = True) -> list[Record]:
+    """Decode the snapshot's records. With `branches=False`, leave out those of branches."""
     records = (
         Record(number, at, CATALOG[tag].model_validate_json(body))
         for number, (at, tag, body) in enumerate(snapshot.records, 1)
@@ -142,16 +158,16 @@ def records_of(snapshot: Snapshot, branches: bool = True) -> list[Record]:
 
 
 async def restore(state: EpisodeState, snapshot: Snapshot, hearths: Hearths, records: list[Record]) -> None:
-    """Into a state in which nothing has happened. No request is made, since even a query can add to the story."""
+    """Load a snapshot into a new `state`. It makes no request to the town, since even a query can add to the story."""
     run = state.run
     for record in records:
-        state.recall(run.ledger.append(instant_ms(record.at), record.event))
+        state.note_record(run.ledger.append(instant_ms(record.at), record.event))
     run.clock.advance_to(snapshot.now_ms)
     run.instants.update(snapshot.instants)
     run.schedule.restore(snapshot.queue, snapshot.queued_ever)
     run.emit(Restored())
     state.branches = list(snapshot.branches)
-    state.interludes |= {name: list(planned) for name, planned in snapshot.interludes.items()}
+    state.meanwhile_actions |= {name: list(planned) for name, planned in snapshot.meanwhile_actions.items()}
     if not snapshot.town:
         return
     await state.lay_out(Plan.model_validate_json(snapshot.town.plan), snapshot.town.database)
@@ -162,19 +178,26 @@ async def restore(state: EpisodeState, snapshot: Snapshot, hearths: Hearths, rec
         actor = state.actors[saved.name] = Endpoint(town, saved.name, client, state.society.wait)
         for message in saved.unreceived:
             actor.keep(Message.model_validate_json(message))
-        actor.requests, actor.fetched, actor.position = saved.requests, saved.fetched, saved.position
+        actor.requests = saved.requests
+        actor.fetched = saved.fetched
+        actor.position = saved.position
     for one in snapshot.residents:
         hearth = package.unpack(hearths[one.hearth.digest])
         town.rekey(one.name, state.residents.reinstate(town, one.name, one.role, hearth))
         state.residents[one.name].crashes_due.armed += one.faults
-        heard, activations = state.journal.heard[one.name], state.journal.activations[one.name]
-        del heard[: len(heard) - one.heard], activations[: len(activations) - one.activations]
+        # The restored records filled these lists. Keep only what the episode has not yet asked for.
+        heard = state.activation_log.heard[one.name]
+        del heard[: len(heard) - one.heard]
+        activations = state.activation_log.activations[one.name]
+        del activations[: len(activations) - one.activations]
 
 
 def _restore_links(town: Town, saved: SavedTown) -> None:
     traffic = town.traffic
     town.messages_arrived.update(saved.messages_arrived)
-    traffic.leases, traffic.leased, traffic.ever_held = dict(saved.leases), saved.leased, saved.ever_held
+    traffic.leases = dict(saved.leases)
+    traffic.leased = saved.leased
+    traffic.ever_held = saved.ever_held
     for one in saved.links:
         link = traffic.links[one.pair] = Link(dict(one.policies), held=list(one.held))
         link.flying += one.flying

@@ -1,4 +1,4 @@
-"""What one episode has set up: the actors that it drives, and the residents that drive themselves."""
+"""What one episode has set up: its town, the actors that it drives, and its residents."""
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
@@ -45,12 +45,12 @@ class EpisodeState:
         self.run = society.run
         self.plan = plan
         self.pinned_routines = pinned_routines
-        self.uses = with_uses(plan.routines, plan.episode)  # without those that were pinned only for a cast mind
+        self.uses = with_uses(plan.routines, plan.episode)  # not the routines that only a cast mind uses
         self.replies = replies
         self.branch: Branch | None = None  # while one is open, the episode's calls go to it
         self.federation: Federation | None = None
         self.branches: list[str] = []
-        self.marks: list[str] = []  # those passed since the start or a checkpoint
+        self.marks: list[str] = []  # the marks reached since the start, or since the checkpoint
         self.actors: dict[str, Endpoint] = {}
         self.residents = Scheduler(
             self.run,
@@ -61,16 +61,17 @@ class EpisodeState:
             token_budget=plan.token_budget,
             forks=plan.fork_at is not None,
             replies=replies,
-            meanwhile=self._play_interludes,
+            meanwhile=self._perform_meanwhile,
         )
-        # What actors will do while a resident next decides, as who, verb and input.
-        self.interludes: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
+        # By resident: what actors do between its next decision and its action. Each is an actor, a verb and an input.
+        self.meanwhile_actions: dict[str, list[tuple[str, str, Any]]] = defaultdict(list)
         self.summary = summary or RunSummary()
-        self.journal = self.summary.activations
-        self.run.watchers.append(self._note)
+        self.activation_log = self.summary.activations
+        self.run.watchers.append(self.note_record)
 
     @property
     def current(self) -> "EpisodeState":
+        """The state that the episode's calls go to: that of the open branch, or this one."""
         return self.branch.state if self.branch else self
 
     def moment(self, step: int) -> Moment:
@@ -123,23 +124,21 @@ class EpisodeState:
 
     @contextmanager
     def noting_refusal(self, name: str, action: str) -> Iterator[None]:
+        """Record it in the story if the town refuses the action, and raise the refusal again."""
         try:
             yield
         except TownRefusal as refusal:
             self.run.emit(ActorRefused(actor=name, action=action, code=refusal.code))
             raise
 
-    def recall(self, record: Record) -> None:
-        """Take in a record from before a checkpoint. The run's other watchers are not told."""
-        self._note(record)
-
-    def _note(self, record: Record) -> None:
+    def note_record(self, record: Record) -> None:
+        """Count a record, which is either new or restored from a checkpoint."""
         event = self.summary.note(record)
         self.residents.budget.note(event)
         if isinstance(record.event, Forked):
             self.residents.forked = True
 
-    async def _play_interludes(self, resident: str) -> None:
-        for interlude in self.interludes.pop(resident, []):
+    async def _perform_meanwhile(self, resident: str) -> None:
+        for action in self.meanwhile_actions.pop(resident, []):
             with suppress(TownRefusal):
-                await self.perform(*interlude)
+                await self.perform(*action)

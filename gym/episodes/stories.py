@@ -26,8 +26,10 @@ def day_and_time(instant: str) -> str:
 
 
 def sentence(event: Event) -> str | None:
+    """The event's sentence, if it has one, with its times written as days of the run."""
     if isinstance(event, InBranch):
-        return (told := sentence(event.event())) and f"In the branch {event.branch}: {told}"
+        text = sentence(event.event())
+        return f"In the branch {event.branch}: {text}" if text else None
     if field := _INSTANTS.get(type(event)):
         event = event.model_copy(update={field: day_and_time(getattr(event, field))})
     return event.sentence()
@@ -45,7 +47,7 @@ class StoryRecord(Struct):
 
 
 class Difference(Struct):
-    """A side is None where its story has ended."""
+    """The first records at which two stories differ. A side is None if its story has ended."""
 
     position: int  # among the story's records, from 1
     before: StoryRecord | None
@@ -64,7 +66,7 @@ def first_difference(before: Sequence[Record], after: Sequence[Record]) -> Diffe
 
 
 def difference_lines(difference: Difference, before: str, after: str) -> list[str]:
-    """For the terminal. `before` and `after` name the two sides."""
+    """Describe the difference for the terminal. `before` and `after` name the two sides."""
     lines = [f"The first difference is record {difference.position} of the story:"]
     for name, record in (before, difference.before), (after, difference.after):
         if record:

@@ -1,4 +1,4 @@
-"""What a run's records add up to, counted once while they are written. A part that never ran is not claimed."""
+"""A run's totals, counted once while its records are written. They count only what really ran."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ Blame = Literal["resident", "provider", "harness"]
 
 
 class Fidelity(Struct):
-    """How real a run was."""
+    """Counts of what really ran."""
 
     requests: int = 0
     refused_requests: int = 0
@@ -51,18 +51,18 @@ class Fidelity(Struct):
     model_calls: int = 0
     failed_model_calls: int = 0
     served_by: Counter[str] = field(default_factory=Counter)  # as the server named the model
-    prompt_tokens: int | None = 0  # None once a call has gone uncounted
+    prompt_tokens: int | None = 0  # None if any reply did not give its token count
     completion_tokens: int | None = 0
     recalled_replies: int = 0
     crashes: Counter[str] = field(default_factory=Counter)  # by point
     killed_processes: int = 0
     restores: int = 0
     nodes: Counter[str] = field(default_factory=Counter)  # a federation's processes
-    container: bool = False  # known to whoever started one, and not to the ledger
+    container: bool = False  # set by the code that started the container, since the ledger does not say
 
     @property
     def turns(self) -> int:
-        """The activations in which a mind answered, well or badly."""
+        """The number of activations in which a mind answered, whether or not the answer was usable."""
         return self.decisions.total() + self.discarded + self.mind_failures["resident"]
 
     @property
@@ -114,13 +114,13 @@ class Fidelity(Struct):
         self.failed_model_calls += call.failure is not None
         if call.served_by:
             self.served_by[call.served_by] += 1
-        if call.charged:  # otherwise it was turned away, and used nothing
+        if call.charged:  # otherwise the provider rejected the call, and it used no tokens
             self.prompt_tokens = _sum(self.prompt_tokens, call.prompt_tokens)
             self.completion_tokens = _sum(self.completion_tokens, call.completion_tokens)
 
 
 def as_counter(_: type, counts: object) -> Counter[str]:
-    """The hook with which msgspec decodes a Fidelity."""
+    """The msgspec `dec_hook` that decodes the counters of a Fidelity."""
     return Counter(convert(counts, dict[str, int]))
 
 
@@ -129,13 +129,13 @@ def _sum(total: int | None, more: int | None) -> int | None:
 
 
 class RunSummary:
-    """Give `note` each record in order. A branch's records count too, but for the fields that are marked."""
+    """A run's totals. Call `note` with each record, in order. Records of branches count too, except where marked."""
 
     def __init__(self) -> None:
         self.fidelity = Fidelity()
         self.activations = ActivationLog()
         self.charged_tokens = 0
-        self._thinking: dict[str, Blame] = {}  # by resident, whom its turn waits for
+        self._thinking: dict[str, Blame] = {}  # for each resident that is deciding, who it is waiting for
 
         # Outside branches:
         self.story_length = 0
@@ -148,7 +148,7 @@ class RunSummary:
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> Self:
-        """For records that were written elsewhere, as by a process that was lost."""
+        """Count records that were written elsewhere, for example by a process that crashed."""
         summary = cls()
         for record in records:
             summary.note(record)
@@ -161,14 +161,14 @@ class RunSummary:
 
     @property
     def waiting_for(self) -> Blame:
-        """Who holds up the run, if it stands still now. A provider comes before a resident."""
+        """Who the run is waiting for now. If it waits for both a provider and a resident, this is the provider."""
         return min(self._thinking.values(), default="harness")
 
     def note(self, record: Record) -> Event:
-        """Returns the event that happened, which a branch's record holds inside its own."""
+        """Count a record, and return its event. For a branch's record, return the event inside it."""
         event = unwrapped(record.event)
         self.fidelity.count(event)
-        self.activations.weigh(event)
+        self.activations.count_for_verdict(event)
         self._note_turn(event)
         self.activations.note(record.event, record.at)
         self._note_outside_branches(record.event)

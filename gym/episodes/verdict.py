@@ -1,4 +1,4 @@
-"""From an episode's outcome to its verdict, and where in the run each check was made."""
+"""Turning an episode's outcome into a verdict, and finding where in the run each check was made."""
 
 import re
 from collections import Counter
@@ -11,26 +11,30 @@ from msgspec import UNSET, Meta, Struct
 
 from sandboxes.outcomes import Completed, Errored, Failed, Outcome
 
-# gym.ts ends the log with this line. Cases compare the output and not the log, so moving a check breaks none.
+# gym.ts ends the log with this line. Cases do not compare the log, so moving a check breaks no case.
 STEPS = "The checks were made at steps "
 Verdict = Literal["passed", "failed", "error"]
 MindFault = Literal["restless", "unusable_output"]
-# Raise it when the same minds could get another verdict, so that a stored run or batch can say that the rules changed.
+# The version of the rules. Increase it when a change could give the same minds another verdict.
+# A stored run or batch can then say that the rules have changed.
 RULES = 2
 _SAW = re.compile(r"output\.checks\[(\d+)\]\.saw\b")
 
 
 class Moment(Struct, frozen=True, omit_defaults=True):
-    """A run between two of the episode's calls. It is the same on every transport, and after a resume."""
+    """A point between two of the episode's calls. It is the same on every transport, and after a resume."""
 
     step: int  # the calls so far
     position: int  # the records of the story so far
     at: str
-    branch: str | None = None  # the one that is open, whose clock `at` is on
+    branch: str | None = None  # the open branch, if any; `at` is then on that branch's clock
 
 
 def split_log(log: Sequence[str], moments: Sequence[Moment]) -> tuple[Sequence[str], list[Moment]]:
-    """The episode's own lines, and each check's moment: none if the log was cut, or `episode()` did not write it."""
+    """Split the log into the episode's own lines and the moment of each check.
+
+    There are no moments if the log was cut short, or if `episode()` did not write its last line.
+    """
     if log and log[-1].startswith(STEPS):
         with suppress(msgspec.DecodeError):
             steps = msgspec.json.decode(log[-1].removeprefix(STEPS), type=list[int])
@@ -39,13 +43,14 @@ def split_log(log: Sequence[str], moments: Sequence[Moment]) -> tuple[Sequence[s
     return log, []
 
 
-def waypoints(steps: int, marks: Sequence[str]) -> str:
+def step_advice(steps: int, marks: Sequence[str]) -> str:
+    """The end of an error message, which says where the episode can stop or fork."""
     named = f"the marks {', '.join(list(dict.fromkeys(marks))[:20])}" if marks else "no mark"
     return f"It has {steps:,} steps, and {named}. Choose among those."
 
 
 class _Claim(Struct, forbid_unknown_fields=True):
-    """All that an episode can say of a check."""
+    """A check as the episode returns it."""
 
     name: Annotated[str, Meta(min_length=1, max_length=500)]
     passed: bool
@@ -54,7 +59,7 @@ class _Claim(Struct, forbid_unknown_fields=True):
 
 class Check(_Claim, omit_defaults=True):
     made: Moment | None = None
-    of_casting: bool = False  # the gym's own: that enough of a mind's turns gave a usable decision
+    of_casting: bool = False  # true for the gym's own check that enough of a mind's turns were usable
 
 
 class _Output(Struct, forbid_unknown_fields=True):
@@ -65,7 +70,7 @@ class Problem(Struct, omit_defaults=True):
     code: str
     message: str
     place: str | None = None
-    mind_fault: MindFault | None = None  # what a mind had done wrong by then, for which a batch scores a failure
+    mind_fault: MindFault | None = None  # what a mind had done wrong before the error; a batch scores it as a failure
 
     def __str__(self) -> str:
         return f"{self.code}{f' at {self.place}' if self.place else ''}: {self.message}"
@@ -78,7 +83,7 @@ class Judgement(Struct):
 
 
 def judge(outcome: Outcome, moments: Sequence[Moment] = (), added: Sequence[Check] = ()) -> Judgement:
-    """`moments` are those of the episode's checks, and `added` are the gym's own checks."""
+    """Give the verdict for an outcome. `moments` belong to the episode's checks. `added` are the gym's own checks."""
     if isinstance(outcome, Errored):
         # Only a failed check has a `saw`. An episode that was compiled by release 0.1.0 returns it unconverted.
         if outcome.code == "invalid_output" and (saw := _SAW.match(outcome.message)):

@@ -14,22 +14,23 @@ class DefinitionError(ValueError):
 
 
 class Misuse(ValueError):
-    """A call's arguments make no sense, and nothing changed."""
+    """A call's arguments are not valid. Nothing was changed."""
 
 
 class Restless(Exception):
-    """So much happens at one instant that the clock could never move."""
+    """Too many events are due at one instant, so the clock might never advance."""
 
 
 class Catalog(Mapping[str, type[Event]]):
-    """Classes by tag. `a | b` merges two. Raises DefinitionError for a malformed or repeated tag."""
+    """Event classes by tag. `a | b` merges two catalogs. Raises DefinitionError for a malformed or repeated tag."""
 
     def __init__(self, *kinds: type[Event]) -> None:
         self._kinds: dict[str, type[Event]] = {}
         for kind in kinds:
             if not (isinstance(kind, type) and issubclass(kind, Story) != issubclass(kind, Operational)):
                 raise DefinitionError(f"{kind!r} must be a class that derives from either Story or Operational.")
-            if not TAG.fullmatch(tag := getattr(kind, "tag", "")):
+            tag = getattr(kind, "tag", "")
+            if not TAG.fullmatch(tag):
                 raise DefinitionError(f"{kind.__name__} has the tag {tag!r}. Write it as namespace.name/v1.")
             if tag in self._kinds:
                 raise DefinitionError(f"{kind.__name__} and {self[tag].__name__} share the tag {tag}. Change one.")
@@ -69,7 +70,7 @@ class HandlerFailed(Operational):
 
 
 class ProgramSucceeded(Operational):
-    """The program returned, whatever it found."""
+    """The program returned without an exception. This says nothing about its result."""
 
     tag = "run.program-succeeded/v1"
 

@@ -1,4 +1,8 @@
-"""A ledger is a manifest, records numbered without gaps, and a completion marker with their digests, published last."""
+"""Writing and reading a run's ledger.
+
+A ledger has three files: a manifest, records that are numbered without gaps, and a completion marker. The marker holds
+the digests, and is written last.
+"""
 
 import hashlib
 import os
@@ -67,8 +71,8 @@ def story_tags(catalog: Catalog) -> list[str]:
     return sorted(tag for tag, kind in catalog.items() if issubclass(kind, Story))
 
 
-class _Tally:
-    """The digests of a ledger so far. The writer and the reader must come to the same."""
+class _Digests:
+    """The digests of a ledger so far. The writer and the reader both use this class."""
 
     def __init__(self, text: bytes, manifest: Manifest) -> None:
         self.count = 0
@@ -77,7 +81,10 @@ class _Tally:
         self._chain, self._records, self._story = hashlib.sha256(text), hashlib.sha256(), hashlib.sha256()
 
     def add(self, unchecked: bytes, line: Line) -> bytes:
-        """The whole line. Its check covers all that came before, so a prefix can be trusted without the marker."""
+        """Count a record, and return its line with the check added.
+
+        The check covers all earlier lines too, so a ledger can be verified without its completion marker.
+        """
         self.count += 1
         self._chain.update(unchecked)
         text = unchecked + CHECK % self._chain.hexdigest()[:16].encode()
@@ -91,7 +98,7 @@ class _Tally:
 
 
 class LedgerWriter:
-    """Raises HostFailure when the disk does, and from then on."""
+    """Writes a new ledger. After a disk error, that call and every later write raise HostFailure."""
 
     def __init__(self, folder: Path, manifest: Manifest, catalog: Catalog) -> None:
         text = encode(manifest) + b"\n"
@@ -99,7 +106,7 @@ class LedgerWriter:
         self.manifest = manifest
         self.catalog = catalog
         self.failure: HostFailure | None = None
-        self._tally = _Tally(text, manifest)
+        self._digests = _Digests(text, manifest)
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self._file = (folder / RECORDS).open("xb")
@@ -115,22 +122,23 @@ class LedgerWriter:
         if not self.catalog.holds(event):
             raise ValueError(f"{type(event).__name__} is not in this run's catalog. Add it to the spec's events.")
         body = Raw(canonical(event.model_dump(mode="json")))
-        line = Line(self._tally.count + 1, _instant(at_ms), event.tag, body, causation_id, correlation_id)
+        line = Line(self._digests.count + 1, _instant(at_ms), event.tag, body, causation_id, correlation_id)
         try:
-            self._file.write(self._tally.add(encode(line)[:-1], line))
+            self._file.write(self._digests.add(encode(line)[:-1], line))
             self._file.flush()
         except OSError as error:
             raise self._failed(error) from error
         return Record(line.number, line.at, event, causation_id, correlation_id)
 
     def story_digest(self) -> str:
-        """Of the records so far."""
-        return self._tally.completion().digest
+        """The digest of the story so far."""
+        return self._digests.completion().digest
 
     def seal(self) -> Completion:
+        """Sync the records to the disk, and write the completion marker."""
         if self.failure:
             raise self.failure
-        completion = self._tally.completion()
+        completion = self._digests.completion()
         try:
             os.fsync(self._file.fileno())
             self._publish(COMPLETION, encode(completion) + b"\n")
@@ -139,7 +147,7 @@ class LedgerWriter:
         return completion
 
     def close(self) -> None:
-        with suppress(OSError):  # it would fail again on what could not be flushed
+        with suppress(OSError):  # after a failed flush, closing would raise the same error again
             self._file.close()
 
     def _publish(self, name: str, text: bytes) -> None:
@@ -155,9 +163,10 @@ class LedgerWriter:
 
 
 class Ledger:
-    """Streams a run's folder. Without a `completion`, the run crashed or still goes on, and its prefix is read.
+    """Reads the ledger in a run's folder, one record at a time.
 
-    Reading raises HostFailure at the first damaged record, or after the last if some are missing.
+    `completion` is None if the run crashed or is still running. The records so far can still be read. Reading raises
+    HostFailure at the first damaged record, or at the end if records are missing.
     """
 
     def __init__(self, folder: str | Path, catalog: Catalog) -> None:
@@ -166,7 +175,8 @@ class Ledger:
         if not (self.folder / MANIFEST).is_file():
             raise Refusal("not_found", f"{folder} has no {MANIFEST}. Name a run's folder.")
         self._manifest_text = (self.folder / MANIFEST).read_bytes()
-        if (found := self._decode(self._manifest_text, _Versioned, MANIFEST).format) != FORMAT:
+        found = self._decode(self._manifest_text, _Versioned, MANIFEST).format
+        if found != FORMAT:
             raise Refusal("unknown_format", f"{folder} is a ledger of format {found}. Upgrade routine-workbench.")
         self.manifest = self._decode(self._manifest_text, Manifest, MANIFEST)
         marker = self.folder / COMPLETION
@@ -184,8 +194,8 @@ class Ledger:
         )
 
     def lines(self) -> Iterator[Line]:
-        """The checked records, without their events decoded. This needs no catalog."""
-        tally = _Tally(self._manifest_text, self.manifest)
+        """Check and yield each record, without decoding its event. This needs no catalog."""
+        digests = _Digests(self._manifest_text, self.manifest)
         if not (self.folder / RECORDS).is_file():
             raise self._corrupt(f"{RECORDS} is missing")
         with (self.folder / RECORDS).open("rb") as file:
@@ -193,11 +203,11 @@ class Ledger:
                 if not text.endswith(b"\n") and not self.completion:
                     return
                 line = self._decode(text, Line, f"record {number}")
-                if line.number != number or tally.add(text[:-CHECK_SIZE], line) != text:
+                if line.number != number or digests.add(text[:-CHECK_SIZE], line) != text:
                     raise self._corrupt(f"record {number} was edited or moved, or the manifest was")
                 yield line
-        if self.completion and self.completion != tally.completion():
-            raise self._corrupt(f"its {tally.count:,} records do not match {COMPLETION}")
+        if self.completion and self.completion != digests.completion():
+            raise self._corrupt(f"its {digests.count:,} records do not match {COMPLETION}")
 
     def event_of(self, line: Line) -> Event:
         if line.tag not in self.catalog:

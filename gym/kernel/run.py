@@ -38,6 +38,8 @@ class Scheduled(Struct, frozen=True, order=True, gc=False):
 
 
 class Schedule:
+    """The pending events, in order of deadline. Events with the same deadline keep the order of adding."""
+
     def __init__(self) -> None:
         self.pending: dict[str, Scheduled] = {}
         self.added = 0
@@ -46,30 +48,32 @@ class Schedule:
     def add(
         self, deadline_ms: int, kind: str, subject: Any = None, id: str | None = None, attempts: int = 0
     ) -> Scheduled:
-        """An event with the `id` of a pending one takes its place."""
+        """Add an event. It replaces a pending event with the same `id`."""
         self.added += 1
         event = Scheduled(deadline_ms, self.added, id or f"{kind}#{self.added}", kind, subject, attempts)
         self.pending[event.id] = event
-        if len(self._heap) > 2 * len(self.pending) + 100:  # mostly cancelled ones
+        if len(self._heap) > 2 * len(self.pending) + 100:  # most of the heap is cancelled events
             self._heap = sorted(self.pending.values())
         else:
             heapq.heappush(self._heap, event)
         return event
 
     def restore(self, pending: list[Scheduled], added: int) -> None:
-        self.pending, self.added, self._heap = {event.id: event for event in pending}, added, sorted(pending)
+        self.pending = {event.id: event for event in pending}
+        self.added = added
+        self._heap = sorted(pending)
 
     def cancel(self, id: str) -> bool:
         return self.pending.pop(id, None) is not None
 
     def due(self, until_ms: int) -> Scheduled | None:
-        """The first event whose deadline is no later. Looking does not consume it."""
+        """Return the first event that is due by `until_ms`, without removing it."""
         while self._heap and self.pending.get(self._heap[0].id) is not self._heap[0]:
             heapq.heappop(self._heap)
         return self._heap[0] if self._heap and self._heap[0].deadline_ms <= until_ms else None
 
     def acknowledge(self, event: Scheduled) -> None:
-        """One that has since taken its place stays."""
+        """Remove a handled event, unless another has replaced it since."""
         if self.pending.get(event.id) is event:
             del self.pending[event.id]
 
@@ -78,12 +82,12 @@ Handler = Callable[[Scheduled], Awaitable[None]]
 
 
 class Run:
-    """Whatever is entered on `scope` is closed before the ledger is sealed."""
+    """One run's clock, schedule and ledger. Everything on `scope` is closed before the ledger is sealed."""
 
     def __init__(self, seed: int, ledger: LedgerWriter, max_steps: int) -> None:
         self.seed = seed
         self.clock = ControlledClock(START_MS)
-        self.instants = {START_MS}  # all that the clock has stood at
+        self.instants = {START_MS}  # every time that the clock has shown
         self.schedule = Schedule()
         self.scope = AsyncExitStack()
         self.watchers: list[Watcher] = []
@@ -101,41 +105,47 @@ class Run:
         return record
 
     def on(self, kind: str, handler: Handler, retries: int = 3) -> None:
-        """A handler that fails is offered the same ID after 1 s, then 2 s, and so on. Its last failure is raised."""
+        """Register the handler for a `kind` of scheduled event.
+
+        If it fails, it is called again with the same event ID after 1 s, then 2 s, and so on. Its last failure is
+        raised.
+        """
         if self._handlers.setdefault(kind, (handler, retries))[0] is not handler:
             raise ValueError(f"Scheduled events of the kind {kind!r} already have a handler. Choose another kind.")
 
     def after(self, span: Duration) -> int:
         """The instant that is `span` from now. Raises Misuse."""
-        if (instant := self.clock() + duration_ms(span)) > END_MS:
+        instant = self.clock() + duration_ms(span)
+        if instant > END_MS:
             raise Misuse(f"A run lasts at most {MAX_DAYS:,} days")
         return instant
 
     async def advance(self, span: Duration) -> None:
-        """Run all that falls due, each at its own instant. Quiet time costs nothing."""
+        """Move the clock by `span`, and handle each event at its deadline. Time without events is skipped."""
         await self.wait(lambda: False, self.after(span))
         self.emit(ClockAdvanced(by_ms=duration_ms(span)))
 
     async def wait(self, until: Callable[[], bool], deadline_ms: int) -> bool:
-        """Run what falls due until `until()` holds. If it never does, the clock ends at the deadline."""
+        """Handle due events until `until()` is true, and return True. Otherwise stop at the deadline, with False."""
         if self._stepper is asyncio.current_task():
             raise RuntimeError("A handler cannot wait on the clock. Schedule another event instead.")
         while True:
-            await asyncio.sleep(0)  # work in this process never suspends, and Ctrl-C needs a place to land
+            await asyncio.sleep(0)  # in-process work never suspends, so let Ctrl-C cancel the task here
             async with self._stepping:
                 if until():
                     return True
-                if not (event := self.schedule.due(deadline_ms)):
-                    self._stand_at(deadline_ms)
+                event = self.schedule.due(deadline_ms)
+                if not event:
+                    self._move_clock_to(deadline_ms)
                     return False
                 self._stepper = asyncio.current_task()
                 try:
-                    await self._offer(event)
+                    await self._handle(event)
                 finally:
                     self._stepper = None
 
-    async def _offer(self, event: Scheduled) -> None:
-        self._stand_at(event.deadline_ms)
+    async def _handle(self, event: Scheduled) -> None:
+        self._move_clock_to(event.deadline_ms)
         self._steps += 1
         if self._steps > self.max_steps:
             cause = f"More than {self.max_steps:,} events fell due at {instant_text(self.clock())}."
@@ -157,7 +167,7 @@ class Run:
         else:
             self.schedule.acknowledge(event)
 
-    def _stand_at(self, instant: int) -> None:
+    def _move_clock_to(self, instant: int) -> None:
         if instant > self.clock():
             self.clock.advance_to(instant)
             self.instants.add(instant)

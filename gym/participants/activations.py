@@ -1,4 +1,4 @@
-"""What each resident has done, put together from the run's records for an episode to check."""
+"""What each resident has done, collected from the run's records so that an episode can check it."""
 
 from collections import Counter, defaultdict
 
@@ -11,7 +11,11 @@ from resident import events
 
 
 class Activation(Struct, omit_defaults=True):
-    """`began` and `ended` count the run's wakings and decisions, so they show which activations overlapped."""
+    """One activation of a resident.
+
+    `began` and `ended` are positions among all the run's wakings and decisions, so they show which activations
+    overlapped.
+    """
 
     at: str
     why: list[str]
@@ -26,6 +30,8 @@ class Activation(Struct, omit_defaults=True):
 
 
 class Offer(Struct):
+    """One attempt to wake a resident for its return."""
+
     appointment: str
     at: str
     outcome: str = "already_processed"  # until the resident wakes for it
@@ -39,7 +45,8 @@ class History(Struct):
 
 class ActivationLog:
     def __init__(self) -> None:
-        self.heard: dict[str, list[Speech]] = defaultdict(list)  # these two hold what the episode has not yet asked for
+        # `heard` and `activations` hold only what the episode has not yet asked for.
+        self.heard: dict[str, list[Speech]] = defaultdict(list)
         self.activations: dict[str, list[Activation]] = defaultdict(list)
         self.usable: Counter[str] = Counter()
         self.failures: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # by fault and reason
@@ -50,10 +57,11 @@ class ActivationLog:
         self.steps = 0
 
     def note(self, event: Event, at: str) -> None:
-        """For an event that is not in a branch."""
+        """Update the histories and activations. It ignores the records of branches."""
         match event:
             case Cast(resident=name, midway=True):
-                self.usable[name], self.failures[name] = 0, Counter()
+                self.usable[name] = 0
+                self.failures[name] = Counter()
                 self.cast_midway.add(name)
             case ReturnOffered():
                 self.histories[event.resident].offers.append(Offer(event.appointment, at))
@@ -62,9 +70,9 @@ class ActivationLog:
             case events.InferenceStarted() | events.ReplyRecalled():
                 self.histories[event.resident].model_calls += 1
             case events.Woke():
-                for offer in self.histories[event.resident].offers[-1:]:
-                    if offer.at == at and "return" in event.why:
-                        offer.outcome = "processed"
+                offers = self.histories[event.resident].offers
+                if offers and offers[-1].at == at and "return" in event.why:
+                    offers[-1].outcome = "processed"
                 self.steps += 1
                 self.heard[event.resident] += event.heard
                 self.activations[event.resident].append(Activation(at, event.why, event.letters, self.steps))
@@ -80,11 +88,11 @@ class ActivationLog:
                 self._amend(event.resident, outcome="refused", reason=event.reason)
 
     def forget_turns(self) -> None:
-        """At a fork, since the minds are judged only on what follows it."""
+        """Reset the counts of turns at a fork, because minds are judged only on what follows it."""
         self.usable.clear()
         self.failures.clear()
 
-    def weigh(self, event: Event) -> None:
+    def count_for_verdict(self, event: Event) -> None:
         """Count what the minds are judged on. A branch's events count too."""
         if isinstance(event, Cast):
             self.parts[event.resident] = event
@@ -103,6 +111,8 @@ class ActivationLog:
         self._amend(name, ended=self.steps, **fields)
 
     def _amend(self, name: str, **fields: object) -> None:
-        for activation in self.activations[name][-1:]:
+        """Set fields of the resident's latest activation, if it has one."""
+        activations = self.activations[name]
+        if activations:
             for key, value in fields.items():
-                setattr(activation, key, value)
+                setattr(activations[-1], key, value)

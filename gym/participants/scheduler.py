@@ -1,4 +1,4 @@
-"""When a run's residents wake. Those who are due at one instant are a wave: they think at once, and commit in order."""
+"""Waking a run's residents. Those due at one instant are a wave: they decide concurrently, and commit in order."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
@@ -41,7 +41,10 @@ class Role(Struct, frozen=True):
 
 
 class Scheduler(dict[str, ResidentHandle]):
-    """The residents by name, in roster order. `meanwhile` is called for each between its thinking and its commit."""
+    """A run's residents by name, in the order in which they were added.
+
+    `meanwhile` is called for each resident between its decision and its commit.
+    """
 
     def __init__(
         self,
@@ -56,7 +59,7 @@ class Scheduler(dict[str, ResidentHandle]):
         replies: Replies | None,
         meanwhile: Callable[[str], Awaitable[None]],
     ) -> None:
-        """`minds` are the operator's, by resident or * for every open part. If the run `forks`, they play only then."""
+        """`minds` are the operator's, by resident or * for every open part. With `forks`, they start at the fork."""
         self.budget = Budget(token_budget)
         self.ending: tuple[str, str] | None = None  # the code and message with which the run was stopped
         self.roles: dict[str, Role] = {}
@@ -72,14 +75,14 @@ class Scheduler(dict[str, ResidentHandle]):
         self._meanwhile = meanwhile
         self._activations = 0
         for kind in WAKE, RETURN:
-            run.on(kind, self._fall_due, retries=0)
+            run.on(kind, self._wake_due, retries=0)
 
     async def admit(self, town: TownPort, name: str, at: str, role: Role, plans: Continue | None) -> bool:
-        """Returns whether the operator has recast the part."""
+        """Create a resident, and bring it into the town. Returns whether the operator has recast the part."""
         chosen = self._chosen(name, role)
         if chosen and not role.is_open:
             self._end("not_recastable", f"The episode does not let {name} be recast. Leave {name} out of --mind.")
-        home, host_key = _new_home(town)
+        home, host_key = _new_hearth(town)
         town.admit_key(name, folder.create(home, name, host_key, synthetic=True).public_key, at)
         if plans:
             with closing(folder.Hearth(home, durable=False)) as hearth:
@@ -91,14 +94,18 @@ class Scheduler(dict[str, ResidentHandle]):
         return bool(chosen)
 
     def reinstate(self, town: TownPort, name: str, role: Role, hearth: package.Package) -> str:
-        """Add a copy of a synthetic hearth, under a new key. Returns the public key, for the town to learn."""
-        home, host_key = _new_home(town)
+        """Add a resident from a copy of a synthetic hearth, with a new key. Returns the public key, for the town."""
+        home, host_key = _new_hearth(town)
         identity = package.install(hearth, home, host_key, as_fork=True)
         self._add(town, name, role, home, host_key)
         return identity.public_key
 
     def _chosen(self, name: str, role: Role) -> MindSpec | None:
-        """Before a fork, an episode must not be able to tell the arms apart, so every open part counts as recast."""
+        """The mind that the operator chose for a part, if any.
+
+        In a run that forks, every open part counts as recast, so that the episode cannot tell the arms apart before the
+        fork.
+        """
         if name in self._minds:
             return self._minds[name]
         if role.is_open and "*" in self._minds:
@@ -113,6 +120,7 @@ class Scheduler(dict[str, ResidentHandle]):
         self._run.emit(Cast(resident=name, mind=mind.label, open=self.roles[name].is_open, recast=True, midway=True))
 
     async def take_over(self, already_recast: Container[str]) -> None:
+        """At the fork, give each part the mind that the operator chose."""
         for name, role in self.roles.items():
             if name not in already_recast and (chosen := self._chosen(name, role)):
                 await self.recast(name, chosen)
@@ -135,32 +143,34 @@ class Scheduler(dict[str, ResidentHandle]):
         return self[name]
 
     def wake(self, name: str) -> None:
-        """Have the resident look for news. Whether that wakes its mind is for its host to say."""
+        """Schedule a check for news. The resident's host then decides whether to wake its mind."""
         if name in self and f"{WAKE}:{name}" not in self._run.schedule.pending:
             self._run.schedule.add(self._run.clock() + REACTION_MS, WAKE, name, f"{WAKE}:{name}")
 
-    def follow(self, resident: ResidentHandle, told: Next) -> None:
-        """Keep, replace or cancel the queued return, as the resident now has it."""
-        schedule, id, queued = self._run.schedule, f"{RETURN}:{resident.name}", self.queued_return(resident.name)
-        if not told.appointment:
+    def follow(self, resident: ResidentHandle, upcoming: Next) -> None:
+        """Keep, replace or cancel the queued return, so that it matches the resident's appointment."""
+        schedule = self._run.schedule
+        id = f"{RETURN}:{resident.name}"
+        queued = self.queued_return(resident.name)
+        if not upcoming.appointment:
             schedule.cancel(id)
-        elif not queued or queued.subject != told.appointment.id:
-            deadline_ms = max(told.appointment.at_ms, self._run.clock() + resident.rest_ms)
-            schedule.add(deadline_ms, RETURN, told.appointment.id, id)
-        if told.again:
+        elif not queued or queued.subject != upcoming.appointment.id:
+            deadline_ms = max(upcoming.appointment.at_ms, self._run.clock() + resident.rest_ms)
+            schedule.add(deadline_ms, RETURN, upcoming.appointment.id, id)
+        if upcoming.again:
             self.wake(resident.name)
 
     def queued_return(self, name: str) -> Scheduled | None:
         return self._run.schedule.pending.get(f"{RETURN}:{name}")
 
     def allow_activations(self) -> None:
-        """Before each call that lets residents act."""
+        """Reset the count that MAX_ACTIVATIONS limits. Call it before each call that lets residents act."""
         self._activations = 0
 
     async def prompt(self, residents: Sequence[ResidentHandle], overlap: bool) -> None:
-        """With `overlap`, each commits as soon as it has decided, so the order is that of real time."""
+        """Activate the residents now, as one wave. With `overlap`, each commits as soon as it has decided."""
         self._check_limits(residents)
-        await self._wave(residents, True, overlap)
+        await self._wave(residents, prompted=True, overlap=overlap)
 
     async def _wave(self, residents: Sequence[ResidentHandle], prompted: bool = False, overlap: bool = False) -> None:
         awake = []
@@ -168,34 +178,39 @@ class Scheduler(dict[str, ResidentHandle]):
             if await resident.observe(prompted):
                 awake.append(resident)
             elif resident.name in self._offered:  # its hearth shows that the return was dealt with
-                told = await resident.resume()
-                if not (told.appointment and told.appointment.id == self._offered[resident.name].subject):
-                    self.follow(resident, told)  # otherwise it is between towns, and will keep it once it arrives
+                upcoming = await resident.resume()
+                # If it still has that appointment, it is between towns, and will wake for it when it arrives.
+                if not (upcoming.appointment and upcoming.appointment.id == self._offered[resident.name].subject):
+                    self.follow(resident, upcoming)
 
         async def think(resident: ResidentHandle) -> None:
             await resident.deliberate()
             if overlap:
                 await self._commit(resident)
 
-        for error in filter(None, await asyncio.gather(*map(think, awake), return_exceptions=True)):
-            raise error
+        # Let every mind finish before the first error is raised.
+        for outcome in await asyncio.gather(*map(think, awake), return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
         if not overlap:
             for resident in awake:
                 await self._commit(resident)
 
     async def _commit(self, resident: ResidentHandle) -> None:
         await self._meanwhile(resident.name)
-        if told := await resident.commit():
-            self.follow(resident, told)
+        if upcoming := await resident.commit():
+            self.follow(resident, upcoming)
             return
-        if offer := self._offered.get(resident.name):  # the acknowledgement was lost with the host
+        # The host crashed before it answered.
+        if offer := self._offered.get(resident.name):  # it did not acknowledge the return, so offer that again
             self._run.schedule.add(self._run.clock(), RETURN, offer.subject, offer.id, offer.attempts + 1)
         else:
             self.follow(resident, await resident.resume())
-        self.wake(resident.name)  # so was any word of what is left to attend to
+        self.wake(resident.name)  # it may have more to do, and could not say so
 
-    async def _fall_due(self, event: Scheduled) -> None:
-        schedule, now_ms = self._run.schedule, self._run.clock()
+    async def _wake_due(self, event: Scheduled) -> None:
+        schedule = self._run.schedule
+        now_ms = self._run.clock()
 
         def is_due(id: str) -> bool:
             return id in schedule.pending and schedule.pending[id].deadline_ms <= now_ms
@@ -203,9 +218,10 @@ class Scheduler(dict[str, ResidentHandle]):
         due = [resident for name, resident in self.items() if is_due(f"{WAKE}:{name}") or is_due(f"{RETURN}:{name}")]
         self._check_limits(due)  # before the queue changes, because an episode may catch `restless` and go on
         for name in (resident.name for resident in due):
-            if is_due(f"{WAKE}:{name}"):  # taken first, because what arrives during the activation must wake it again
+            if is_due(f"{WAKE}:{name}"):  # cancel it now, so that news during the activation wakes it again
                 schedule.cancel(f"{WAKE}:{name}")
-            if (offer := self.queued_return(name)) and is_due(offer.id):
+            offer = self.queued_return(name)
+            if offer and is_due(offer.id):
                 schedule.cancel(offer.id)
                 self._offered[name] = offer
                 self._run.emit(ReturnOffered(resident=name, appointment=offer.subject, attempt=offer.attempts + 1))
@@ -227,6 +243,6 @@ class Scheduler(dict[str, ResidentHandle]):
         raise Denied(message)  # the one error that an episode cannot catch
 
 
-def _new_home(town: TownPort) -> tuple[Path, Path]:
-    """An empty folder for a hearth, and the host's key."""
+def _new_hearth(town: TownPort) -> tuple[Path, Path]:
+    """Return a new, empty folder for a hearth, and the path of the host's key."""
     return Path(mkdtemp(prefix="hearth-", dir=town.folder)), town.folder / "host.key"

@@ -42,7 +42,7 @@ def save_page(page: TemplateStream, file: Path) -> None:
         page.dump(str(draft), "utf-8")
 
 
-def unsaved(page: str | Path, error: OSError) -> str:
+def unsaved_note(page: str | Path, error: OSError) -> str:
     """A note for a result, whose verdict stands without its page."""
     return f"{page} could not be written: {error.strerror}. The ledger is whole, and `gym ledger` prints it."
 
@@ -74,13 +74,13 @@ def write_pages(result: Result, ledger: Ledger) -> None:
     try:
         write_report(result, ledger)
     except OSError as error:
-        result.notes.append(unsaved(str(result.report), error))
+        result.notes.append(unsaved_note(str(result.report), error))
         result.report = None
     if result.fork_report:
         try:
             _write_branches_page(result, ledger)
         except OSError as error:
-            result.notes.append(unsaved(result.fork_report, error))
+            result.notes.append(unsaved_note(result.fork_report, error))
             result.fork_report = None
 
 

@@ -1,1 +1,1 @@
-"""A run as a whole: its spec, what its program works with, and executing it."""
+"""A whole run: its spec, the society that its program uses, and its execution."""

@@ -1,4 +1,4 @@
-"""What any run's ledger may hold. Whoever only reads ledgers need not import a town to know it."""
+"""The events that any run's ledger may hold. They are listed here so that reading a ledger imports no town."""
 
 import gym.faults.events
 import gym.kernel.events

@@ -1,4 +1,4 @@
-"""Executing a spec. However it ends, its children are stopped, and then its ledger is sealed if the disk allows."""
+"""Executing a spec. However a run ends, its child processes are stopped, and then its ledger is sealed if possible."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Receipt:
-    """Where a run's evidence is. Without a `completion`, the ledger could not be sealed."""
+    """Where a run's ledger is. `completion` is None if the ledger could not be sealed."""
 
     folder: Path
     completion: Completion | None
@@ -38,7 +38,7 @@ class Receipt:
 
 @dataclass(frozen=True)
 class ProgramFinished(Generic[T]):
-    """The harness held. The program returned a `value`, or raised an `error`."""
+    """The program returned a `value` or raised an `error`, and the gym itself did not fail."""
 
     receipt: Receipt
     value: T | None = None
@@ -52,7 +52,7 @@ class ProgramFinished(Generic[T]):
 
 @dataclass(frozen=True)
 class ClusterLost:
-    """The harness failed, so the run says nothing about its program."""
+    """The gym itself failed, so the run says nothing about its program."""
 
     receipt: Receipt
     cause: Exception
@@ -64,9 +64,11 @@ class ClusterLost:
 def execute(
     spec: RunSpec[T], seed: int = 0, watch: Watcher | None = None, name: str | None = None
 ) -> ProgramFinished[T] | ClusterLost:
-    """`watch` sees each record as it is written. `name` begins the name of the run's folder.
+    """Run the spec's program, and return how it ended.
 
-    Raises only before there is a ledger, and KeyboardInterrupt once it is sealed.
+    `watch` is called with each record as it is written. The name of the run's folder begins with `name`. Errors are
+    raised only before the ledger exists; later ones are returned. KeyboardInterrupt is raised after the ledger is
+    sealed.
     """
     return complete(execute_async(spec, seed, watch, name))
 
@@ -74,16 +76,17 @@ def execute(
 async def execute_async(
     spec: RunSpec[T], seed: int = 0, watch: Watcher | None = None, name: str | None = None, into: Path | None = None
 ) -> ProgramFinished[T] | ClusterLost:
-    """`into` is the run's folder, in place of a new one under the cluster's."""
+    """Like `execute`, but on the running event loop. `into` names the run's folder, in place of a new one."""
     check_seed(seed)
     label = name or spec.id.partition("/")[0]
     folder = into.absolute() if into else new_folder(spec.cluster.runs, label)
     catalog = spec.catalog
     manifest = Manifest(spec.id, seed, instant_text(START_MS), dict(spec.routines), story_tags(catalog))
     with closing(LedgerWriter(folder, manifest, catalog)) as ledger:
-        run, completion = Run(seed, ledger, spec.max_steps), None
-        run.watchers += [watch] if watch else []
-        value, error, lost = None, None, None
+        run = Run(seed, ledger, spec.max_steps)
+        if watch:
+            run.watchers.append(watch)
+        completion = value = error = lost = None
         ending: Event = events.ProgramInterrupted()
         try:
             async with run.scope:
@@ -96,13 +99,17 @@ async def execute_async(
                     error = raised
             ending = events.ProgramFailed(cause=type(error).__name__) if error else events.ProgramSucceeded()
         except Exception as raised:
-            lost, ending = raised, events.HarnessFailed(cause=getattr(raised, "code", type(raised).__name__))
+            lost = raised
+            ending = events.HarnessFailed(cause=getattr(raised, "code", type(raised).__name__))
         finally:
             with suppress(HostFailure):
                 ledger.append(run.clock(), ending)
                 completion = ledger.seal()
     receipt = Receipt(folder, completion, catalog)
-    return ClusterLost(receipt, cause) if (cause := ledger.failure or lost) else ProgramFinished(receipt, value, error)
+    cause = ledger.failure or lost
+    if cause:
+        return ClusterLost(receipt, cause)
+    return ProgramFinished(receipt, value, error)
 
 
 async def _set_up(spec: RunSpec[Any], run: Run) -> Society:

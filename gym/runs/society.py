@@ -1,4 +1,4 @@
-"""What a run's program works with."""
+"""The object that a run's program is given: the town, its participants, the clock and the ledger."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,8 +15,8 @@ from gym.participants.agent import Runtime
 from gym.participants.roster import Agent, Roster
 from gym.towns.town import Town, Transport
 
-# How long a program's `receive` waits by default, where timers keep the run busy and no message comes.
-PATIENCE = "1d"
+# How long a program's `receive` waits by default, if timers keep the run busy and no message comes.
+DEFAULT_WAIT = "1d"
 
 
 class Society:
@@ -29,7 +29,7 @@ class Society:
         self._roster: Roster | None = None
 
     async def lay_out(self, plan: Plan, image: bytes | None = None) -> Town:
-        """Open the run's town, where its cluster has not."""
+        """Open the run's town, if the cluster had no plan. `image` is a saved database to start from."""
         if self.towns:
             raise ValueError("The run already has a town")
         town = self.towns[plan.name] = await self.run.scope.enter_async_context(
@@ -47,6 +47,7 @@ class Society:
 
     @property
     def agents(self) -> Roster:
+        """The run's agents, by name. Raises LookupError if there is no town yet."""
         assert self.town
         assert self._roster is not None
         return self._roster
@@ -77,12 +78,12 @@ class Society:
         return Endpoint(self.town, name, await self.town.admit(name, at), self.wait)
 
     async def join(self, name: str, runtime: Runtime) -> Agent:
-        """Start an agent that the roster did not have."""
+        """Start an agent that the spec did not list."""
         await self.agents.start({name: runtime})
         return self.agents[name]
 
     async def advance(self, span: Duration) -> None:
-        """Let time pass, and agents act. With "0s", they do all that they have to do at this instant."""
+        """Let time pass while the agents act. With "0s", they finish their work for this instant."""
         await self.run.advance(span)
 
     def on(self, kind: str, handler: Handler, retries: int = 3) -> None:
@@ -93,9 +94,12 @@ class Society:
         return self.run.schedule.add(self.run.after(after), kind, subject, id).id
 
     async def wait(self, until: Callable[[], bool], deadline_ms: int | None = None) -> bool:
-        """Without a deadline, it gives up when nothing is left to happen, or after a day."""
+        """Let time pass until `until()` is true, and return whether it is.
+
+        Without a deadline, it gives up when nothing more is scheduled, or after a day.
+        """
         if deadline_ms is not None:
             return await self.run.wait(until, deadline_ms)
-        limit = min(self.now_ms + duration_ms(PATIENCE), END_MS)
+        limit = min(self.now_ms + duration_ms(DEFAULT_WAIT), END_MS)
         await self.run.wait(lambda: until() or not self.run.schedule.due(limit), limit)
         return until()

@@ -23,12 +23,13 @@ T = TypeVar("T")
 
 
 def commons() -> Plan:
+    """The default town, which has one place."""
     return Plan(places=["Commons"], capabilities=["conversations", "letters"])
 
 
 @dataclass(frozen=True)
 class Cluster:
-    """Where a run happens: the folder for its ledger, and the town that is its router, unless `plan` is None."""
+    """Where a run happens: the folder for its ledger, and its town's plan. With `plan=None`, no town is opened."""
 
     runs: str | Path = RUNS
     plan: Plan | None = field(default_factory=commons)
@@ -37,7 +38,7 @@ class Cluster:
 
 @dataclass(frozen=True)
 class RunSpec(Generic[T]):
-    """Raises DefinitionError."""
+    """A program, with its events, agents and cluster. Raises DefinitionError if they are not valid."""
 
     id: str
     program: Callable[[Society], Awaitable[T]]
@@ -56,11 +57,12 @@ class RunSpec(Generic[T]):
         if self.cluster.transport not in get_args(Transport):
             raise DefinitionError(f"A cluster's transport is one of {', '.join(get_args(Transport))}.")
         if self.agents:
-            self._check_roster()
+            self._check_agents()
         _ = self.catalog  # merging finds a tag that is used twice
 
-    def _check_roster(self) -> None:
-        places, names = self.cluster.plan.place_names() if self.cluster.plan else [], TypeAdapter[str](Name)
+    def _check_agents(self) -> None:
+        places = self.cluster.plan.place_names() if self.cluster.plan else []
+        names = TypeAdapter[str](Name)
         for name, runtime in self.agents.items():
             try:
                 names.validate_python(name)

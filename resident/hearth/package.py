@@ -1,4 +1,4 @@
-"""A hearth as one portable file: its ledger and gifts under a hash, and never its key."""
+"""A hearth as one portable, hash-checked file. It holds the ledger and the gifts, and never the key."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -41,6 +41,7 @@ class Package(SealedFile):
 
 
 def pack(hearth: Hearth) -> bytes:
+    """Encode a hearth as a package. Raises Refusal if it has a decision that is not carried out yet."""
     if hearth.state.pending:
         message = f"{hearth.state.name} has a decision that is not carried out yet. Host it once more, then export."
         raise Refusal("unfinished", message)
@@ -48,7 +49,7 @@ def pack(hearth: Hearth) -> bytes:
 
 
 def pack_idle(folder: Path) -> bytes:
-    """For whoever drives the hearth's host, and so knows that it is between activations."""
+    """Encode the hearth in `folder` without opening it. The caller must know that its host is between activations."""
     ledger = (folder / LEDGER).read_bytes().decode()
     gifts = {name: gift_text(folder, name) for name in gift_names(folder)}
     return Package(1, ledger, gifts, digest(canonical([ledger, gifts]))).encode()
@@ -63,6 +64,7 @@ def unpack(data: bytes, source: str = "The package") -> Package:
 
 
 def check_forkable(state: State) -> None:
+    """Raise Refusal unless the gym made this hearth. A real resident's hearth is never copied into a run."""
     if not state.synthetic:
         advice = "Only a hearth that the gym made can be copied into a run. Use a checkpoint's own."
         raise Refusal("not_synthetic", f"This hearth of {state.name}'s is not synthetic. {advice}")
@@ -71,8 +73,12 @@ def check_forkable(state: State) -> None:
 def install(
     package: Package, folder: Path, host_key: Path | None = None, sealed: bytes | None = None, as_fork: bool = False
 ) -> Identity:
-    """With the resident's `sealed` identity, it goes on as the next generation. Without, it gets a new key."""
-    state, key = package.state(), host_key_in(host_key)
+    """Make a hearth in `folder` from a package, and return its identity.
+
+    With its `sealed` identity, the resident keeps its key and starts the next generation. Otherwise it gets a new key.
+    """
+    state = package.state()
+    key = host_key_in(host_key)
     if as_fork:
         check_forkable(state)
     identity = Identity()

@@ -38,7 +38,7 @@ class _Export(SealedFile):
 
 
 def pack(routines: Iterable[tuple[Routine, bool]]) -> bytes:
-    """Each routine comes with whether it is paused."""
+    """Encode routines as an export. Each item is a routine, and whether it is paused."""
     entries = [
         Entry(one.task.id, one.version.id, paused, Raw(one.task.body), Raw(one.version.body))
         for one, paused in routines
@@ -47,14 +47,17 @@ def pack(routines: Iterable[tuple[Routine, bool]]) -> bytes:
 
 
 def unpack(data: Any, source: str) -> list[tuple[Routine, bool]]:
-    """`data` is bytes or parsed JSON. Raises Refusal for another format, and Damaged. Reformatting is no damage."""
+    """Decode an export from bytes or parsed JSON. Reformatting the JSON does not count as damage.
+
+    Raises Refusal for another format, and Damaged for a damaged export.
+    """
     entries = _Export.decode(data, source).routines
     with _Export.checking(source):
         return [(_routine(entry), entry.paused) for entry in entries]
 
 
 def _routine(entry: Entry) -> Routine:
-    """Anyone can compute a hash, so the records are checked as if they were new."""
+    """Check an entry as if it were new. Its hash is not enough, because anyone can compute one."""
     task = freeze_task(entry.task, "The exported task")
     version = Version.decode(canonical(entry.version))
     code = version.code

@@ -96,4 +96,4 @@ async def crash(state: EpisodeState, given: Crashing) -> object:
 
 @capability("gym.history")
 async def history(state: EpisodeState, given: Who) -> object:
-    return msgspec.to_builtins(state.journal.histories[state.resident(given.who).name])
+    return msgspec.to_builtins(state.activation_log.histories[state.resident(given.who).name])

@@ -91,12 +91,12 @@ async def wake(state: EpisodeState, given: Waking) -> object:
 
 @capability("gym.heard")
 async def heard(state: EpisodeState, given: Who) -> list[Speech]:
-    return state.journal.heard.pop(state.resident(given.who).name, [])
+    return state.activation_log.heard.pop(state.resident(given.who).name, [])
 
 
 @capability("gym.activations")
 async def activations(state: EpisodeState, given: Who) -> object:
-    return msgspec.to_builtins(state.journal.activations.pop(state.resident(given.who).name, []))
+    return msgspec.to_builtins(state.activation_log.activations.pop(state.resident(given.who).name, []))
 
 
 @capability("gym.standing")
@@ -135,5 +135,7 @@ async def meanwhile(state: EpisodeState, given: Meanwhile) -> object:
     if given.verb not in VERBS:
         raise CapabilityError("invalid_input", f"There is no such verb. The town has {', '.join(VERBS)}.")
     VERBS[given.verb].model_validate(given.input)
-    state.interludes[state.resident(given.during).name].append((state.actor(given.who).name, given.verb, given.input))
+    state.meanwhile_actions[state.resident(given.during).name].append(
+        (state.actor(given.who).name, given.verb, given.input)
+    )
     return {}
