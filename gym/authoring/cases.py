@@ -1,4 +1,7 @@
-"""Recorded cases. The name of each ends in a seal of its content, so an edit shows in any store and any copy."""
+"""Making recorded cases, and writing them as YAML.
+
+A recorded case's name ends with a hash of its content. So an edit can be detected in any store and in any copy.
+"""
 
 import json
 import re
@@ -27,9 +30,9 @@ from workbench.routines.task_checks import MAX_TASK_MB
 
 REAL = "the real town"
 MISBEHAVIOURS = "misbehaviours.yaml"
-_SEAL = re.compile(r"(.*) \(recorded [0-9a-f]{8}\)", re.DOTALL)
+_RECORDED_NAME = re.compile(r"(.*) \(recorded [0-9a-f]{8}\)", re.DOTALL)
 Case = dict[str, Any]
-_SPOT = "recorded cases go here"
+_PLACEHOLDER = "recorded cases go here"
 
 
 class Misbehaviour(Struct, forbid_unknown_fields=True):
@@ -43,24 +46,26 @@ class Misbehaviour(Struct, forbid_unknown_fields=True):
     set: dict[str, Any] = {}  # or the keys to change in it, or in its first item
 
 
-def _sealed(name: str, case: Case) -> str:
+def _name_with_hash(name: str, case: Case) -> str:
     return f"{name} (recorded {digest(canonical(case | {'name': name}))[:8]})"
 
 
 def is_unedited(case: Case) -> bool:
-    found = _SEAL.fullmatch(case["name"])
-    return found is not None and case["name"] == _sealed(found[1], case)
+    found = _RECORDED_NAME.fullmatch(case["name"])
+    return found is not None and case["name"] == _name_with_hash(found[1], case)
 
 
 def case_of(name: str, trace: bytes, origin: str = "recorded") -> Case:
+    """Make a case from a run's trace."""
     run = decode(trace)
     case = {"name": name, "origin": origin, "input": {}, "now": run["now"], "seed": run["seed"], "calls": run["calls"]}
     case["expected"] = {"output": run["outcome"]["output"]}
-    return case | {"name": _sealed(name, case)}
+    return case | {"name": _name_with_hash(name, case)}
 
 
 def misbehaviours(folder: Path) -> list[Misbehaviour]:
-    if not (file := folder / MISBEHAVIOURS).exists():
+    file = folder / MISBEHAVIOURS
+    if not file.exists():
         return []
     try:
         return msgspec.convert(read_document(file, "invalid_task", 4), list[Misbehaviour])
@@ -82,14 +87,17 @@ def misbehaving_case(pool: Pool, routine: Routine, real: Case, wrong: Misbehavio
         changed.pop("error", None)
         changed["result"] = wrong.result
     if wrong.set:
-        result = changed.get("result")
-        if not isinstance(target := result[0] if result and isinstance(result, list) else result, dict):
+        target = changed.get("result")
+        if isinstance(target, list) and target:
+            target = target[0]
+        if not isinstance(target, dict):
             raise _refusal(wrong, "that call's answer has no keys to set")
         target |= wrong.set
     waiting = iter(calls)
 
     def answer(name: str, given: Any) -> Any:
-        if not (call := next(waiting, None)) or call["name"] != name or not same(call["input"], given):
+        call = next(waiting, None)
+        if not call or call["name"] != name or not same(call["input"], given):
             raise Denied("after the wrong answer, the episode makes a call that the real run did not")
         if "error" in call:
             raise CapabilityError(**call["error"])
@@ -110,16 +118,20 @@ def _refusal(wrong: Misbehaviour, problem: str) -> Refusal:
 
 
 def with_cases(text: str, file: Path, document: dict[str, Any], old: list[Case], new: list[Case]) -> str:
-    """`document` is what the text must then say. Raises Refusal where that would take a change to another case."""
+    """Return the task's `text` with the `old` recorded cases replaced by the `new` ones.
+
+    The result must parse to `document`. Raises Refusal if that is not possible without changing another case.
+    """
     if file.suffix.lower() == ".json":
         return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-    text += "" if text.endswith("\n") else "\n"
+    if not text.endswith("\n"):
+        text += "\n"
     for case in old:
-        name = re.escape(case["name"][-19:])
+        name = re.escape(case["name"][-19:])  # "(recorded HASH)"
         text = re.sub(rf"(?m)^( *)- name: .*{name}.*\n(?:\1 .*\n)*", "", text, count=1)
-    for written in _compactly, _plainly:
+    for append in _append_compact, _append_plain:
         with suppress(Refusal, yaml.YAMLError):
-            edited = written(text, new) if new else text
+            edited = append(text, new) if new else text
             if canonical(parse_document(edited, file, "invalid_task", MAX_TASK_MB)) == canonical(document):
                 return edited
     cause = f"The recorded cases in {file} cannot be replaced without changing another, which may use their anchors."
@@ -128,37 +140,44 @@ def with_cases(text: str, file: Path, document: dict[str, Any], old: list[Case],
     )
 
 
-def _plainly(text: str, cases: list[Case]) -> str:
+def _append_plain(text: str, cases: list[Case]) -> str:
     return append_items(text, "cases", cases)
 
 
-def _compactly(text: str, cases: list[Case]) -> str:
+def _append_compact(text: str, cases: list[Case]) -> str:
     lines = list(_lines(cases, text))
-    spot = re.compile(rf"(?m)^( *)- \{{name: {_SPOT}\}}\n")
-    return spot.sub(lambda found: "".join(f"{found[1]}{line}\n" for line in lines), _plainly(text, [{"name": _SPOT}]))
+    placeholder = re.compile(rf"(?m)^( *)- \{{name: {_PLACEHOLDER}\}}\n")
+    return placeholder.sub(
+        lambda found: "".join(f"{found[1]}{line}\n" for line in lines), _append_plain(text, [{"name": _PLACEHOLDER}])
+    )
 
 
 def _lines(cases: list[Case], others: str) -> Iterator[str]:
+    """Write cases as YAML lines, with an anchor for each repeated call or check. It avoids the anchors in `others`."""
     listed = [(case["calls"], case["expected"]["output"]["checks"]) for case in cases]
     uses = Counter(canonical(item) for pair in listed for items in pair for item in items)
     taken = set(re.findall(r"&(\w+)", others))
-    free, anchors = (f"c{n}" for n in count(1) if f"c{n}" not in taken), dict[bytes, str]()
+    free = (f"c{n}" for n in count(1) if f"c{n}" not in taken)
+    anchors: dict[bytes, str] = {}
 
     def block(key: str, items: list[Any], indent: str) -> Iterator[str]:
-        spelt = []
+        texts = []
         for item in items:
-            if (content := canonical(item)) in anchors:
-                spelt.append(f"*{anchors[content]}")
+            content = canonical(item)
+            if content in anchors:
+                texts.append(f"*{anchors[content]}")
+            elif uses[content] > 1:
+                anchors[content] = next(free)
+                texts.append(f"&{anchors[content]} {_flow(item)}")
             else:
-                anchor = f"&{anchors.setdefault(content, next(free))} " if uses[content] > 1 else ""
-                spelt.append(anchor + _flow(item))
-        if sum(one.startswith("*") for one in spelt) * 2 < len(spelt):
+                texts.append(_flow(item))
+        if sum(one.startswith("*") for one in texts) * 2 < len(texts):
             yield f"{indent}{key}:"
-            yield from (f"{indent}  - {one}" for one in spelt)
+            yield from (f"{indent}  - {one}" for one in texts)
             return
-        # Mostly repeats: they run on, so that what differs stands out on a line of its own.
+        # Most items are repeats. They share lines, and each new item gets a line of its own, where it is easy to see.
         line = f"{indent}{key}: ["
-        for one in spelt:
+        for one in texts:
             if len(line) + len(one) > 116 or "{" in line + one:
                 yield line.rstrip()
                 line = f"{indent}  "

@@ -17,12 +17,13 @@ class Episode(Struct):
 
 
 def episodes(bench: Workbench) -> list[Episode]:
-    """It changes nothing, and makes no store."""
+    """List the bundled episodes and the project's own. It changes nothing, and creates no store."""
     bundled = bundled_routines()
     contracts = {name: read_task(task_file(folder)).contract for name, folder in bundled.items()}
-    for listed in bench.list().routines if bench.existing_project() else ():
-        if listed.version:
-            contracts[listed.name] = active_routine(bench, listed.name).contract
+    if bench.existing_project():
+        for listed in bench.list().routines:
+            if listed.version:
+                contracts[listed.name] = active_routine(bench, listed.name).contract
     return [
         Episode(name, contract.description, name in bundled)
         for name, contract in sorted(contracts.items())

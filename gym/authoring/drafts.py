@@ -36,7 +36,10 @@ TEMPLATE = Path(__file__).with_name("template")
 
 
 def new_episode(name: str | Path) -> Written:
-    """The episode is named after the folder. It declares every verb, so that writing it needs no edit of its task."""
+    """Make a folder with a new episode, which is named after the folder.
+
+    Its task declares every `gym.*` capability, so the author can use any of them without editing the task.
+    """
     folder = Path(name)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal("invalid_input", f"{folder} already exists. Choose another name.")
@@ -44,7 +47,7 @@ def new_episode(name: str | Path) -> Written:
     verbs = fill(", ".join(sorted(CAPABILITIES)), 116, subsequent_indent="    ", break_on_hyphens=False)
     text = files["task.yaml"].replace("CAPABILITIES", verbs).replace("NAME", encode(folder.resolve().name).decode())
     task = freeze_task(parse_document(text, folder / "task.yaml", "invalid_task", 1), str(folder), draft=True)
-    # Copies for the editor alone: a submit always bundles the installed modules.
+    # These copies are only for the editor. A submit always bundles the installed modules.
     files |= {"task.yaml": text, ".types/host.d.ts": host_types()}
     files |= {f".types/{module}.ts": file.read_text("utf-8") for module, file in product_modules().items()}
     for file, content in files.items():
@@ -53,27 +56,30 @@ def new_episode(name: str | Path) -> Written:
 
 
 def read_draft(bench: Workbench, file: Path) -> Routine:
-    """Without its cases, which may no longer fit its contract."""
+    """Compile the episode of a task file. Its cases are left out, because they may no longer fit its contract."""
     document = read_document(file, "invalid_task", MAX_TASK_MB)
-    task = freeze_task(document | {"cases": []} if isinstance(document, dict) else document, str(file), draft=True)
+    if isinstance(document, dict):
+        document = document | {"cases": []}
+    task = freeze_task(document, str(file), draft=True)
     return Routine(task, compile_file(task, file.with_name(ENTRY), bench.source_root()))
 
 
 @contextmanager
 def scratch_copy(bench: Workbench) -> Iterator[Workbench]:
+    """Open a temporary copy of the store."""
     with TemporaryDirectory(prefix="gym-draft-") as folder:
         store = Path(folder, "store.db")
         if bench.existing_project():
             copy_store(bench.store, store)
-        # Where there is no project yet, one is registered in the scratch folder, which leaves no mark on the user's.
+        # If there is no project yet, register the scratch folder, so that nothing is written to the user's folder.
         with Workbench.open(store, bench.source_root() if store.exists() else folder, pool=bench.pool) as scratch:
             scratch.ensure_project()
             yield scratch
 
 
-def rehearse(scratch: Workbench, draft: Routine, seed: int = 0) -> Result:
-    """Play it as it is written, and keep no ledger."""
-    with TemporaryDirectory(prefix="gym-rehearsal-") as runs:
+def play_for_trace(scratch: Workbench, draft: Routine, seed: int = 0) -> Result:
+    """Play the draft with its own minds, to get its trace. The ledger is not kept."""
+    with TemporaryDirectory(prefix="gym-recording-") as runs:
         plan = RunPlan(episode=draft.name, seed=seed, runs=runs).pinned_in(scratch, draft)
         result = complete(play_plan(scratch.pool, plan))
     if not result.trace:
@@ -89,15 +95,15 @@ def try_episode(
     watch: Watcher | None = None,
     **options: Any,
 ) -> Result:
-    """As `play`, for a folder. In place of the folder's cases, the draft has one that is recorded now."""
+    """Like `play`, but for a folder. The folder's cases are ignored, and the draft gets one that is recorded now."""
     draft = read_draft(bench, task_file(Path(folder)))
     plan = replace(RunPlan.of(draft.name, seed, runs, **options), draft=True)
     with scratch_copy(bench) as scratch:
-        rehearsal = rehearse(scratch, draft, seed)
-        if rehearsal.problem:  # it has no case to record, so it is played once more to show where it goes wrong
+        recording = play_for_trace(scratch, draft, seed)
+        if recording.problem:  # there is no case to record, so play it again to show where it goes wrong
             plan = replace(plan, minds={})
         else:
-            cases = [case_of(REAL, rehearsal.trace or b"")]
+            cases = [case_of(REAL, recording.trace or b"")]
             draft = draft.for_task(freeze_task(draft.task.document() | {"cases": cases}, str(folder)))
             keep_routine(scratch, draft)
             scratch.evaluate(draft.version.id)

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from gym.authoring.cases import REAL, Case, case_of, is_unedited, misbehaving_case, misbehaviours, with_cases
-from gym.authoring.drafts import read_draft, rehearse, scratch_copy
+from gym.authoring.drafts import play_for_trace, read_draft, scratch_copy
 from workbench import Workbench
 from workbench.base.atomic_files import save
 from workbench.base.documents import parse_document, read_text
@@ -35,9 +35,13 @@ class Recorded(Struct):
 
 
 def record_episode(bench: Workbench, folder: str | Path) -> Recorded:
-    """The store does not change. Raises Refusal, and then neither does the file."""
+    """Record the episode's cases, and write them into its task file. The store does not change.
+
+    If it raises Refusal, the file does not change either.
+    """
     file = task_file(Path(folder))
-    draft, original = read_draft(bench, file), file.read_bytes()
+    draft = read_draft(bench, file)
+    original = file.read_bytes()
     text = read_text(file, "invalid_task", MAX_TASK_MB)
     document = parse_document(text, file, "invalid_task", MAX_TASK_MB)
     before = document.get("cases") or []
@@ -45,9 +49,10 @@ def record_episode(bench: Workbench, folder: str | Path) -> Recorded:
         isinstance(before, list) and all(isinstance(case, dict) and type(case.get("name")) is str for case in before)
     ):
         raise Refusal("invalid_task", f"{file}: `cases` must be a list, and each case must have a name. Correct it.")
-    old, kept = [case for case in before if is_unedited(case)], [case for case in before if not is_unedited(case)]
+    old = [case for case in before if is_unedited(case)]
+    kept = [case for case in before if not is_unedited(case)]
     with scratch_copy(bench) as scratch:
-        result = rehearse(scratch, draft)
+        result = play_for_trace(scratch, draft)
         if result.problem:
             raise Refusal("not_passing", f"{draft.name} ends with {result.problem} See `gym try {folder}`.")
         real = case_of(REAL, result.trace or b"")
@@ -57,7 +62,9 @@ def record_episode(bench: Workbench, folder: str | Path) -> Recorded:
         routine = draft.for_task(freeze_task(document, str(file)))
         keep_routine(scratch, routine)
         failing = [case.name for case in scratch.evaluate(routine.version.id).cases if not case.passed]
-    if changed := [case["name"] for case in new] != [case["name"] for case in old]:
+    written = []
+    if [case["name"] for case in new] != [case["name"] for case in old]:
+        written = [case["name"] for case in new]
         edited = with_cases(text, file, document, old, new).replace("\n", "\r\n" if b"\r\n" in original else "\n")
         if file.read_bytes() != original:
             raise Refusal("would_overwrite", f"{file} was saved meanwhile. Try again.")
@@ -68,7 +75,7 @@ def record_episode(bench: Workbench, folder: str | Path) -> Recorded:
     return Recorded(
         name=draft.name,
         passed=result.verdict == "passed" and not failing,
-        written=[case["name"] for case in new if changed],
+        written=written,
         kept=[case["name"] for case in kept],
         changes=changes,
         failing_checks=[check.name for check in result.checks if not check.passed],

@@ -1,1 +1,1 @@
-"""Many runs that answer one question: episodes by arms by seeds."""
+"""Batches: one run for each episode, arm and seed, so that minds can be compared."""

@@ -1,4 +1,4 @@
-"""What a batch's members add up to. It is counted in one pass, in the experiment's order, whenever they finished."""
+"""A batch's totals and comparisons. Members are counted in the experiment's order, not in the order of finishing."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -12,14 +12,32 @@ from gym.batches.bundle import Bundle
 from gym.batches.experiment import Arm, Experiment
 from gym.batches.folder import BatchFolder
 from gym.batches.scores import MemberResult
-from gym.batches.statistics import Conclusion, Difference, Pair, Rate, holm_levels, paired_difference, rate, special
+from gym.batches.statistics import (
+    Conclusion,
+    Difference,
+    Pair,
+    Rate,
+    holm_levels,
+    paired_difference,
+    rate,
+    scipy_special,
+)
 from gym.episodes.verdict import RULES
 from workbench.base.json_values import encode
 from workbench.errors import missing_extra
 
 PAGE = "aggregate.html"
-SUMS = ["model_calls", "failed_model_calls", "requests", "refused_requests", "server_errors", "off_clock_rows"]
-SUMS += ["turns", "unusable_turns"]
+# The fields of Fidelity that are added up.
+SUMS = [
+    "model_calls",
+    "failed_model_calls",
+    "requests",
+    "refused_requests",
+    "server_errors",
+    "off_clock_rows",
+    "turns",
+    "unusable_turns",
+]
 TOKENS = ["prompt_tokens", "completion_tokens"]
 
 
@@ -40,10 +58,10 @@ class Cell(Struct):
     min_pass_rate: float
     meets_bar: bool
     seeds_changed_nothing: bool
-    faults: dict[str, dict[str, int]]  # by whose, and by cause
+    faults: dict[str, dict[str, int]]  # by whose fault it was, then by cause
     checks: dict[str, CheckRate]
     counts: dict[str, dict[str, int]]  # minds, served_by, choices, attachments and locations
-    totals: dict[str, int | None]  # tokens are None once a reply has not counted them
+    totals: dict[str, int | None]  # a token total is None if any reply did not give its count
 
 
 class Comparison(Struct):
@@ -51,7 +69,7 @@ class Comparison(Struct):
     first: str
     second: str
     conclusion: Conclusion
-    level: float  # that its p-value had to meet, among all the batch's comparisons
+    level: float  # the limit for its p-value, corrected for the number of comparisons in the batch
     passes: Difference
     checks: dict[str, Difference]  # those on which the two ever differed
 
@@ -77,20 +95,23 @@ class Aggregate(Struct, kw_only=True):
     report: str
 
     def public(self) -> dict[str, Any]:
-        """Without the paths of this machine."""
-        return {name: value for name, value in msgspec.structs.asdict(self).items() if name != "folder"} | {
-            "report": PAGE
-        }
+        """The fields, without any path of this machine."""
+        fields = msgspec.structs.asdict(self)
+        del fields["folder"]
+        fields["report"] = PAGE
+        return fields
 
 
 class _Tally:
+    """The running totals of one arm in one episode."""
+
     def __init__(self) -> None:
         self.members: Counter[str] = Counter()
         self.faults: dict[str, Counter[str]] = defaultdict(Counter)
         self.checks: dict[str, Counter[bool]] = defaultdict(Counter)
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
         self.totals: dict[str, int | None] = dict.fromkeys([*SUMS, *TOKENS, "charged_tokens", "retirements"], 0)
-        self.stories: set[str | None] = set()  # two are enough to know
+        self.stories: set[str | None] = set()  # at most two digests, which is enough to show that seeds matter
 
     def add(self, result: MemberResult) -> None:
         fidelity = result.fidelity
@@ -115,13 +136,14 @@ class _Tally:
 
     def cell(self, experiment: Experiment, episode: str, arm: Arm, check_names: list[str]) -> Cell:
         attempted, scored = self.members["attempted"], self.members["scored"]
-        passes, checks = rate(self.members["passed"], scored), {}
+        passes = rate(self.members["passed"], scored)
+        checks = {}
         for name in check_names:
             reached = self.checks[name]
             found = rate(reached[True], reached.total())
             checks[name] = CheckRate(**msgspec.structs.asdict(found), not_reached=scored - found.of)
         bar = experiment.min_pass_rate if arm.min_pass_rate is None else arm.min_pass_rate
-        whole = attempted == experiment.seeds and (attempted - scored) / attempted <= experiment.max_excluded
+        is_complete = attempted == experiment.seeds and (attempted - scored) / attempted <= experiment.max_excluded
         return Cell(
             episode=episode,
             arm=arm.name,
@@ -131,7 +153,7 @@ class _Tally:
             excluded=attempted - scored,
             passes=passes,
             min_pass_rate=bar,
-            meets_bar=whole and passes.rate is not None and passes.rate >= bar,
+            meets_bar=is_complete and passes.rate is not None and passes.rate >= bar,
             seeds_changed_nothing=scored > 1 and len(self.stories) == 1 and None not in self.stories,
             faults={fault: dict(causes) for fault, causes in self.faults.items()},
             checks=checks,
@@ -141,6 +163,8 @@ class _Tally:
 
 
 class _Pairing:
+    """The results of two arms in one episode, counted as pairs with the same seed."""
+
     def __init__(self) -> None:
         self.passes: Counter[Pair] = Counter()
         self.checks: dict[str, Counter[Pair]] = defaultdict(Counter)
@@ -155,20 +179,26 @@ class _Pairing:
             self.checks[name][ours.get(name), theirs.get(name)] += 1
 
     def differing_checks(self) -> dict[str, Difference]:
-        differing = {name: table for name, table in self.checks.items() if table[True, False] or table[False, True]}
-        unseen = {name: Counter[Pair]({(None, None): self.passes.total() - t.total()}) for name, t in differing.items()}
-        return {name: paired_difference(table + unseen[name]) for name, table in differing.items()}
+        differences = {}
+        for name, table in self.checks.items():
+            if table[True, False] or table[False, True]:
+                reached_by_neither = Counter[Pair]({(None, None): self.passes.total() - table.total()})
+                differences[name] = paired_difference(table + reached_by_neither)
+        return differences
 
 
 def aggregate(bundle: Bundle, folder: BatchFolder, out_of_tokens: bool) -> Aggregate:
-    experiment, digests = bundle.experiment, hashlib.sha256()
+    """Read each member's result from the `folder` once, and add them up."""
+    experiment = bundle.experiment
+    digests = hashlib.sha256()
     names = [arm.name for arm in experiment.arms]
     tallies = {(episode, arm): _Tally() for episode in experiment.episodes for arm in names}
     pairings = {(episode, *two): _Pairing() for episode in experiment.episodes for two in combinations(names, 2)}
     for members in experiment.matched():
-        episode, results = members[0].episode, {member.arm: folder.result(member) for member in members}
+        episode = members[0].episode
+        results = {member.arm: folder.result(member) for member in members}
         for arm, result in results.items():
-            digests.update(encode(result and result.digest))
+            digests.update(encode(result.digest if result else None))
             if result:
                 tallies[episode, arm].add(result)
         for first, second in combinations(names, 2):
@@ -182,7 +212,7 @@ def aggregate(bundle: Bundle, folder: BatchFolder, out_of_tokens: bool) -> Aggre
     notes = [f"Your own version of {name} played in place of the bundled one." for name in bundle.contents.replaced]
     if earlier := members_by["other_rules"]:
         cause = (
-            f"The gym's rules have changed since {earlier:,} of these members were judged, and their verdicts stand."
+            f"The gym's rules have changed since {earlier:,} of these members were judged. They keep their verdicts."
         )
         notes.append(f"{cause} To judge all by the present rules, start a new batch.")
     elif bundle.contents.rules != RULES:
@@ -195,8 +225,8 @@ def aggregate(bundle: Bundle, folder: BatchFolder, out_of_tokens: bool) -> Aggre
     if any("no_such_step" in cell.faults.get("harness", ()) for cell in cells.values()):
         notes.append("A member with no_such_step did not fork. Its log.txt says why, and names the episode's marks.")
     if out_of_tokens:
-        notes.append("The token budget ran out. To go on, resume the batch with a higher --token-budget.")
-    if not special():
+        notes.append("The token budget ran out. To continue, resume the batch with a higher --token-budget.")
+    if not scipy_special():
         notes.append(missing_extra("Saying how sure these rates are", "stats").message)
     return Aggregate(
         name=experiment.name or ", ".join(experiment.episodes),

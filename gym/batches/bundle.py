@@ -1,4 +1,4 @@
-"""All that a batch plays, as one hash-checked file that needs no store. It holds prompts and code, and never a key."""
+"""A bundle: all that a batch plays, as one hash-checked file that needs no store. It holds code, but never a key."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -37,7 +37,7 @@ class _Contents(Struct, forbid_unknown_fields=True, omit_defaults=True):
     replaced: list[str]
     files: dict[str, bytes]
     modules: dict[str, str]
-    rules: int = 1  # those under which it was made
+    rules: int = 1  # the version of the rules under which it was made
 
     def canonical(self) -> bytes:
         return canonical(msgspec.to_builtins(self))
@@ -63,7 +63,7 @@ class Bundle(SealedFile, dict=True):
             arm.name: {who: labels.add(_spec(mind, root)) for who, mind in arm.minds.items()} for arm in experiment.arms
         }
         specs = [spec for cast in casts.values() for spec in cast.values()]
-        files = gather(specs, experiment.files, root)
+        files = _read_files(specs, experiment.files, root)
         document = experiment.model_dump(mode="json")
         for arm in document["arms"]:
             arm["minds"] = {who: spec.model_dump(mode="json") for who, spec in casts[arm["name"]].items()}
@@ -84,7 +84,7 @@ class Bundle(SealedFile, dict=True):
         return cls.decode(read_text(file, "invalid_input", MAX_BUNDLE_MB).encode(), str(file))
 
     def save(self, file: str | Path) -> None:
-        """For others to read, so it raises Refusal for a mind that holds a secret."""
+        """Write the bundle to share it. Raises Refusal if a mind's command or URL holds a secret."""
         for spec in self.specs:
             if spec.masked() != spec:
                 cause = (
@@ -100,6 +100,7 @@ class Bundle(SealedFile, dict=True):
 
     @cached_property
     def casts(self) -> dict[str, dict[str, MindSpec]]:
+        """The minds, by arm and resident."""
         if any(isinstance(mind, str) for arm in self.experiment.arms for mind in arm.minds.values()):
             raise HostFailure("corrupt", "The bundle names a mind that it does not hold. Bundle the batch again.")
         return {arm.name: {who: mind_spec(mind) for who, mind in arm.minds.items()} for arm in self.experiment.arms}
@@ -112,7 +113,7 @@ class Bundle(SealedFile, dict=True):
         return {model for spec in self.casts[arm].values() for model in spec.models()}
 
     def plans(self) -> dict[tuple[str, str], RunPlan]:
-        """By episode and arm. A member plays one of them, with its own seed and token budget."""
+        """The plans, by episode and arm. A member plays one of them, with its own seed and token budget."""
         held = {routine.name: routine for routine, _ in unpack(self.contents.routines, "The bundle")}
         plans = {}
         for episode, arms in self.contents.pins.items():
@@ -129,16 +130,18 @@ class Bundle(SealedFile, dict=True):
         return plans
 
     def powers(self) -> Iterator[str]:
-        """What playing it does outside the sandbox."""
+        """List what playing the bundle does outside the sandbox."""
         for plan in self.plans().values():
             yield from plan.powers()
 
     def differences(self, other: "Bundle") -> list[str]:
+        """Name the settings, minds, routines and files in which two bundles differ."""
         ours, theirs = self._parts(), other._parts()
         return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
 
     def _parts(self) -> dict[str, Any]:
-        held, settings = self.contents, self.experiment.model_dump(exclude={"arms"})
+        held = self.contents
+        settings = self.experiment.model_dump(exclude={"arms"})
         parts = {f"the setting {key}": value for key, value in settings.items()}
         parts["the list of arms"] = [(arm.name, arm.min_pass_rate) for arm in self.experiment.arms]
         for arm, cast in self.casts.items():
@@ -161,9 +164,10 @@ def _spec(mind: str | dict[str, Any], root: Path) -> MindSpec:
     return spec
 
 
-def gather(specs: Iterable[MindSpec], listed: Iterable[str], root: Path) -> dict[str, bytes]:
-    """By each path as it is spelt. Raises Refusal."""
-    files, size = {}, 0
+def _read_files(specs: Iterable[MindSpec], listed: Iterable[str], root: Path) -> dict[str, bytes]:
+    """Read the minds' files and the `listed` ones. Each key is a path as it was written. Raises Refusal."""
+    files = {}
+    size = 0
     for name in sorted({*listed, *(name for spec in specs for name in spec.files(root))}):
         try:
             size += (root / name).stat().st_size
@@ -175,7 +179,7 @@ def gather(specs: Iterable[MindSpec], listed: Iterable[str], root: Path) -> dict
 
 
 def changed_modules(digests: Mapping[str, str]) -> list[str]:
-    """An installed module does not travel, but one that has changed is noticed."""
+    """Name the installed modules that differ from their `digests`. A bundle holds only a module's digest."""
     found = _digests(digests)
     return [name for name, held in digests.items() if found.get(name) != held]
 
@@ -183,23 +187,25 @@ def changed_modules(digests: Mapping[str, str]) -> list[str]:
 def _digests(modules: Iterable[str]) -> dict[str, str]:
     found = {}
     for name in modules:
-        with suppress(ImportError, ValueError, OSError):  # building the mind says what is wrong
-            if (module := find_spec(name)) and module.origin:
+        with suppress(ImportError, ValueError, OSError):  # the error is reported later, when the mind is built
+            module = find_spec(name)
+            if module and module.origin:
                 found[name] = digest(Path(module.origin).read_bytes())
     return found
 
 
-def changed(files: Mapping[str, bytes], root: Path) -> list[str]:
+def changed_files(files: Mapping[str, bytes], root: Path) -> list[str]:
+    """Name the `files` that are missing under `root`, or differ there."""
     return [name for name, body in files.items() if not (root / name).is_file() or (root / name).read_bytes() != body]
 
 
-def lay_out(files: Mapping[str, bytes], folder: Path) -> dict[str, str]:
-    """Write copies, all inside `folder`, and return the path of each."""
-    places = {}
+def write_copies(files: Mapping[str, bytes], folder: Path) -> dict[str, str]:
+    """Write a copy of each file, always inside `folder`. Returns the copies' paths, by the originals' paths."""
+    copies = {}
     for name, body in files.items():
         copy = folder.joinpath(*("_" if part in ("/", "//", "..") else part for part in PurePosixPath(name).parts))
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(body)
         copy.chmod(0o700)
-        places[name] = str(copy)
-    return places
+        copies[name] = str(copy)
+    return copies

@@ -1,4 +1,4 @@
-"""From what the operator asks for to a finished batch. Only the members in flight are held in memory."""
+"""Planning a batch, and sending its members to workers. Only the running members are held in memory."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
@@ -13,14 +13,14 @@ import msgspec
 from msgspec import Meta
 
 from gym.batches.aggregate import Aggregate, aggregate
-from gym.batches.bundle import Bundle, changed, changed_modules
+from gym.batches.bundle import Bundle, changed_files, changed_modules
 from gym.batches.experiment import Member, experiment_of
 from gym.batches.exports import export
 from gym.batches.folder import BatchFolder, Limits, Origin
 from gym.batches.pool import LocalWorkers
 from gym.batches.process import StartedProcess
 from gym.batches.scores import MemberResult
-from gym.batches.statistics import special
+from gym.batches.statistics import scipy_special
 from gym.episodes.plan import check_trust
 from gym.runs.folders import RUNS, new_folder
 from sandboxes.pool import CORES
@@ -36,25 +36,28 @@ Open = Callable[[], AbstractContextManager[Workbench]]
 
 @dataclass(frozen=True)
 class Planned:
+    """A batch that is pinned and ready to play."""
+
     bundle: Bundle
     origin: Origin
     folder: BatchFolder
     resumed: bool
-    root: Path | None  # where the minds' files lie; without one, the bundle's copies run
+    root: Path | None  # the folder of the minds' files; if None, the bundle's copies are used
     infrastructure: str = "host"
-    sides: int = 1  # how many such batches share the limits
+    sides: int = 1  # how many batches share the limits; a trial has two
 
     def most_at_once(self, concurrency: int | None) -> int:
-        """Raises Refusal for a batch that asks more of a model than its limits allow."""
+        """Return how many members may run at once. Raises Refusal if the batch exceeds the limits for a model."""
         _checked(1 if concurrency is None else concurrency, Annotated[int, Meta(ge=1, le=MAX_CONCURRENCY)])
         experiment, limits = self.bundle.experiment, self.origin.limits
         arms = Counter(model for arm in experiment.arms for model in self.bundle.models(arm.name))
         for model, count in arms.items():
-            if (runs := count * experiment.seeds * len(experiment.episodes) * self.sides) > limits.max_runs_per_model:
-                cause = f"The batch has {runs:,} runs of {model}, and a model is held to {limits.max_runs_per_model:,}."
+            runs = count * experiment.seeds * len(experiment.episodes) * self.sides
+            if runs > limits.max_runs_per_model:
+                cause = f"The batch has {runs:,} runs of {model}, and the limit is {limits.max_runs_per_model:,}."
                 raise Refusal("too_large", f"{cause} Ask for fewer, or add --max-runs-per-model {runs}.")
         if arms and (concurrency or 0) > limits.max_concurrency:
-            cause = f"With a model, a batch is held to {limits.max_concurrency} members at once."
+            cause = f"With a model, a batch is limited to {limits.max_concurrency} members at once."
             raise Refusal("too_large", f"{cause} Lower --concurrency, or add --max-concurrency {concurrency}.")
         return limits.max_concurrency if arms else MAX_CONCURRENCY
 
@@ -68,9 +71,10 @@ def plan(
     resume: Path | None = None,
     out: Path | None = None,
 ) -> Planned:
-    """`given` are an experiment's keys and the fields of Limits. Raises Refusal.
+    """Work out what to play, from a file, flags, a bundle or a batch to resume. Raises Refusal.
 
-    It writes nothing outside the store, which it calls `opened` for only if it needs it.
+    `given` holds an experiment's keys and the fields of Limits. `opened` opens the store, and is called only if
+    routines must be pinned. Nothing is written outside the store.
     """
     limits = {name: value for name, value in given.items() if name in Limits.__struct_fields__}
     settings = {name: value for name, value in given.items() if name not in limits}
@@ -90,7 +94,8 @@ def plan(
             file = file.absolute()
         elif before.file:
             file = Path(before.file)
-        origin.file, origin.settings = str(file) if file else None, before.settings | settings
+        origin.file = str(file) if file else None
+        origin.settings = before.settings | settings
         origin.root = str(file.parent) if file else before.root or str(Path.cwd())
         experiment = experiment_of(origin.settings, file)
         with opened() as bench:
@@ -112,13 +117,18 @@ def _checked(given: Any, kind: Any) -> Any:
 
 def _check_unchanged(folder: BatchFolder, pinned: Bundle) -> None:
     if changes := folder.bundle().differences(pinned):
-        listed = "; ".join(changes[:10]) + (f"; and {len(changes) - 10} more" if len(changes) > 10 else "")
-        advice = f"Undo that, start a new batch, or go on with what was pinned: --bundle {folder.bundle_file}"
+        listed = "; ".join(changes[:10])
+        if len(changes) > 10:
+            listed += f"; and {len(changes) - 10} more"
+        advice = f"Undo that, start a new batch, or continue with what was pinned: --bundle {folder.bundle_file}"
         raise Refusal("batch_changed", f"Changed since the batch began: {listed}. {advice}", {"changes": changes})
 
 
 def bundle_batch(source: str | Path, out: str | Path, bench: Workbench | None = None) -> Bundle:
-    """As `gym bundle`: `source` is a batch's folder, or an experiment's file, which is pinned now and not played."""
+    """Write a bundle to `out`, like `gym bundle`.
+
+    `source` is a batch's folder or an experiment's file. An experiment is pinned now, and is not played.
+    """
     source = Path(source)
     bundle = BatchFolder(source).bundle() if source.is_dir() else plan(opener(bench), source, {}).bundle
     if Path(out).is_file() and not Path(out).read_bytes().startswith(b'{"gym_bundle"'):
@@ -128,6 +138,7 @@ def bundle_batch(source: str | Path, out: str | Path, bench: Workbench | None = 
 
 
 def opener(bench: Workbench | None) -> Open:
+    """Return a function that gives `bench`, or that opens the default workbench if it is None."""
     return (lambda: nullcontext(bench)) if bench else Workbench.open
 
 
@@ -163,9 +174,10 @@ def run_batch(
     watch: Watch | None = None,
     **settings: Any,
 ) -> Aggregate:
-    """As `gym batch`. `settings` are an experiment's keys, which replace the `file`'s, and the fields of Limits.
+    """Play a batch, like `gym batch`.
 
-    A bundle needs no `bench`. Raises Refusal before anything is played, or HostFailure.
+    `settings` are the fields of Limits and an experiment's keys, which replace those in the `file`. A bundle needs no
+    `bench`. Raises Refusal before anything is played, or HostFailure.
     """
     file, bundle, resume, out = (Path(path) if path else None for path in (file, bundle, resume, out))
     planned = plan(opener(bench), file, settings, bundle, trust, resume, out)
@@ -180,19 +192,22 @@ def play_planned(
     watch: Watch | None = None,
     launched: list[StartedProcess] | None = None,
 ) -> Aggregate:
-    most, folder = planned.most_at_once(concurrency), planned.folder
+    """Play the members that are due, and write the aggregate. `launched` are worker processes that started early."""
+    most = planned.most_at_once(concurrency)
+    folder = planned.folder
     with ExitStack() as scope:
-        holding = folder.held(planned.bundle, planned.origin, planned.resumed)
+        lock = folder.locked(planned.bundle, planned.origin, planned.resumed)
         if planned.resumed:
-            scope.enter_context(holding)
-        planned = replace(planned, infrastructure="cluster") if scheduler else planned
+            scope.enter_context(lock)
+        if scheduler:
+            planned = replace(planned, infrastructure="cluster")
         dispatch = _Dispatch(planned, retry_errors, watch or (lambda progress: None))
         if dispatch.left:
             with closing(_workers(planned, scheduler, concurrency, min(most, dispatch.left), launched)) as workers:
                 workers.start()
                 if not planned.resumed:  # only now, so that a refusal leaves no folder
-                    scope.enter_context(holding)
-                Thread(target=special).start()  # SciPy loads while the members play
+                    scope.enter_context(lock)
+                Thread(target=scipy_special).start()  # SciPy loads while the members play
                 dispatch.play(workers)
         summary = aggregate(planned.bundle, folder, dispatch.out_of_tokens)
         export(summary, planned.bundle.experiment, folder)
@@ -206,23 +221,33 @@ def _workers(
         return LocalWorkers(planned.bundle.encode(), planned.root, min(concurrency or CORES, most), launched)
     from gym.batches.dask import DaskWorkers
 
-    return DaskWorkers(scheduler, planned.bundle.encode(), concurrency and min(concurrency, most), most)
+    slots = min(concurrency, most) if concurrency else None
+    return DaskWorkers(scheduler, planned.bundle.encode(), slots, most)
 
 
 class _Dispatch:
+    """Sends the members that are due to the workers, divides the token budget, and saves the results."""
+
     def __init__(self, planned: Planned, retry_errors: bool, watch: Watch) -> None:
-        self._planned, self._folder, self._experiment = planned, planned.folder, planned.bundle.experiment
-        self._retry_errors, self._watch = retry_errors, watch
+        self._planned = planned
+        self._folder = planned.folder
+        self._experiment = planned.bundle.experiment
+        self._retry_errors = retry_errors
+        self._watch = watch
         self._progress = Progress(self._folder.path, self._experiment.size, tokens=self._folder.retried_tokens())
-        self._flying: dict[Future[MemberResult], tuple[Member, int]] = {}  # with the tokens set aside for each
-        self._landed: deque[tuple[Member, MemberResult]] = deque()
+        self._running: dict[Future[MemberResult], tuple[Member, int]] = {}  # with the tokens set aside for each
+        self._unsaved: deque[tuple[Member, MemberResult]] = deque()
         self.out_of_tokens = False
-        for member in self._experiment.members() if planned.resumed else ():
+        if planned.resumed:
+            self._count_earlier_results()
+        self.left = self._experiment.size - self._progress.done
+
+    def _count_earlier_results(self) -> None:
+        for member in self._experiment.members():
             if result := self._folder.result(member):
                 self._progress.tokens += result.charged_tokens
                 if not self._is_due(result):
                     self._progress.count(result)
-        self.left = self._experiment.size - self._progress.done
 
     def play(self, workers: "LocalWorkers | DaskWorkers") -> None:
         self._watch(self._progress)
@@ -233,52 +258,61 @@ class _Dispatch:
             for member in self._experiment.members():
                 if not self._is_due(self._folder.result(member)):
                     continue
-                self._land(workers.slots - 1)
-                tokens = self._share(workers.slots) if self._planned.bundle.models(member.arm) else None
+                self._collect(workers.slots - 1)
+                tokens = self._token_share(workers.slots) if self._planned.bundle.models(member.arm) else None
                 self.left -= 1
                 if tokens != 0:
-                    order = member, tokens or 1, limits.timeout_s, self._folder.clear(member)
-                    self._flying[threads.submit(workers.play, *order)] = member, tokens or 0
+                    into = self._folder.clear(member)
+                    budget = tokens or 1  # a member without a model uses none, but a budget is at least 1
+                    future = threads.submit(workers.play, member, budget, limits.timeout_s, into)
+                    self._running[future] = member, tokens or 0
                 self._save()  # only now, so that no worker waits for the disk
-            self._land(0)
+            self._collect(0)
 
     def _is_due(self, result: MemberResult | None) -> bool:
         return not result or result.cause == "token_budget" or (self._retry_errors and not result.scored)
 
-    def _share(self, slots: int) -> int:
-        """What is neither spent nor set aside, split between the members that can start now."""
-        set_aside = [tokens for _, tokens in self._flying.values() if tokens]
+    def _token_share(self, slots: int) -> int:
+        """The next member's tokens: those not yet spent or set aside, split between the members that can start."""
+        set_aside = [tokens for _, tokens in self._running.values() if tokens]
         budget = self._planned.origin.limits.token_budget // self._planned.sides
         free = budget - self._progress.tokens - sum(set_aside)
         if free <= 0 and set_aside:
-            self._land(0)
-            return self._share(slots)
-        self.out_of_tokens |= free <= 0
-        return 0 if self.out_of_tokens else max(1, free // min(slots - len(set_aside), self.left))
+            self._collect(0)
+            return self._token_share(slots)
+        if free <= 0:
+            self.out_of_tokens = True
+        if self.out_of_tokens:
+            return 0
+        return max(1, free // min(slots - len(set_aside), self.left))
 
     def _check_files(self) -> None:
         bundle, root = self._planned.bundle, self._planned.root
         if not root:
             return
-        edited = changed(bundle.contents.files, root) + changed_modules(bundle.contents.modules)
+        edited = changed_files(bundle.contents.files, root) + changed_modules(bundle.contents.modules)
         if edited:
-            advice = f"Put it back, and go on with: gym batch --resume {self._folder.path}"
+            advice = f"Put it back, and continue with: gym batch --resume {self._folder.path}"
             raise Refusal("batch_changed", f"{edited[0]} changed while the batch was playing. {advice}")
 
-    def _land(self, most_in_flight: int) -> None:
-        while len(self._flying) > most_in_flight:
+    def _collect(self, most_running: int) -> None:
+        """Wait for members to finish, until at most `most_running` are left."""
+        while len(self._running) > most_running:
             self._save()
-            for future in wait(self._flying, return_when=FIRST_COMPLETED).done:
-                (member, _), result = self._flying.pop(future), future.result()
+            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                member, _ = self._running.pop(future)
+                result = future.result()
                 self._check_files()
-                result.transport, result.infrastructure = self._experiment.transport_mode, self._planned.infrastructure
-                self._landed.append((member, result))
-                self.out_of_tokens |= result.cause == "token_budget"
+                result.transport = self._experiment.transport_mode
+                result.infrastructure = self._planned.infrastructure
+                self._unsaved.append((member, result))
+                if result.cause == "token_budget":
+                    self.out_of_tokens = True
                 self._progress.tokens += result.charged_tokens
 
     def _save(self) -> None:
-        while self._landed:
-            member, result = self._landed.popleft()
+        while self._unsaved:
+            member, result = self._unsaved.popleft()
             self._folder.keep(member, result)
             self._progress.count(result)
             self._watch(self._progress)

@@ -1,4 +1,4 @@
-"""What a batch plays. All of it belongs to the batch's identity; how fast and where it plays does not."""
+"""An experiment: what a batch plays. These settings identify the batch. Its concurrency and machine do not."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Arm(Wire):
-    """`minds` is by resident, with * for every open part. Without any, the episode's own policy plays."""
+    """One choice of minds, by resident, with * for every open part. Without `minds`, the episode's own minds play."""
 
     name: Label
     minds: dict[Label, str | dict[str, Any]] = Field(default_factory=dict)
@@ -32,11 +32,16 @@ class Arm(Wire):
     @model_validator(mode="before")
     @classmethod
     def _mind_casts_everyone(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "mind" in given and isinstance(minds := given.get("minds", {}), dict):
-            if "*" in minds:
-                raise ValueError("`mind` and * in `minds` both cast every part")
-            return {key: given[key] for key in given if key != "mind"} | {"minds": {"*": given["mind"]} | minds}
-        return given
+        """`mind: X` is short for `minds: {"*": X}`."""
+        if not isinstance(given, dict) or "mind" not in given:
+            return given
+        minds = given.get("minds", {})
+        if not isinstance(minds, dict):
+            return given  # validation refuses it
+        if "*" in minds:
+            raise ValueError("`mind` and * in `minds` both cast every part")
+        others = {key: value for key, value in given.items() if key != "mind"}
+        return others | {"minds": {"*": given["mind"]} | minds}
 
 
 class Member(NamedTuple):
@@ -75,13 +80,14 @@ class Experiment(Wire):
         return len(self.episodes) * len(self.arms) * self.seeds
 
     def cell(self, episode: str, arm: str) -> Iterator[Member]:
+        """The members of one arm in one episode."""
         number = [one.name for one in self.arms].index(arm) + 1
         slug = re.sub("[^a-z0-9]+", "-", arm.lower())[:40].strip("-")
         for seed in range(self.first_seed, self.first_seed + self.seeds):
             yield Member(f"{episode}.{number}-{slug}.{seed}", episode, arm, seed)
 
     def matched(self) -> Iterator[tuple[Member, ...]]:
-        """One member of each arm, seed after seed, so that a batch that stops early still has its pairs."""
+        """Yield one member of each arm, seed after seed, so that a batch that stops early still has pairs."""
         by_episode = [zip(*(self.cell(name, arm.name) for arm in self.arms), strict=True) for name in self.episodes]
         return chain.from_iterable(zip(*by_episode, strict=True))
 
@@ -90,7 +96,7 @@ class Experiment(Wire):
 
 
 def experiment_of(settings: Mapping[str, Any], file: Path | None = None) -> Experiment:
-    """`settings` replace those of the `file`. Raises Refusal."""
+    """Read an experiment from the `file`, if there is one. `settings` replace its keys. Raises Refusal."""
     written: Any = {}
     if file:
         written = None if file.suffix in SCRIPTS else read_document(file, "invalid_input", 4)
@@ -100,16 +106,24 @@ def experiment_of(settings: Mapping[str, Any], file: Path | None = None) -> Expe
     try:
         return Experiment.model_validate(written | dict(settings))
     except ValidationError as error:
-        where, keys = file or "The experiment", ", ".join(Experiment.model_fields)
+        where = file or "The experiment"
+        keys = ", ".join(Experiment.model_fields)
         raise Refusal("invalid_input", f"{where} is not valid ({describe(error)}). Its keys are {keys}.") from None
 
 
 def arms_of(models: Sequence[str], arms: Sequence[str], minds: Mapping[str, str]) -> list[dict[str, Any]]:
-    """From flags. `minds` are cast in every arm, or are the only one."""
+    """Make arms from --model, --arm and --mind. `minds` are cast in every arm. Given alone, they make one arm."""
     named = [(name, mind) for name, _, mind in (arm.partition("=") for arm in arms)]
     named += [(model, f"model:{model}") for model in models]
     if bare := [name for name, mind in named if not mind and name != SCRIPTED]:
         advice = f"Write --arm NAME=MIND, as in --arm calm=routine:listener, or --arm {SCRIPTED}."
         raise Refusal("invalid_input", f"The arm {bare[0]!r} has no mind. {advice}")
-    found = [{"name": name, "minds": dict(minds)} | ({"mind": mind} if mind else {}) for name, mind in named]
-    return found or ([{"name": "cast", "minds": dict(minds)}] if minds else [])
+    if minds and not named:
+        return [{"name": "cast", "minds": dict(minds)}]
+    found = []
+    for name, mind in named:
+        arm: dict[str, Any] = {"name": name, "minds": dict(minds)}
+        if mind:
+            arm["mind"] = mind
+        found.append(arm)
+    return found

@@ -1,4 +1,4 @@
-"""A batch on disk. A member is done once its member.json is there, which is written last."""
+"""A batch on disk. A member is done when its member.json exists, because that file is written last."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class Limits(Struct, forbid_unknown_fields=True):
-    """The operator's own. A bundle cannot raise them."""
+    """The limits that the operator sets. A bundle cannot raise them."""
 
     max_runs_per_model: Count = 100
     max_concurrency: Count = 16
@@ -34,7 +34,7 @@ class Limits(Struct, forbid_unknown_fields=True):
 
 
 class Origin(Struct, forbid_unknown_fields=True):
-    """How the batch was asked for, so that a resume can ask again. One that came from a bundle has no `root`."""
+    """The request that started the batch, which a resume repeats. A batch from a bundle has no `root`."""
 
     format: Literal[1] = 1
     file: str | None = None
@@ -69,8 +69,8 @@ class BatchFolder:
         return Bundle.read(self.bundle_file)
 
     @contextmanager
-    def held(self, bundle: Bundle, origin: Origin, resumed: bool) -> Iterator[None]:
-        """For one process at a time. What the disk refuses meanwhile is raised as HostFailure."""
+    def locked(self, bundle: Bundle, origin: Origin, resumed: bool) -> Iterator[None]:
+        """Lock the folder, and write the batch's files. An OSError inside the block is raised as HostFailure."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path / LOCK, timeout=0):
@@ -84,8 +84,8 @@ class BatchFolder:
         except Timeout:
             raise Refusal("batch_in_use", f"Another process is playing {self.path}. Wait for it to end.") from None
         except OSError as error:
-            advice = "What had finished is kept. Mend that, and use --resume."
-            raise HostFailure("batch_failed", f"The batch in {self.path} cannot go on: {error}. {advice}") from None
+            advice = "The finished members are kept. Fix the cause, and use --resume."
+            raise HostFailure("batch_failed", f"The batch in {self.path} cannot continue: {error}. {advice}") from None
 
     def of(self, member: Member) -> Path:
         return self.path / "members" / member.id
@@ -95,7 +95,7 @@ class BatchFolder:
         return _read(file, decode_result, "Delete its folder, and resume.") if file.exists() else None
 
     def clear(self, member: Member) -> Path:
-        """Make way for an attempt. An earlier result is set aside, since its tokens are spent."""
+        """Remove a member's folder before it is played. An earlier result is kept, because its tokens still count."""
         if (earlier := self.of(member) / RESULT).exists():
             (self.path / RETRIED).mkdir(exist_ok=True)
             earlier.rename(self.path / RETRIED / f"{member.id}.{earlier.stat().st_mtime_ns}.json")

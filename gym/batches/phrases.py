@@ -1,4 +1,4 @@
-"""The words for a batch that the terminal, the page and JUnit share."""
+"""The phrases about a batch that the terminal, the page and JUnit share."""
 
 from gym.batches.aggregate import Aggregate, Cell, Comparison
 from gym.batches.scores import MemberResult
@@ -6,10 +6,14 @@ from gym.batches.statistics import ALPHA, Difference, Rate
 
 
 def percent(share: float | None) -> str:
-    """Only all is 100%, and only none is 0%."""
+    """Format a share. It is never rounded to 0% or to 100%."""
     if share is None:
         return "n/a"
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -21,6 +25,7 @@ def interval(rate: Rate) -> str:
 
 
 def points(found: Difference) -> str:
+    """A difference in percentage points, with its interval."""
     if found.difference is None:
         return "n/a"
     span = " ({:+.0f} to {:+.0f})".format(*(100 * end for end in found.interval)) if found.interval else ""
@@ -29,13 +34,17 @@ def points(found: Difference) -> str:
 
 def headline(batch: Aggregate) -> str:
     passed = sum(cell.passes.passed for cell in batch.arms)
-    short_of_bar = "Unfinished" if batch.missing else "Failed, since not every arm meets its bar"
-    state = "Passed, since every arm meets its bar" if batch.passed else short_of_bar
+    if batch.passed:
+        state = "Passed, since every arm meets its bar"
+    elif batch.missing:
+        state = "Unfinished"
+    else:
+        state = "Failed, since not every arm meets its bar"
     rest = [f"{count:,} {what}" for count, what in ((batch.excluded, "excluded"), (batch.missing, "not run")) if count]
     return ", ".join([f"{state}: {passed:,} of {counted(batch.scored, 'scored member')} passed", *rest]) + "."
 
 
-def standing(cell: Cell) -> str:
+def bar_status(cell: Cell) -> str:
     """Why a cell does or does not meet its bar."""
     if cell.meets_bar:
         return f"meets its bar of {percent(cell.min_pass_rate)}"
@@ -52,37 +61,43 @@ def faults(cell: Cell) -> str:
     )
 
 
-def sameness(cell: Cell) -> str:
+def same_story_warning(cell: Cell) -> str:
     return (
-        f"The seeds changed nothing for {cell.arm} in {cell.episode}: all {cell.scored:,} runs tell one story."
+        f"The seeds changed nothing for {cell.arm} in {cell.episode}: all {cell.scored:,} runs have the same story."
         " Read them as one observation, whatever the interval says."
     )
 
 
 def finding(comparison: Comparison) -> str:
-    found, both = comparison.passes, f"{comparison.first} and {comparison.second}"
+    """The conclusion of a comparison, as a sentence."""
+    found = comparison.passes
+    both = f"{comparison.first} and {comparison.second}"
     leader, other = comparison.first, comparison.second
     if found.only_second > found.only_first:
         leader, other = other, leader
     wins, losses = sorted([found.only_first, found.only_second], reverse=True)
     seeds = counted(found.pairs, "matched seed")
-    split = f"{leader} alone passed {wins:,} of {seeds}, and {other} alone {losses:,}"
-    split = split if wins else f"they agree on {'all ' * (found.pairs > 1)}{seeds}"
+    if wins:
+        split = f"{leader} alone passed {wins:,} of {seeds}, and {other} alone {losses:,}"
+    elif found.pairs > 1:
+        split = f"they agree on all {seeds}"
+    else:
+        split = f"they agree on {seeds}"
     unpaired = counted(found.incomplete, "incomplete seed")
     left_out = f" {unpaired} left out." if found.incomplete else ""
     match comparison.conclusion:
         case "no_pairs":
             return f"{both} cannot be compared: no seed was scored for both."
         case "seeds_changed_nothing":
-            return f"The seeds changed nothing for {both}, so this is one observation and no sample: {split}."
+            return f"The seeds changed nothing for {both}, so this is one observation, not a sample: {split}."
         case "needs_stats":
             return f"Not tested without the stats extra: {split}.{left_out}"
         case "differs":
             return f"{leader} does better than {other}: {split} (p = {found.p_value:.2g}).{left_out}"
         case "excluded":
             return f"What was excluded leaves {both} undecided: {split}, but the {unpaired} could undo that lead."
-    by_chance = ", too high among this many comparisons" if (found.p_value or 0) <= ALPHA else ""
-    return f"This sample cannot tell {both} apart: {split} (p = {found.p_value:.2g}{by_chance}).{left_out}"
+    correction = ", too high among this many comparisons" if (found.p_value or 0) <= ALPHA else ""
+    return f"This sample cannot tell {both} apart: {split} (p = {found.p_value:.2g}{correction}).{left_out}"
 
 
 def failure(result: MemberResult) -> str:

@@ -1,4 +1,4 @@
-"""One member's result, and whose fault a failure is. It is public: it holds codes and counts, and no message."""
+"""One member's result, and whose fault a failure is. A result is public, so it has codes and counts but no message."""
 
 import re
 from typing import Literal
@@ -12,13 +12,14 @@ from gym.episodes.summary import Blame, Fidelity, RunSummary, as_counter
 from gym.episodes.verdict import RULES, Verdict
 
 REPORT = "report.html"
-# The gym's own check names the part, and the name may vary with the seed. A batch counts it as one.
+OUTCOMES = {True: "passed", False: "failed", None: "not_reached"}  # of a check
+# The gym's own check names the part, whose name may vary with the seed. A batch counts all of those under this name.
 USABLE = "Every mind that was cast gives a usable decision"
 
 
 class MemberResult(Struct, kw_only=True):
     format: Literal[1, 2] = 2  # 1 had no `rules`
-    rules: int = 1  # those under which it was judged
+    rules: int = 1  # the version of the rules under which it was judged
     id: str
     episode: str
     arm: str
@@ -26,7 +27,7 @@ class MemberResult(Struct, kw_only=True):
     verdict: Verdict = "error"
     fault: Blame | None = "harness"
     cause: str | None = None
-    exception: str | None = None  # its class
+    exception: str | None = None  # the name of its class
     return_code: int | None = None  # of a process that was lost
     checks: dict[str, bool] = field(default_factory=dict)
     digest: str | None = None
@@ -39,7 +40,7 @@ class MemberResult(Struct, kw_only=True):
     duration_s: float = 0
     infrastructure: str = "host"
     transport: str = "inprocess"
-    report: str | None = None  # from the batch's folder
+    report: str | None = None  # relative to the batch's folder
 
     @property
     def scored(self) -> bool:
@@ -50,13 +51,14 @@ decode_result = msgspec.json.Decoder(MemberResult, dec_hook=as_counter).decode
 
 
 def unplayed(member: Member, cause: str | None) -> MemberResult:
+    """The result of a member that left no records."""
     return MemberResult(
         rules=RULES, id=member.id, episode=member.episode, arm=member.arm, seed=member.seed, cause=cause
     )
 
 
 def counted(member: Member, cause: str | None, summary: RunSummary) -> MemberResult:
-    """What the member's records show, whether or not it came to a verdict."""
+    """A result with the totals of the member's records, and no verdict."""
     found = unplayed(member, cause)
     found.prefix = summary.prefix
     found.minds = summary.minds
@@ -68,6 +70,7 @@ def counted(member: Member, cause: str | None, summary: RunSummary) -> MemberRes
 
 
 def finished(member: Member, result: Result, summary: RunSummary) -> MemberResult:
+    """The result of a member that played to the end."""
     found = counted(member, None, summary)
     found.verdict, found.digest = result.verdict, result.digest
     for check in result.checks:
@@ -80,8 +83,9 @@ def finished(member: Member, result: Result, summary: RunSummary) -> MemberResul
 
 
 def _blame(result: Result) -> tuple[Blame | None, str | None]:
+    """Return whose fault the failure is, and its cause. Both are None for a member that passed."""
     failures = result.fidelity.mind_failures
-    if failures["provider"]:  # even if it passed: to leave out only the failures would flatter the arm
+    if failures["provider"]:  # even if it passed, since excluding only failures would raise the arm's rate
         return "provider", "provider_failed"
     if result.problem:
         if result.problem.mind_fault:

@@ -23,17 +23,23 @@ LISTED = 5
 
 @contextmanager
 def progress_bar(shown_as: Path | None = None) -> Iterator[Watch]:
-    """On standard error: redrawn at a terminal, and a line for each tenth in a log.
+    """Show progress on standard error. At a terminal the bar is redrawn. In a log, each tenth gets a line.
 
     `shown_as` is the folder's name outside a container.
     """
-    live, began, first, tenth = sys.stderr.isatty(), 0.0, 0, -1
+    live = sys.stderr.isatty()
+    began = 0.0
+    first = 0  # the members that were already done at the start
+    tenth = -1  # the last one that was printed
     last: Progress | None = None
 
     def draw(progress: Progress) -> None:
         nonlocal last, began, first, tenth
-        if progress is not last:
-            last, began, first, tenth = progress, time.monotonic(), progress.done, -1
+        if progress is not last:  # a new batch; a trial has two
+            last = progress
+            began = time.monotonic()
+            first = progress.done
+            tenth = -1
             say(f"Playing into {nearby(shown_as or progress.folder)}", error=True)
         done, planned = progress.done, progress.planned
         line = f"[{'#' * (BAR * done // planned):.<{BAR}}] {done:,}/{planned:,}"
@@ -67,7 +73,7 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
         for cell in cells:
             counts = f"{cell.attempted:9,}  {cell.scored:6,}  {cell.excluded:8,}  {cell.passes.passed:6,}"
             rates = f"{phrases.percent(cell.passes.rate):>4}  {phrases.interval(cell.passes):12}"
-            yield f"  {cell.arm:{width}}  {counts}  {rates}  {phrases.standing(cell)}"
+            yield f"  {cell.arm:{width}}  {counts}  {rates}  {phrases.bar_status(cell)}"
         for cell in cells:
             if cell.faults:
                 yield f"  Failures of {cell.arm}: {phrases.faults(cell)}"
@@ -75,7 +81,7 @@ def batch_lines(batch: Aggregate) -> Iterator[str]:
                 yield f"  {cell.arm} gave no usable decision in {unusable:,} of {cell.totals['turns']:,} turns."
             failing = sorted(((c.of - c.passed, name) for name, c in cell.checks.items()), key=lambda one: -one[0])
             yield from (f"    {count:,} x {name}" for count, name in failing[:LISTED] if count)
-        yield from (f"  {phrases.sameness(cell)}" for cell in cells if cell.seeds_changed_nothing)
+        yield from (f"  {phrases.same_story_warning(cell)}" for cell in cells if cell.seeds_changed_nothing)
         yield from (f"  {phrases.finding(one)}" for one in batch.comparisons if one.episode == episode)
     yield ""
     yield from batch.notes
@@ -101,7 +107,8 @@ def trial_lines(trial: "Trial") -> Iterator[str]:
         yield from (f"  {check.active:11} -> {check.candidate:11}  {check.name}" for check in change.checks)
         if change.first_difference:
             yield from (f"  {line}" for line in difference_lines(change.first_difference, "active", "candidate"))
-        yield from (f"  {nearby(report)}" for report in change.reports[-1:])
+        if change.reports:
+            yield f"  {nearby(change.reports[-1])}"
     yield ""
     yield from trial.notes
     yield f"Your store is unchanged. Both sides are in {nearby(trial.folder)}"

@@ -1,4 +1,4 @@
-"""A candidate against the active version, on matched seeds. Both are pinned in a scratch copy of the store."""
+"""A trial: a candidate version against the active one, on the same seeds, in a scratch copy of the store."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from gym.authoring.drafts import scratch_copy
 from gym.batches.dispatch import Watch, opener, plan, play_planned
 from gym.batches.experiment import Member
 from gym.batches.folder import BatchFolder
-from gym.batches.scores import MemberResult
+from gym.batches.scores import OUTCOMES, MemberResult
 from gym.episodes.events import CATALOG
 from gym.episodes.stories import Difference, first_difference, story_of
 from gym.kernel.ledger import Ledger
@@ -29,10 +29,9 @@ from workbench.routines.folder import read_folder
 from workbench.routines.routine import Routine
 from workbench.routines.task import kind_of
 
-KEPT = 100
-OUTCOMES = {True: "passed", False: "failed", None: "not_reached"}
-# These say nothing about the candidate, whichever side they fall on.
-ACCIDENTS = {"provider_failed", "token_budget", "crashed", "timeout", "workers_killed", "no_such_part"}
+MAX_CHANGES = 100
+# These causes say nothing about the candidate, on whichever side they happen.
+UNRELATED_CAUSES = {"provider_failed", "token_budget", "crashed", "timeout", "workers_killed", "no_such_part"}
 
 
 class CheckChange(Struct):
@@ -80,7 +79,7 @@ def run_trial(
     watch: Watch | None = None,
     **settings: Any,
 ) -> Trial:
-    """As `gym trial`. `version` may be a routine's folder, and `settings` are those of `run_batch`."""
+    """Run a trial, like `gym trial`. `version` may be a routine's folder. `settings` are those of `run_batch`."""
     top = BatchFolder(Path(out) if out else new_folder(RUNS, "trial"))
     top.check_unused()
     is_folder = Path(version).is_dir()
@@ -103,14 +102,16 @@ def run_trial(
     for side in before, after:
         play_planned(replace(side, sides=2), concurrency, scheduler, watch=watch)
     trial = Trial(candidate.name, active, candidate.version.id, chosen, str(top.path))
-    played_in, accidents = set[str](), Counter[str]()
+    played_in: set[str] = set()
+    unjudged: Counter[str] = Counter()
     for member in after.bundle.experiment.members():
-        accidents.update(filter(None, [_compare(trial, member, before.folder, after.folder)]))
+        if cause := _compare(trial, member, before.folder, after.folder):
+            unjudged[cause] += 1
         if member.episode not in played_in and _ran(candidate.name, after.folder.of(member)):
             played_in.add(member.episode)
-    trial.unjudged = accidents.total()
-    if accidents:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in accidents.items())
+    trial.unjudged = unjudged.total()
+    if unjudged:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in unjudged.items())
         trial.notes.append(f"Not judged: {causes}. Each such member's log.txt says more.")
     elif not played_in:
         trial.notes.append(f"{candidate.name} never ran, so this shows nothing. Choose an --episode that needs it.")
@@ -123,8 +124,12 @@ def run_trial(
 def _episodes_and_minds(
     scratch: Workbench, candidate: Routine, episodes: Sequence[str], cast: dict[str, Any]
 ) -> tuple[list[str], dict[str, Any]]:
-    """By default, the episodes that use it. A mind that the chosen ones do not use is cast in their open parts."""
-    name, using = candidate.name, []
+    """Choose the episodes and the minds for a trial. By default, the episodes are all that use the candidate.
+
+    A candidate mind that the chosen episodes do not use is cast in their open parts.
+    """
+    name = candidate.name
+    using = []
     for episode in episodes or [one.name for one in list_episodes(scratch)]:
         try:
             if name in scratch.pin(episode).routines:
@@ -144,15 +149,14 @@ def _episodes_and_minds(
 
 
 def _compare(trial: Trial, member: Member, *folders: BatchFolder) -> str | None:
-    """Returns why the pair cannot be judged, if it cannot."""
+    """Add one pair of members to the `trial`. Returns the cause if the pair cannot be judged."""
     old, new = (folder.result(member) for folder in folders)
     trial.pairs += 1
     if not (old and new):
         return "token_budget"  # nothing else keeps a member from starting
-    if accident := next(
-        (one.cause for one in (old, new) if one.exception or (not one.scored and one.cause in ACCIDENTS)), None
-    ):
-        return accident
+    for one in old, new:
+        if one.exception or (not one.scored and one.cause in UNRELATED_CAUSES):
+            return one.cause
     checks = [
         CheckChange(name, OUTCOMES[old.checks.get(name)], OUTCOMES[new.checks.get(name)])
         for name in old.checks | new.checks
@@ -161,16 +165,17 @@ def _compare(trial: Trial, member: Member, *folders: BatchFolder) -> str | None:
     unjudged = new.cause if old.verdict == new.verdict == "error" else None
     if old.digest == new.digest and not checks:
         return unjudged
-    regressed = old.verdict == "passed" != new.verdict or any(check.active == "passed" for check in checks)
+    stopped_passing = old.verdict == "passed" and new.verdict != "passed"
+    regressed = stopped_passing or any(check.active == "passed" for check in checks)
     trial.differing += 1
     trial.regressions += regressed
-    if len(trial.changes) < KEPT or (regressed and trial.regressions <= KEPT):
+    if len(trial.changes) < MAX_CHANGES or (regressed and trial.regressions <= MAX_CHANGES):
         reports = [str(folder.path / one.report) for folder, one in zip(folders, (old, new), strict=True) if one.report]
         stories = (story_of(Ledger(folder.of(member), CATALOG)) for folder in folders)
         split = first_difference(*stories) if old.digest and new.digest else None
         change = Change(member.episode, member.seed, regressed, _ending(old), _ending(new), checks, split, reports)
-        trial.changes.insert(trial.regressions - 1 if regressed else KEPT, change)
-        del trial.changes[KEPT:]
+        trial.changes.insert(trial.regressions - 1 if regressed else MAX_CHANGES, change)
+        del trial.changes[MAX_CHANGES:]
     return unjudged
 
 

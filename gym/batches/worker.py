@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gym.batches.bundle import Bundle, changed_modules, lay_out
+from gym.batches.bundle import Bundle, changed_modules, write_copies
 from gym.batches.experiment import Member
 from gym.batches.process import BUNDLE, RUNS
 from gym.batches.scores import MemberResult, counted, finished
@@ -24,9 +24,10 @@ COPIES = "files"
 class BatchWorker:
     def __init__(self, pool: Pool, scratch: Path, root: Path | None) -> None:
         """Raises Refusal for an episode or a mind that cannot play here."""
-        bundle, copies = Bundle.read(scratch / BUNDLE), scratch / COPIES
+        bundle = Bundle.read(scratch / BUNDLE)
+        copies = scratch / COPIES
         copies.mkdir()
-        places = {} if root else lay_out(bundle.contents.files, copies)
+        file_copies = {} if root else write_copies(bundle.contents.files, copies)
         os.chdir(root or copies)
         self._modules = MindModules(bundle.specs)  # before any of a mind's code is imported
         if differing := changed_modules(bundle.contents.modules):
@@ -34,7 +35,7 @@ class BatchWorker:
             raise Refusal("batch_changed", f"The module {differing[0]} is not the one that was bundled. {advice}")
         self._pool = pool
         self._plans = {
-            cell: replace(plan, file_copies=places, runs=scratch / RUNS) for cell, plan in bundle.plans().items()
+            cell: replace(plan, file_copies=file_copies, runs=scratch / RUNS) for cell, plan in bundle.plans().items()
         }
         for plan in self._plans.values():
             check_episode(plan)

@@ -1,4 +1,4 @@
-"""Playing an episode from the command line."""
+"""The `gym` command itself, which plays an episode, and the options and helpers that its subcommands share."""
 
 import gc
 import re
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Context, Option
 
 from resident.defaults import DEFAULT_MIN_USABLE, DEFAULT_TOKENS
+from resident.minds import mind_forms
 from workbench.base.command_help import ShowVersion, grouped
 from workbench.base.garbage_collector import uncollected
 from workbench.base.terminal import Json, ProjectFolder, nearby, new_app, only_json, print_json, say, say_lines
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from gym.kernel.run import Watcher
     from workbench import Workbench
 
-Seed = Annotated[int, Option(metavar="N", help="Every random choice in the run follows from it.")]
+Seed = Annotated[int, Option(metavar="N", help="The seed for every random choice in the run.")]
 TransportMode = Annotated[
     str, Option(metavar="inprocess|stdio|loopback", help="With the last two, each resident has its own process.")
 ]
@@ -34,8 +35,7 @@ Minds = Annotated[
     Option(
         "--mind",
         metavar="NAME=KIND:...",
-        help="Cast one resident, or * for all, with routine:NAME, script:FILE, python:FILE.py:FUNCTION,"
-        " process:COMMAND, model:ID or file:MIND.yaml. Repeatable.",
+        help=f"Cast one resident, or * for all, with {mind_forms()}. Repeatable.",
     ),
 ]
 TokenBudget = Annotated[int, Option(metavar="N", help="End the run once its models have used this many tokens.")]
@@ -51,7 +51,7 @@ KeepReplies = Annotated[
     bool, Option("--keep-replies", help="Keep models' prompts and replies in a private file, for `gym replay`.")
 ]
 Trust = Annotated[
-    bool, Option("--trust", help="Let the minds that the file names run their code and call their models, as you.")
+    bool, Option("--trust", help="Let the minds in the file run their code and call their models, with your rights.")
 ]
 Container = Annotated[bool, Option("--container", help="Play in a disposable container, with Podman or Docker.")]
 BaseImage = Annotated[
@@ -74,10 +74,11 @@ app = new_app(
 
 @contextmanager
 def opened(project: str | None) -> Iterator["Workbench"]:
+    """Open the workbench, with its sandbox workers started early."""
     from sandboxes.pool import Pool
 
     with closing(Pool()) as pool:
-        # One for the episode and one for its residents. They start while the imports are loading.
+        # One worker for the episode, and one for its residents. They start while the imports are loading.
         pool.warm()
         pool.warm()
         with uncollected():
@@ -95,7 +96,7 @@ def minds_of(minds: list[str] | None) -> dict[str, str]:
     for name, _, mind in (given.partition("=") for given in minds or []):
         if not (name and mind):
             advice = "Write NAME=MIND, as in --mind Mara=routine:listener, or '*=MIND' for every open part."
-            raise Refusal("invalid_input", f"--mind {name} does not say who plays what. {advice}")
+            raise Refusal("invalid_input", f"--mind {name} needs both a resident and a mind. {advice}")
         if name in cast:
             raise Refusal("invalid_input", f"--mind casts {name} twice. Give it once.")
         cast[name] = mind
@@ -103,17 +104,18 @@ def minds_of(minds: list[str] | None) -> dict[str, str]:
 
 
 def watcher(as_json: bool, no_stream: bool) -> "Watcher | None":
-    from gym.reports.text import print_moment
+    from gym.reports.text import print_record
 
-    return None if as_json or no_stream else print_moment
+    return None if as_json or no_stream else print_record
 
 
 def step_of(given: str) -> int | str:
+    """Read a step number, or else a mark's name."""
     return int(given) if re.fullmatch("-?[0-9]{1,15}", given) else given
 
 
 def show(result: "Result | Stop", as_json: bool, no_stream: bool) -> int:
-    """Returns the exit status."""
+    """Print the result, and return the exit status."""
     from gym.episodes.result import Stop
     from gym.reports.phrases import changed_rules
     from gym.reports.text import print_summary, print_timeline

@@ -12,8 +12,8 @@ from workbench.base.terminal import Json, ProjectFolder, nearby, print_json, say
 from workbench.errors import Refusal
 
 
-def _hush_dask(scheduler: str | None) -> str | None:
-    """When a cluster fails, its logged tracebacks would bury our own account."""
+def _silence_dask(scheduler: str | None) -> str | None:
+    """Turn off logging, because Dask's tracebacks would hide our own message when a cluster fails."""
     if scheduler:
         import logging
 
@@ -21,53 +21,59 @@ def _hush_dask(scheduler: str | None) -> str | None:
     return scheduler
 
 
-EARLY_WORKERS = 8  # they start before the batch's size is known
-Episodes = Annotated[list[str] | None, Option("--episode", metavar="NAME", help="Repeatable.")]
-FirstSeed = Annotated[int | None, Option(metavar="N", help="By default, 0.")]
+EARLY_WORKERS = 8  # the most that start before the batch's size is known
+Episodes = Annotated[list[str] | None, Option("--episode", metavar="NAME", help="An episode to play. Repeatable.")]
+FirstSeed = Annotated[int | None, Option(metavar="N", help="The first seed. By default, 0.")]
 Transport = Annotated[str | None, Option(metavar="inprocess|stdio|loopback", help="How each member hosts residents.")]
 Concurrency = Annotated[int | None, Option(metavar="N", help="Members at once. By default, one for each core.")]
 Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.", callback=_hush_dask)
+    str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.", callback=_silence_dask)
 ]
-Out = Annotated[Path | None, Option(metavar="FOLDER", help="By default, a new one under .runs/gym/.")]
-Budget = Annotated[int | None, Option(metavar="N", help="For all members together. By default, 1,000,000.")]
+Out = Annotated[Path | None, Option(metavar="FOLDER", help="Where to write. By default, a new folder in .runs/gym/.")]
+Budget = Annotated[int | None, Option(metavar="N", help="Tokens for all members together. By default, 1,000,000.")]
 MaxRuns = Annotated[int | None, Option(metavar="N", help="Allow more than 100 runs of a model.")]
-MaxConcurrency = Annotated[int | None, Option(metavar="N", help="Allow more than 16 at once with a model.")]
+MaxConcurrency = Annotated[int | None, Option(metavar="N", help="Allow more than 16 members at once with a model.")]
 MinUsable = Annotated[
     float | None, Option(metavar="0..1", help="The share of a mind's turns that must be usable. By default, 0.9.")
 ]
-Timeout = Annotated[float | None, Option(metavar="SECONDS", help="For each member. By default, 1,800.")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="The time limit for each member. By default, 1,800.")]
 
 
 @app.command()
 def batch(
     context: Context,
-    file: Annotated[Path | None, Argument(metavar="[EXPERIMENT]", help="A file, whose keys the flags replace.")] = None,
+    file: Annotated[Path | None, Argument(metavar="[EXPERIMENT]", help="A file. Flags replace its keys.")] = None,
     episodes: Episodes = None,
     models: Annotated[
         list[str] | None, Option("--model", metavar="ID", help="An arm with this model in every open part. Repeatable.")
     ] = None,
     arms: Annotated[
         list[str] | None,
-        Option("--arm", metavar="NAME=MIND", help="An arm with any mind, as --mind spells it, or `scripted`."),
+        Option("--arm", metavar="NAME=MIND", help="An arm with a mind, written as for --mind, or `scripted`."),
     ] = None,
     minds: Minds = None,
     seeds: Annotated[
         int | None, Option("--runs-per-model", "--seeds", metavar="N", help="Seeds for each arm. By default, 10.")
     ] = None,
     first_seed: FirstSeed = None,
-    fork_at: Annotated[str | None, Option(metavar="STEP|MARK", help="The arms' minds take over only here.")] = None,
+    fork_at: Annotated[str | None, Option(metavar="STEP|MARK", help="Where the arms' minds take over.")] = None,
     transport_mode: Transport = None,
-    min_pass_rate: Annotated[float | None, Option(metavar="0..1", help="Each arm's bar. By default, 1.")] = None,
-    max_excluded: Annotated[float | None, Option(metavar="0..1", help="The share that an arm may lose.")] = None,
+    min_pass_rate: Annotated[
+        float | None, Option(metavar="0..1", help="The pass rate that each arm needs (its bar). By default, 1.")
+    ] = None,
+    max_excluded: Annotated[
+        float | None, Option(metavar="0..1", help="The share of an arm's members that may be excluded. By default, 0.")
+    ] = None,
     min_usable: MinUsable = None,
     concurrency: Concurrency = None,
     scheduler: Scheduler = None,
     container: Container = False,
     base_image: BaseImage = None,
     out: Out = None,
-    resume: Annotated[Path | None, Option(metavar="FOLDER", help="Play only what this batch lacks.")] = None,
-    retry_errors: Annotated[bool, Option("--retry-errors", help="With --resume, replay what was excluded.")] = False,
+    resume: Annotated[Path | None, Option(metavar="FOLDER", help="Play this batch's missing members.")] = None,
+    retry_errors: Annotated[
+        bool, Option("--retry-errors", help="With --resume, play the excluded members again.")
+    ] = False,
     bundle: Annotated[Path | None, Option(metavar="FILE", help="Play what `gym bundle` wrote, with no store.")] = None,
     trust: Trust = False,
     token_budget: Budget = None,
@@ -77,15 +83,15 @@ def batch(
     as_json: Json = False,
     project: ProjectFolder = None,
 ) -> int:
-    """Play episodes by arms by seeds, and say which arm does better, how sure that is, and where it goes wrong."""
+    """Compare minds over many seeds: which does better, how sure that is, and which checks fail."""
     if container and scheduler:
         raise Refusal("invalid_input", "A batch plays in a container or on a cluster. Leave out one of them.")
     from gym.batches.process import head_start
     from sandboxes.pool import CORES
 
-    launched = context.with_resource(
-        head_start(0 if container or scheduler is not None else min(concurrency or CORES, CORES, EARLY_WORKERS))
-    )
+    is_local = not container and scheduler is None
+    early = min(concurrency or CORES, CORES, EARLY_WORKERS) if is_local else 0
+    launched = context.with_resource(head_start(early))
     with uncollected():
         from gym.batches.dispatch import plan, play_planned
         from gym.batches.experiment import arms_of
@@ -97,7 +103,7 @@ def batch(
         arms=arms_of(models or [], arms or [], minds_of(minds)) or None,
         seeds=seeds,
         first_seed=first_seed,
-        fork_at=fork_at and step_of(fork_at),
+        fork_at=None if fork_at is None else step_of(fork_at),
         transport_mode=transport_mode,
         min_pass_rate=min_pass_rate,
         max_excluded=max_excluded,
@@ -123,7 +129,7 @@ def batch(
                 line += " --container"
             if trust:
                 line += " --trust"
-            say(f"Stopped. What had finished is kept: {line}", error=True)
+            say(f"Stopped. The finished members are kept. To continue: {line}", error=True)
         raise
     if as_json:
         print_json(summary)
@@ -160,7 +166,7 @@ def make_bundle(
 def trial(
     version: Annotated[str, Argument(metavar="VERSION", help="A submitted version, or a routine's folder.")],
     episodes: Episodes = None,
-    seeds: Annotated[int, Option(metavar="N", help="For each episode.")] = 3,
+    seeds: Annotated[int, Option(metavar="N", help="Seeds for each episode.")] = 3,
     first_seed: FirstSeed = None,
     minds: Minds = None,
     transport_mode: Transport = None,

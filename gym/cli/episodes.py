@@ -91,7 +91,7 @@ def try_folder(
 
 @app.command()
 def record(folder: Folder, as_json: Json = False, project: ProjectFolder = None) -> int:
-    """Play the folder's episode in a real town, and write its recorded cases. It replaces only unedited ones."""
+    """Play the folder's episode in a real town, and write its recorded cases. Cases that you edited are kept."""
     with opened(project) as bench:
         from gym.authoring.recorder import record_episode
 

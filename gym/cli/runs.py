@@ -19,12 +19,14 @@ Transport = Annotated[str | None, Option(metavar="inprocess|stdio|loopback", hel
 
 
 def run_folder(run: Path) -> Path:
-    """A run is named by its folder, a file in it, or its name under .runs/gym."""
+    """Find a run's folder from its path, a file in it, or its name under .runs/gym."""
     from gym.runs.folders import RUNS
 
     if run.exists():
         return run if run.is_dir() else run.parent
-    return under if (under := RUNS / run).is_dir() else run
+    if (RUNS / run).is_dir():
+        return RUNS / run
+    return run
 
 
 @app.command()
@@ -33,14 +35,15 @@ def ledger(
     tag: Annotated[list[str] | None, Option(help="Only the records whose tag starts with this. Repeatable.")] = None,
     as_json: Json = False,
 ) -> int:
-    """Check a run's ledger, and print it. One that was never sealed exits 1."""
+    """Check a run's ledger, and print it. It exits 1 if the ledger was never sealed."""
     from msgspec import structs
 
     from gym.kernel.events import Catalog
     from gym.kernel.ledger import Ledger
 
-    found, wanted = Ledger(run_folder(run), Catalog()), tuple(tag or [""])
-    count = sum(1 for _ in found.lines())  # nothing is printed from a damaged one
+    found = Ledger(run_folder(run), Catalog())
+    wanted = tuple(tag or [""])
+    count = sum(1 for _ in found.lines())  # check it all first, so that nothing is printed from a damaged ledger
     lines = (structs.replace(line, check=None) for line in found.lines() if line.tag.startswith(wanted))
     if as_json:
         print_json(
@@ -53,13 +56,13 @@ def ledger(
         state = (
             f"sealed, with the digest {found.completion.digest}"
             if found.completion
-            else "not sealed: the run crashed or goes on"
+            else "not sealed: the run crashed or is still running"
         )
         say(f"{found.manifest.spec}, seed {found.manifest.seed}: {count:,} records are intact. The ledger is {state}.")
     return 0 if found.completion else 1
 
 
-def _located(checkpoint: Path) -> Path:
+def _checkpoint_path(checkpoint: Path) -> Path:
     return checkpoint if checkpoint.exists() else run_folder(checkpoint)
 
 
@@ -73,15 +76,15 @@ def resume(
     no_stream: NoStream = False,
     as_json: Json = False,
 ) -> int:
-    """Go on from a checkpoint, in a new run. The checkpoint stays as it is."""
+    """Continue from a checkpoint, in a new run. The checkpoint does not change."""
     with opened(None) as bench:
         import gym
 
-        step, watch = None if stop_at is None else step_of(stop_at), watcher(as_json, no_stream)
+        step = None if stop_at is None else step_of(stop_at)
         result = gym.resume(
             bench,
-            _located(checkpoint),
-            watch=watch,
+            _checkpoint_path(checkpoint),
+            watch=watcher(as_json, no_stream),
             into=into,
             stop_at=step,
             transport_mode=transport_mode,
@@ -119,7 +122,7 @@ def replay(
 @app.command()
 def fork(
     checkpoint: Checkpoint,
-    say_: Annotated[tuple[str, str] | None, Option("--say", metavar="ACTOR TEXT", help="Add an utterance.")] = None,
+    say_: Annotated[tuple[str, str] | None, Option("--say", metavar="ACTOR TEXT", help="Have an actor speak.")] = None,
     mind: Annotated[str | None, Option(metavar="NAME=KIND:...", help="Give a resident another mind.")] = None,
     routine: Annotated[str | None, Option(metavar="NAME", help="Use the version that is active now.")] = None,
     link: Annotated[
@@ -149,7 +152,7 @@ def fork(
             change = Recast(who, spelling)
         else:
             change = Swap(routine or "")
-        path = _located(checkpoint) if at is None else run_folder(checkpoint)
+        path = _checkpoint_path(checkpoint) if at is None else run_folder(checkpoint)
         step = None if at is None else step_of(at)
         done = gym.fork(bench, path, change, at=step, transport_mode=transport_mode, trust=trust)
     if as_json:

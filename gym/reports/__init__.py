@@ -1,1 +1,1 @@
-"""A run, told to a person: in the terminal, and as a page."""
+"""Showing a run to a person: in the terminal, and as a page."""

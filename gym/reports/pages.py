@@ -1,4 +1,4 @@
-"""A run or a fork as one HTML file, with nothing to fetch."""
+"""A run or a fork as one self-contained HTML file."""
 
 import hashlib
 from base64 import b64encode
@@ -32,45 +32,46 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals["phrases"] = phrases
-# They share one scope, in this order.
+# The scripts are joined in this order, and share one scope.
 SCRIPTS = ["elements", "records", "world", "layout", "map", "timeline", "evidence", "controls"]
 
 
 def save_page(page: TemplateStream, file: Path) -> None:
-    """Whole or not at all. Raises OSError."""
+    """Write the page atomically. Raises OSError."""
     with replacing(file) as draft:
         page.dump(str(draft), "utf-8")
 
 
 def unsaved_note(page: str | Path, error: OSError) -> str:
-    """A note for a result, whose verdict stands without its page."""
-    return f"{page} could not be written: {error.strerror}. The ledger is whole, and `gym ledger` prints it."
+    """The note for a result whose page could not be written. Its verdict is still valid."""
+    return f"{page} could not be written: {error.strerror}. The ledger is complete, and `gym ledger` prints it."
 
 
-def scripted(script: str) -> dict[str, str]:
+def script_variables(script: str) -> dict[str, str]:
+    """The template variables for a page's script: its text, and its hash for the content security policy."""
     return {"script": Markup(script), "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode()}
 
 
 @cache
 def _script() -> dict[str, str]:
     package = files("gym.reports")
-    return scripted("".join((package / "scripts" / f"{name}.js").read_text("utf-8") for name in SCRIPTS))
+    return script_variables("".join((package / "scripts" / f"{name}.js").read_text("utf-8") for name in SCRIPTS))
 
 
 def _embedded(value: object) -> Markup:
-    """JSON that cannot end its script element."""
+    """Encode JSON for a script element. It escapes `<`, so that the text cannot close the element."""
     return Markup(encode(value).replace(b"<", b"\\u003c").decode())
 
 
 def _rows(ledger: Ledger) -> Iterator[Markup]:
     story = set(ledger.manifest.story)
     for line in ledger.lines():
-        told = sentence(unwrapped(ledger.event_of(line))) if line.tag in ledger.catalog else None
-        yield _embedded([line, line.tag in story, told])
+        text = sentence(unwrapped(ledger.event_of(line))) if line.tag in ledger.catalog else None
+        yield _embedded([line, line.tag in story, text])
 
 
 def write_pages(result: Result, ledger: Ledger) -> None:
-    """The pages that `result` names. One that cannot be written is taken out of it, with a note."""
+    """Write the pages that `result` names. If one cannot be written, its field becomes None, and a note is added."""
     try:
         write_report(result, ledger)
     except OSError as error:
@@ -101,7 +102,7 @@ class Side(NamedTuple):
 def write_fork_page(
     file: Path, episode: str, change: str, sides: list[Side], restored: int, result: Result | None = None
 ) -> None:
-    """The first `restored` records of each story came from the checkpoint."""
+    """Write the page that compares the `sides`. The first `restored` records of each came from the checkpoint."""
     differences = filter(None, (first_difference(sides[0].story, side.story) for side in sides[1:]))
     shared = min((one.position - 1 for one in differences), default=None)
     judged = [(None, result)] if result else [(side.name, side.result) for side in sides if side.result]
@@ -116,18 +117,20 @@ def write_fork_page(
 
 
 def _write_branches_page(result: Result, ledger: Ledger) -> None:
-    """For the branches that an episode opened itself."""
-    trunk: list[Record] = []
+    """Write the fork page for the branches that an episode opened itself."""
+    outside_branches: list[Record] = []
     own: dict[str, list[Record]] = defaultdict(list)
     sides, restored = [], []
     for record in ledger:
         if isinstance(event := record.event, InBranch):
             own[event.branch].append(Record(record.number, event.at, event.event()))
         elif isinstance(event, BranchClosed):
-            restored.append(len(story_of(trunk)))
+            restored.append(len(story_of(outside_branches)))
             records = own[event.branch]
-            sides.append(Side(event.branch, story_of(trunk + records), event.digest, RunSummary.of(records).fidelity))
+            sides.append(
+                Side(event.branch, story_of(outside_branches + records), event.digest, RunSummary.of(records).fidelity)
+            )
         elif not isinstance(event, Checked | Judged):
-            trunk.append(record)
+            outside_branches.append(record)
     change = f"Its branches: {', '.join(side.name for side in sides)}."
     write_fork_page(Path(str(result.fork_report)), result.episode, change, sides, restored[0], result)

@@ -1,4 +1,4 @@
-"""The words that the terminal and the page share."""
+"""The phrases about a run that the terminal and the page share."""
 
 import re
 from collections import defaultdict
@@ -28,11 +28,14 @@ class Entry(NamedTuple):
     tag: str
 
 
-def moment(record: Record) -> Entry | None:
+def timeline_entry(record: Record) -> Entry | None:
     """A record's line in the timeline, if it has one."""
-    if not (told := sentence(event := record.event)):
+    event = record.event
+    text = sentence(event)
+    if not text:
         return None
-    return Entry(day_and_time(event.at if isinstance(event, InBranch) else record.at), told, event.tag)
+    at = event.at if isinstance(event, InBranch) else record.at
+    return Entry(day_and_time(at), text, event.tag)
 
 
 def headline(result: Result) -> str:
@@ -48,38 +51,39 @@ def evidence(check: Check) -> str | None:
 
 
 def shown(value: object, width: int) -> str:
-    """JSON, with its instants as the timeline has them."""
+    """Preview a value as JSON, with its times written as days of the run."""
 
     def in_days(found: re.Match[str]) -> str:
         try:
             return f'"{day_and_time(found[1])}{found[2].removesuffix(".000")}"'
-        except ValueError:  # it only looks like one
+        except ValueError:  # it looks like a time, but is not a valid one
             return found[0]
 
     return _INSTANT.sub(in_days, preview(value, width))
 
 
 def mind_lines(result: Result) -> list[str]:
-    """Who played the parts that are open to a model."""
-    told, fidelity = [], result.fidelity
+    """Sentences about who played the open parts, their unusable turns, and their model calls."""
+    lines = []
+    fidelity = result.fidelity
     if result.scripted:
         parts = defaultdict(list)
         for name in result.scripted:
             kind, _, routine = result.minds[name].partition(":")
             parts[f"scripted routine `{routine}`" if kind == "routine" else "own scripted policy"].append(name)
-        told += [f"The episode's {mind} played {listed(names)}." for mind, names in parts.items()]
-        told[-1] += " `--model ID` casts a model."
+        lines += [f"The episode's {mind} played {listed(names)}." for mind, names in parts.items()]
+        lines[-1] += " `--model ID` casts a model."
     if fidelity.unusable_turns:
-        told.append(f"In {fidelity.unusable_turns:,} of {fidelity.turns:,} turns, a mind gave no usable decision.")
+        lines.append(f"In {fidelity.unusable_turns:,} of {fidelity.turns:,} turns, a mind gave no usable decision.")
         if any(check.of_casting and not check.passed for check in result.checks) and result.min_usable:
-            told[-1] += f" Each needs {100 * result.min_usable:g}% of its turns to be usable (`--min-usable`)."
+            lines[-1] += f" Each needs {100 * result.min_usable:g}% of its turns to be usable (`--min-usable`)."
     if fidelity.model_calls:
         counts = fidelity.prompt_tokens, fidelity.completion_tokens
         tokens = "Not every reply gave its tokens" if None in counts else "Tokens: {:,} in, {:,} out".format(*counts)
-        told.append(
+        lines.append(
             f"Model calls: {fidelity.model_calls:,}, of which {fidelity.failed_model_calls:,} failed. {tokens}."
         )
-    return told
+    return lines
 
 
 def changed_rules(changed: bool) -> list[str]:
@@ -89,6 +93,6 @@ def changed_rules(changed: bool) -> list[str]:
 def replacements(result: Result) -> list[str]:
     return [
         f"Your own version of {name} is active in place of the bundled one."
-        f" `workbench restore {name} --expect {short(result.routines[name])}` goes back."
+        f" `workbench restore {name} --expect {short(result.routines[name])}` restores the bundled one."
         for name in result.replaced
     ]

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from gym.episodes.events import CATALOG
 from gym.episodes.result import Result
 from gym.kernel.ledger import Ledger, Record
-from gym.reports.phrases import changed_rules, evidence, headline, mind_lines, moment, replacements
+from gym.reports.phrases import changed_rules, evidence, headline, mind_lines, replacements, timeline_entry
 from workbench.base.json_values import short
 from workbench.base.terminal import nearby, say_lines
 
 
-def print_moment(record: Record) -> None:
-    if told := moment(record):
-        say_lines(f"{told.when}  {told.sentence}")
+def print_record(record: Record) -> None:
+    if entry := timeline_entry(record):
+        say_lines(f"{entry.when}  {entry.sentence}")
 
 
 def print_timeline(result: Result) -> None:
     for record in Ledger(result.ledger, CATALOG):
-        print_moment(record)
+        print_record(record)
 
 
 def print_summary(result: Result) -> None:

@@ -12,7 +12,7 @@ from gym import play
 from gym.episodes.events import CATALOG
 from gym.kernel.ledger import Ledger
 from gym.participants import resident
-from gym.reports.text import print_moment, print_summary
+from gym.reports.text import print_record, print_summary
 from resident.events import Decided, Woke
 from tests.builders import refused
 from tests.gym.episodes import COURT, events, failing, public_text, staged
@@ -132,7 +132,7 @@ def test_no_wall_time_reaches_a_prompt_and_no_private_text_reaches_the_public(be
     prompts = []
     for _ in range(2):
         with answering(*replies, prompt="MARK-prompt", key_env="OWN_KEY") as server:
-            result = play(bench, "story", watch=print_moment, minds={"Ivo": server.mind})
+            result = play(bench, "story", watch=print_record, minds={"Ivo": server.mind})
         prompts.append(b"".join(request.body for request in server.seen).decode())
     print_summary(result)
     assert prompts[0] == prompts[1]

@@ -14,7 +14,7 @@ from gym.cli import app
 from gym.episodes.events import CATALOG
 from gym.kernel.events import ProgramInterrupted
 from gym.kernel.ledger import Ledger
-from gym.reports.text import print_moment, print_summary
+from gym.reports.text import print_record, print_summary
 from tests.gym.episodes import COURT, push_shy_speak, staged
 
 
@@ -104,7 +104,7 @@ def test_speech_stays_text_in_the_terminal(bench, capsys):
     await (await gym.actor(name, {{ at: name }})).speak(words);
     console.log(words);
     gym.check(words, false, words);"""
-    result = play(bench, staged(bench, story), watch=print_moment)
+    result = play(bench, staged(bench, story), watch=print_record)
     print_summary(result)
     printed = capsys.readouterr().out
     assert "<script>alert(1)</script> {{ 7 * 7 }} &amp; \\x1b[2J\\r\\u202e\\nstory passed” at <img" in printed

@@ -1,4 +1,4 @@
-// Lists the members a page at a time, so that ten thousand of them cost no more than a few.
+// Lists the members one page at a time, so that the page stays fast with ten thousand of them.
 const PAGE = 25;
 const rows = JSON.parse(document.getElementById("rows").textContent);
 const form = document.getElementById("choice");
@@ -27,7 +27,7 @@ function show(from) {
   const page = chosen.slice(start, start + PAGE);
   document.querySelector("#members tbody").replaceChildren(...page.map(line));
   const [first, last, total] = [start + 1, start + page.length, chosen.length].map((count) => count.toLocaleString("en"));
-  shown.textContent = page.length ? `${first} to ${last} of ${total}` : "No member fits.";
+  shown.textContent = page.length ? `${first} to ${last} of ${total}` : "No member matches.";
   earlier.disabled = !start;
   later.disabled = start + PAGE >= chosen.length;
 }
@@ -37,7 +37,9 @@ earlier.addEventListener("click", () => show(start - PAGE));
 later.addEventListener("click", () => show(start + PAGE));
 document.addEventListener("click", ({ target: { dataset } }) => {
   if (!dataset.cell) return;
-  [state.value, cell.value, check.value] = [dataset.check ? "failed" : "unpassed", dataset.cell, dataset.check ?? ""];
+  state.value = dataset.check ? "failed" : "unpassed";
+  cell.value = dataset.cell;
+  check.value = dataset.check ?? "";
   show(0);
 });
 if (!rows.some(fits)) state.value = "";

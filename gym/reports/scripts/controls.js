@@ -1,8 +1,10 @@
-// One record is current. The slider, the timeline and the address choose it, and the map follows.
+// The page has one current record. The slider, the timeline or the URL chooses it, and the map shows it.
 
 const STEP_MS = 900;
 const slider = byId("time");
-let [current, evidence, playing] = [null, null, null];
+let current = null;
+let evidence = null;
+let playing = null;
 
 function show(record) {
   current = record;
@@ -22,7 +24,7 @@ function refilter() {
   markTimeline(current);
 }
 
-/** Returns the record to begin with. */
+/** Filter the timeline to a check's evidence, or clear that filter. Returns the first record to show. */
 function showEvidence(check) {
   const { rule, found, first } = check ? evidenceOf(check) : {};
   evidence = found;
@@ -62,7 +64,8 @@ function play(on) {
   if (+slider.value === story.length - 1) show(story[0]);
   playing = setInterval(() => {
     const next = story[indexAt(story, current.number) + 1];
-    next ? show(next) : play(false);
+    if (next) show(next);
+    else play(false);
   }, STEP_MS);
 }
 
@@ -80,7 +83,10 @@ function listen() {
     event.preventDefault();
     step(keys[event.key]);
   };
-  timeline.list.onclick = ({ target }) => target.closest("li") && show(timeline.shown[indexAt(timeline.shown, +target.closest("li").dataset.number)]);
+  timeline.list.onclick = ({ target }) => {
+    const row = target.closest("li");
+    if (row) show(timeline.shown[indexAt(timeline.shown, +row.dataset.number)]);
+  };
   slider.oninput = () => show(story[slider.value]);
   byId("play").onclick = () => play(!playing);
   byId("earlier").onclick = () => show(timeline.shown[Math.max(0, timeline.page - 1) * PAGE]);
@@ -92,9 +98,11 @@ function listen() {
     showEvidence(null);
     timeline.list.focus();
   };
-  // A link to the address that is already open changes no hash.
+  // A link to the current URL fires no hashchange event, so handle the click.
   for (const link of document.querySelectorAll(".checks a")) {
-    link.addEventListener("click", () => link.hash === location.hash && follow(link.hash));
+    link.addEventListener("click", () => {
+      if (link.hash === location.hash) follow(link.hash);
+    });
   }
   onhashchange = () => follow(location.hash);
   onresize = () => {
@@ -113,7 +121,7 @@ if (records.length) {
   offerFilters();
   fitTowns();
   listen();
-  // It opens on the first thing that happens once the town is set up.
+  // Start at the first record after the town is set up.
   show(story.find(({ kind }) => !/^town\.(laid-out|entered)$/.test(kind)) ?? story.at(-1) ?? records[0]);
   follow(location.hash);
 }

@@ -1,9 +1,9 @@
-// Everything that a run says reaches the page through `element`, as a text node.
+// Helpers for the DOM. `element` adds a run's text as text nodes, never as HTML.
 
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-// A control or a change of direction inside speech could hide or reorder the words around it.
+// Control characters and changes of writing direction could hide or reorder the words around them.
 const UNSEEN = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const visible = (text) => text.replace(UNSEEN, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
 

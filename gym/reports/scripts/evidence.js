@@ -2,7 +2,7 @@
 
 const ENDS_ACTIVATION = /^resident\.(decided|discarded|mind-failed)$/;
 
-/** The check, as a line of the timeline. It stands between two records, so its number is no whole one. */
+/** The check, as a line of the timeline. It comes between two records, so its number ends in .5. */
 function markOf(check) {
   const { position, at, branch } = check.made ?? {};
   const after = check.made ? records.filter(({ inDigest }) => inDigest)[position - 1] : records.at(-1);
@@ -10,7 +10,7 @@ function markOf(check) {
   return { line: check, number: (after?.number ?? 0) + 0.5, event: {}, kind: "check", sentence, ms: at ? Date.parse(at) : after.ms, branch, check };
 }
 
-/** What tells apart the speech, letter, message or activation that `part` is, if it is one. */
+/** A key that identifies `part`, if it is a speech, letter, message or activation. Otherwise null. */
 function keyOfSeen(part) {
   if (typeof part?.at !== "string") return null;
   const ms = Date.parse(part.at);
@@ -20,9 +20,9 @@ function keyOfSeen(part) {
   return null;
 }
 
-/** Each record with the keys under which a check may have seen it: whole, or by its words or code alone. */
+/** Yield each record with the keys that can match it in a check's `saw`: its own key, and its text or error code. */
 function* keyed(among) {
-  // An activation's `began` counts wakings and decisions. A branch counts on from the trunk.
+  // An activation's `began` counts wakings and decisions. A branch continues from the count outside it.
   const [counts, activations] = [new Map(), new Map()];
   for (const record of among) {
     const { kind, event, ms, branch } = record;
@@ -39,7 +39,7 @@ function* keyed(among) {
 
 function evidenceOf(check) {
   const mark = markOf(check);
-  // On the trunk, a check may hold what any closed branch returned.
+  // A check outside a branch may have seen what any closed branch returned.
   const before = story.filter((record) => record.number < mark.number && (!mark.branch || isSeenFrom(mark.branch, record)));
   const parts = [...partsOf(check.saw, keyOfSeen)];
   const saw = new Set(parts.map((part) => (typeof part === "string" ? part : keyOfSeen(part))).filter(Boolean).map((key) => JSON.stringify(key)));

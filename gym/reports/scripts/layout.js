@@ -1,6 +1,6 @@
 // A town has routes and no coordinates. Each place gets a cell of a grid, so that distance follows the number of hops.
 
-const MOST_TO_ARRANGE = 200; // the work grows with the square, so more places go in rows, in their order
+const MOST_TO_ARRANGE = 200; // arranging takes quadratic time, so a larger town is drawn in plain rows
 
 function hopsFrom(graph, start) {
   const hops = new Map([[start, 0]]);
@@ -8,7 +8,7 @@ function hopsFrom(graph, start) {
   return hops;
 }
 
-/** Stress minimisation, from a spiral, so that a town always looks the same. */
+/** Position the places by stress minimisation. It starts from a fixed spiral, so a town always looks the same. */
 function arranged(graph) {
   const names = [...graph.keys()];
   const points = names.map((_, index) => [Math.cos(index * 2.4), Math.sin(index * 2.4)].map((v) => v * Math.sqrt(index)));
@@ -47,7 +47,7 @@ function nearestFree(taken, [x, y]) {
   }
 }
 
-/** A [column, row] for each place of `graph`, in its order, counted from 1 with none left empty. */
+/** A [column, row] for each place of `graph`, in its order, counted from 1. No row or column is empty. */
 function cellsOf(graph) {
   const side = Math.ceil(Math.sqrt(graph.size));
   if (graph.size > MOST_TO_ARRANGE) return [...graph.keys()].map((_, at) => [(at % side) + 1, Math.floor(at / side) + 1]);

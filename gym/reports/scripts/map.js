@@ -1,7 +1,10 @@
 // The map: a card for each place, a line for each route, and people and objects where they are.
 
 const MOST_CHIPS = 12; // in one list; the one who acts is always among them
-const [ROOMY, TIGHT, LEAST_ZOOM] = [[170, 120], [136, 84], 0.65]; // a cell's width and height, as run.css has them
+// A cell's width and height, as in run.css.
+const ROOMY = [170, 120];
+const TIGHT = [136, 84];
+const LEAST_ZOOM = 0.65;
 const DOORS = { public: "open", requestable: "on request", private: "private", closed: "closed" };
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -16,7 +19,7 @@ const plans = [...everyPlace()].map(([name, graph], _, all) => {
   return { name, heading, grid, lines, cards, cells: cellsOf(graph) };
 });
 
-/** A town stands on end if it fits better so, closes up, and shrinks only as far as it can be read. Then it scrolls. */
+/** Fit each town: swap rows and columns if that helps, use smaller cells, and zoom out to LEAST_ZOOM. The rest scrolls. */
 function fitTowns() {
   const { clientWidth, clientHeight } = byId("map");
   const fit = (across, down, [width, height]) => Math.min(1, clientWidth / across / width, clientHeight / plans.length / down / height);
@@ -24,13 +27,13 @@ function fitTowns() {
     const [columns, rows] = [0, 1].map((axis) => cells.reduce((most, cell) => Math.max(most, cell[axis]), 0));
     const best = (cell) => Math.max(fit(rows, columns, cell), fit(columns, rows, cell));
     const cell = grid.classList.toggle("tight", best(ROOMY) < 0.9) ? TIGHT : ROOMY;
-    const onEnd = fit(rows, columns, cell) > fit(columns, rows, cell);
+    const swapped = fit(rows, columns, cell) > fit(columns, rows, cell);
     grid.style.zoom = Math.max(LEAST_ZOOM, best(cell));
-    [...cards.values()].forEach((card, at) => (card.style.gridArea = (onEnd ? cells[at] : cells[at].toReversed()).join(" / ")));
+    [...cards.values()].forEach((card, at) => (card.style.gridArea = (swapped ? cells[at] : cells[at].toReversed()).join(" / ")));
   }
 }
 
-/** Full cards are taller than a cell. It never grows back, so the map stays still while time passes. */
+/** Zoom out if full cards make the map too tall. It never zooms in again, so the map stays still while time passes. */
 function shrinkToHeight() {
   const map = byId("map");
   for (const { grid } of plans) {
@@ -87,10 +90,10 @@ function drawRoutes({ lines, cards }, routes) {
   for (const route of routes) {
     const ends = route.map((place) => cards.get(place));
     const [[[x, y], [toX, toY]], [[column, row], [toColumn, toRow]]] = [ends.map(centre), ends.map(cell)];
-    // A long route bows, or it would seem to call at the places that it passes behind.
-    const bow = Math.max(Math.abs(column - toColumn), Math.abs(row - toRow)) > 1 ? 170 / Math.hypot(toX - x, toY - y) : 0;
+    // A long route is curved. A straight line would seem to connect the places that it crosses.
+    const curve = Math.max(Math.abs(column - toColumn), Math.abs(row - toRow)) > 1 ? 170 / Math.hypot(toX - x, toY - y) : 0;
     const path = drawn.appendChild(document.createElementNS(SVG, "path"));
-    path.setAttribute("d", `M${x} ${y}Q${(x + toX) / 2 + (y - toY) * bow} ${(y + toY) / 2 + (toX - x) * bow} ${toX} ${toY}`);
+    path.setAttribute("d", `M${x} ${y}Q${(x + toX) / 2 + (y - toY) * curve} ${(y + toY) / 2 + (toX - x) * curve} ${toX} ${toY}`);
     path.dataset.route = route.join(" to ");
   }
   lines.replaceChildren(drawn);
@@ -119,11 +122,11 @@ function drawMap(record) {
     const away = [];
     for (const plan of plans) {
       const town = towns.get(plan.name) ?? new Town();
-      plan.heading.classList.toggle("unborn", !town.places.size);
+      plan.heading.classList.toggle("not-started", !town.places.size);
       const { standing, persons, at } = occupants(plan.name, town, record);
       const scene = !record.town || record.town === plan.name ? town.people.get(actorOf(record)) : null;
       for (const [place, card] of plan.cards) {
-        const marks = [!town.places.has(place) && "absent", town.subPlaces.has(place) && "passing", place === scene && "scene"];
+        const marks = [!town.places.has(place) && "absent", town.subPlaces.has(place) && "temporary", place === scene && "scene"];
         card.className = ["place", ...marks].filter(Boolean).join(" ");
         const hub = place === town.hub && element("p", "hub", "the way to other towns");
         card.replaceChildren(...[element("h3", "", place), hub, doorOf(town, place), ...at(place), place === scene && bubble].filter(Boolean));

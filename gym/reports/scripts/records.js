@@ -1,4 +1,4 @@
-// The ledger's records. Kinds that are not named here are told, filtered and searched by their fields.
+// The ledger's records. A kind that is not named here is shown, filtered and searched by its fields.
 
 const run = JSON.parse(byId("run").textContent);
 const DAY_MS = 86_400_000;
@@ -7,7 +7,7 @@ const IN_BRANCH = /^episode\.branch-(story|operation)\//;
 const MODEL_CALL = /^resident\.inference-/;
 const TROUBLE = /-(failed|refused|dropped|interrupted|signaled)$/;
 
-/** `value` and all that is inside it. Nothing inside a part that `isWhole` is given. */
+/** Yield `value` and everything inside it. It does not look inside a part for which `isWhole` is true. */
 function* partsOf(value, isWhole) {
   yield value;
   if (value && typeof value === "object" && !isWhole?.(value)) for (const inner of Object.values(value)) yield* partsOf(inner, isWhole);
@@ -15,17 +15,18 @@ function* partsOf(value, isWhole) {
 
 function spelledOut(kind, event) {
   const fields = Object.entries(event).filter(([, value]) => value !== null);
-  const told = fields.map(([name, value]) => `${name} ${typeof value === "string" ? value : JSON.stringify(value)}`);
-  return told.length ? `${kind}: ${told.join(", ")}` : kind;
+  const texts = fields.map(([name, value]) => `${name} ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  return texts.length ? `${kind}: ${texts.join(", ")}` : kind;
 }
 
 const records = JSON.parse(byId("records").textContent).map(([line, inDigest, sentence]) => {
-  // A branch's record is told as the one that it wraps, on the branch's own clock.
+  // A branch's record is shown as the one that it wraps, on the branch's own clock.
   const wrapped = IN_BRANCH.test(line.tag) ? line.event : null;
   const [tag, event, at] = wrapped ? [wrapped.kind, wrapped.body, wrapped.at] : [line.tag, line.event, line.at];
   const kind = tag.split("/")[0];
-  const told = sentence ? !MODEL_CALL.test(kind) : TROUBLE.test(kind) || (inDigest && !BOOKKEEPING.test(kind));
-  return { line, number: line.number, inDigest, event, kind, sentence, plumbing: !told, ms: Date.parse(at), branch: wrapped?.branch };
+  // "Plumbing" is the page's name for the technical records, which the timeline hides by default.
+  const isShown = sentence ? !MODEL_CALL.test(kind) : TROUBLE.test(kind) || (inDigest && !BOOKKEEPING.test(kind));
+  return { line, number: line.number, inDigest, event, kind, sentence, plumbing: !isShown, ms: Date.parse(at), branch: wrapped?.branch };
 });
 
 const story = records.filter((record) => !record.plumbing);
@@ -54,7 +55,7 @@ function spanText(ms) {
   return parts.flatMap(([count, unit]) => (count ? `${count} ${unit}` : [])).join(" ");
 }
 
-/** Whether `record` is of the trunk, or of `branch`: one branch never sees another's. */
+/** Whether `record` is outside all branches, or in `branch`. One branch never sees another's records. */
 const isSeenFrom = (branch, record) => record.branch === undefined || record.branch === branch;
 
 /** The index in `list` of the last record at or before `number`, or -1. */

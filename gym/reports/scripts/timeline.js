@@ -1,4 +1,4 @@
-// The timeline holds one page of the records that pass its filters, however many there are.
+// The timeline shows the records that match its filters, one page at a time.
 
 const PAGE = 200;
 const LONG_GAP_MS = 10 * 60_000;
@@ -17,7 +17,9 @@ const branchLabel = ({ branch }) => branch && element("small", "where", `branch 
 function rowOf(record, previous) {
   const when = element("span", "when", clockOf(record));
   const verdict = record.check && `check ${record.check.passed ? "passed" : "failed"}`;
-  const tone = record.plumbing ? "plumbing" : TROUBLE.test(record.kind) ? "trouble" : "";
+  let tone = "";
+  if (record.plumbing) tone = "plumbing";
+  else if (TROUBLE.test(record.kind)) tone = "trouble";
   const town = plans.length > 1 && record.town && element("small", "where", record.town);
   const row = element("li", verdict ?? tone, when, element("div", "told", branchLabel(record), town, ...wordsOf(record)));
   Object.assign(row, { id: `row-${record.number}`, role: "option" });
@@ -51,7 +53,7 @@ function markTimeline(record) {
   if (last) reveal(list, last);
 }
 
-/** `among` replaces the choice between the story and all records. */
+/** Apply the filters to the records `among`, if given. Otherwise apply them to the story, or to all records. */
 function filterTimeline(among) {
   const [actor, kind, words] = [people[byId("actor").value], byId("kind").value, byId("search").value.toLowerCase()];
   timeline.shown = (among ?? (kind || byId("plumbing").checked ? records : story)).filter(

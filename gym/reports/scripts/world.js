@@ -1,8 +1,8 @@
-// Where everyone and everything is after a record. Names and objects' numbers belong to their town.
+// Where everyone and everything is after a record. Names and object IDs are unique only within a town.
 
 const inTown = (town, name) => `${town}\n${name}`;
 
-/** It is full at the start, and refills in whole periods, as in engine/rules/making.py. */
+/** A pool of material. It is full at the start, and refills in whole periods, as in engine/rules/making.py. */
 class Pool {
   constructor(plan, since) {
     Object.assign(this, plan, { amount: plan.capacity, since });
@@ -27,7 +27,7 @@ class Town {
   pools = new Map(); // place -> pools
   stoops = new Map(); // place -> stoops
 
-  /** A town records an expiry only at its next request. Those inside, and what lies there, return to the parent. */
+  /** Move people and objects from expired sub-places to the parent. The town records an expiry only at its next request. */
   expireTo(ms) {
     for (const [name, { parent, expires }] of this.subPlaces) {
       if (expires > ms) continue;
@@ -72,13 +72,17 @@ const CHANGES = new Map([
 ]);
 const changes = records.filter(({ kind }) => CHANGES.has(kind));
 
-/** A federation's records do not name their town. A person is in the first town until landing in another. */
+/** A federation's records do not name their town. A person is in the first town until they arrive in another. */
 function assignTowns() {
   const landed = new Map();
-  let [first, latest] = [undefined, ""];
+  let first;
+  let latest = "";
   for (const record of records) {
     const { kind, event } = record;
-    if (kind === "episode.town-planned") [first, latest] = [first ?? event.town, event.town];
+    if (kind === "episode.town-planned") {
+      first ??= event.town;
+      latest = event.town;
+    }
     if (kind === "town.landed") landed.set(event.actor, event.town);
     if (kind === "episode.town-planned" || kind === "town.laid-out") record.town = latest;
     else if (kind.startsWith("town.") && actorOf(record)) record.town = landed.get(actorOf(record)) ?? first ?? "";
@@ -91,7 +95,8 @@ function townsAfter(record) {
   for (const change of changes) {
     if (change.number > record.number) break;
     if (!isSeenFrom(record.branch, change)) continue;
-    const town = towns.get(change.town) ?? towns.set(change.town, new Town()).get(change.town);
+    if (!towns.has(change.town)) towns.set(change.town, new Town());
+    const town = towns.get(change.town);
     town.expireTo(change.ms);
     CHANGES.get(change.kind)(town, change.event, change.ms);
   }
@@ -105,7 +110,8 @@ function everyPlace() {
   for (const { town, kind, event } of changes) {
     const opened = kind === "town.sub-place-opened";
     if (!opened && kind !== "town.laid-out") continue;
-    const graph = towns.get(town) ?? towns.set(town, new Map()).get(town);
+    if (!towns.has(town)) towns.set(town, new Map());
+    const graph = towns.get(town);
     for (const name of opened ? [event.parent, event.place] : event.places) graph.set(name, graph.get(name) ?? new Set());
     for (const [one, other] of opened ? [[event.parent, event.place]] : event.routes) {
       graph.get(one).add(other);

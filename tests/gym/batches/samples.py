@@ -13,7 +13,7 @@ def invented(bench, outcome, arms, seeds, out="invented", **settings):
     settings |= {"arms": [{"name": arm} if isinstance(arm, str) else arm for arm in arms], "seeds": seeds}
     same_story = settings.pop("same_story", False)
     planned = plan(opener(bench), None, settings, out=Path(out))
-    with planned.folder.held(planned.bundle, planned.origin, False):
+    with planned.folder.locked(planned.bundle, planned.origin, False):
         for member in planned.bundle.experiment.members():
             result, checks = unplayed(member, "timeout"), outcome(member.arm, member.seed)
             if isinstance(checks, str):

@@ -83,7 +83,7 @@ def test_a_check_that_was_not_reached_is_neither_passed_nor_failed(lab):
 
 def test_without_scipy_there_are_counts_and_no_claim(lab, monkeypatch):
     for module in statistics, aggregate:
-        monkeypatch.setattr(module, "special", lambda: None)
+        monkeypatch.setattr(module, "scipy_special", lambda: None)
     batch = invented(lab, lambda arm, seed: {"holds": arm == "a"}, "ab", 10)
     assert (batch.arms[0].passes.interval, batch.arms[0].passes.pass_k[10]) == (None, 1)
     assert (batch.comparisons[0].conclusion, batch.comparisons[0].passes.difference) == ("needs_stats", -1)

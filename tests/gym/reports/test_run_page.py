@@ -196,7 +196,7 @@ def test_each_town_of_a_federation_has_its_own_map_and_a_traveller_is_in_one_at_
     events = [*founded("East"), *(Entered(actor=name, place="Gate") for name in ["Mara", "Ivo"])]
     events += [Left(actor="Mara", place="Gate"), *founded("West"), Landed(actor="Mara", town="West", source="East")]
     with opened(chromium, report_of([*events, Entered(actor="Mara", place="Gate")])) as page:
-        assert (people(), page.locator(".unborn").all_text_contents()) == ([["Ivo"], []], ["West"])
+        assert (people(), page.locator(".not-started").all_text_contents()) == ([["Ivo"], []], ["West"])
         assert "Mara" in page.inner_text("#away")
         page.locator("#time").press("End")
         assert people() == [["Ivo"], ["Mara"]]
