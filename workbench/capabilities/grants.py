@@ -50,7 +50,9 @@ def granted(space: Workspace, routine: str | None, grant_type: type[Grant], need
         raise Denied(f"The grant {name!r} is limited to {', '.join(grant.routines)}. {advice}")
     secrets = Secrets(grant.variables(), name)
     if cause := grant.refusal(space, need.right, secrets):
-        raise Denied(f"The {kind} grant {name!r} {cause}. To replace it: {_command(grant_type, need)}")
+        raise Denied(
+            f"The {kind} grant {name!r} {cause.removesuffix('.')}. To replace it: {_command(grant_type, need)}"
+        )
     return grant, secrets
 
 

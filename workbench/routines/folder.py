@@ -4,12 +4,13 @@ import codecs
 import fcntl
 import json
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from subprocess import PIPE
 from typing import Any
 
+from sandboxes.children import Child
 from workbench.base.atomic_files import save
 from workbench.base.documents import is_json, parse_document, read_text, unix_lines
 from workbench.base.json_values import canonical
@@ -22,6 +23,8 @@ from workbench.routines.task_checks import MAX_TASK_MB, freeze_task, read_task
 from workbench.routines.version import ENTRY
 
 TASK_FILES = ("task.yaml", "task.yml", "task.json")
+GIT_SECONDS = 600
+MAX_GIT_OUTPUT = 1 << 30
 
 
 def task_file(folder: Path) -> Path:
@@ -119,13 +122,15 @@ def tasks_at(inside: Path, ref: str) -> Iterator[tuple[Path, Task | str]]:
 
     def git(folder: Path, *words: str) -> bytes:
         try:
-            return subprocess.run(["git", *words], cwd=folder, capture_output=True, check=True).stdout
+            child = Child(["git", *words], cwd=folder, stdout=PIPE, stderr=PIPE, max_output=MAX_GIT_OUTPUT)
         except FileNotFoundError:
             raise Refusal("not_found", "Comparing with a commit needs git. Install it.") from None
-        except subprocess.CalledProcessError as error:
-            said = error.stderr.decode(errors="replace").strip()
+        done = child.finish(seconds=GIT_SECONDS)
+        if done.status != 0:
+            said = done.errors.decode(errors="replace").strip() or f"it gave no answer in {GIT_SECONDS} s"
             advice = "Name a commit of the routines' repository. In a shallow clone, fetch it first."
-            raise Refusal("not_found", f"git cannot read {ref!r}: {said}. {advice}") from None
+            raise Refusal("not_found", f"git cannot read {ref!r}: {said}. {advice}")
+        return done.output
 
     top = Path(os.fsdecode(git(inside, "rev-parse", "--show-toplevel")).removesuffix("\n"))
     commit = git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
