@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from textwrap import fill
 from typing import Any
 
@@ -16,6 +15,7 @@ from gym.kernel.run import Watcher
 from gym.runner import play_plan
 from gym.runs.execute import complete
 from gym.runs.folders import RUNS
+from sandboxes.children import temporary_folder
 from workbench import Workbench
 from workbench.base.atomic_files import save
 from workbench.base.documents import parse_document, read_document
@@ -67,7 +67,7 @@ def read_draft(bench: Workbench, file: Path) -> Routine:
 @contextmanager
 def scratch_copy(bench: Workbench) -> Iterator[Workbench]:
     """Open a temporary copy of the store."""
-    with TemporaryDirectory(prefix="gym-draft-") as folder:
+    with temporary_folder("gym-draft-") as folder:
         store = Path(folder, "store.db")
         if bench.existing_project():
             copy_store(bench.store, store)
@@ -79,7 +79,7 @@ def scratch_copy(bench: Workbench) -> Iterator[Workbench]:
 
 def play_for_trace(scratch: Workbench, draft: Routine, seed: int = 0) -> Result:
     """Play the draft with its own minds, to get its trace. The ledger is not kept."""
-    with TemporaryDirectory(prefix="gym-recording-") as runs:
+    with temporary_folder("gym-recording-") as runs:
         plan = RunPlan(episode=draft.name, seed=seed, runs=runs).pinned_in(scratch, draft)
         result = complete(play_plan(scratch.pool, plan))
     if not result.trace:

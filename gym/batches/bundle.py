@@ -58,10 +58,7 @@ class Bundle(SealedFile, dict=True):
     @classmethod
     def of(cls, bench: Workbench, experiment: Experiment, root: Path) -> Self:
         """Pin the active routines, and read the minds' files from `root`. Raises Refusal."""
-        labels = Labels()
-        casts = {
-            arm.name: {who: labels.add(_spec(mind, root)) for who, mind in arm.minds.items()} for arm in experiment.arms
-        }
+        casts = casts_of(experiment, root)
         specs = [spec for cast in casts.values() for spec in cast.values()]
         files = _read_files(specs, experiment.files, root)
         document = experiment.model_dump(mode="json")
@@ -131,8 +128,16 @@ class Bundle(SealedFile, dict=True):
 
     def powers(self) -> Iterator[str]:
         """List what playing the bundle does outside the sandbox."""
-        for plan in self.plans().values():
-            yield from plan.powers()
+        for spec in self.specs:
+            yield from spec.powers()
+
+    def changed_modules(self) -> list[str]:
+        """The minds' installed modules that differ from the bundled ones.
+
+        Looking for a module imports its parent packages. So the names come from the minds, which --trust covers.
+        """
+        found = _digests(sorted({name for spec in self.specs for name in spec.modules()}))
+        return [name for name, held in self.contents.modules.items() if found.get(name) != held]
 
     def differences(self, other: "Bundle") -> list[str]:
         """Name the settings, minds, routines and files in which two bundles differ."""
@@ -151,6 +156,14 @@ class Bundle(SealedFile, dict=True):
         for kind, named in ("routine", held.versions), ("file", held.files), ("module", held.modules):
             parts |= {f"the {kind} {name}": value for name, value in named.items()}
         return parts
+
+
+def casts_of(experiment: Experiment, root: Path) -> dict[str, dict[str, MindSpec]]:
+    """Each arm's minds, by resident. This reads the files that describe minds, and runs nothing."""
+    labels = Labels()
+    return {
+        arm.name: {who: labels.add(_spec(mind, root)) for who, mind in arm.minds.items()} for arm in experiment.arms
+    }
 
 
 def _spec(mind: str | dict[str, Any], root: Path) -> MindSpec:
@@ -176,12 +189,6 @@ def _read_files(specs: Iterable[MindSpec], listed: Iterable[str], root: Path) ->
         except OSError as error:
             raise Refusal("not_found", f"{root / name}: {error.strerror}. Name a file that can be read.") from None
     return files
-
-
-def changed_modules(digests: Mapping[str, str]) -> list[str]:
-    """Name the installed modules that differ from their `digests`. A bundle holds only a module's digest."""
-    found = _digests(digests)
-    return [name for name, held in digests.items() if found.get(name) != held]
 
 
 def _digests(modules: Iterable[str]) -> dict[str, str]:

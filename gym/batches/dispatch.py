@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Thread
@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta
 
 from gym.batches.aggregate import Aggregate, aggregate
-from gym.batches.bundle import Bundle, changed_files, changed_modules
+from gym.batches.bundle import Bundle, casts_of, changed_files
 from gym.batches.experiment import Member, experiment_of
 from gym.batches.exports import export
 from gym.batches.folder import BatchFolder, Limits, Origin
@@ -25,7 +25,9 @@ from gym.episodes.plan import check_trust
 from gym.runs.folders import RUNS, new_folder
 from sandboxes.pool import CORES
 from workbench import Workbench
-from workbench.errors import Refusal
+from workbench.base.json_values import canonical, digest
+from workbench.errors import HostFailure, Refusal
+from workbench.routines import records
 
 if TYPE_CHECKING:
     from gym.batches.dask import DaskWorkers
@@ -87,8 +89,7 @@ def plan(
     origin = Origin(limits=_checked(msgspec.structs.asdict(before.limits) | limits, Limits))
     if bundle or (resume and not before.root and not (file or settings)):
         pinned = Bundle.read(bundle) if bundle else folder.bundle()
-        if not trust:  # listing the powers unpacks the routines
-            check_trust("The bundle", pinned.powers(), trust)
+        check_trust("The bundle", pinned.powers(), trust)
     else:
         if file:
             file = file.absolute()
@@ -99,13 +100,35 @@ def plan(
         origin.root = str(file.parent) if file else before.root or str(Path.cwd())
         experiment = experiment_of(origin.settings, file)
         with opened() as bench:
+            if resume and not _was_asked_for(bench, before):
+                casts = casts_of(experiment, Path(origin.root)).values()
+                powers = [power for cast in casts for spec in cast.values() for power in spec.powers()]
+                check_trust("The batch was not started with this store, and it", powers, trust)
             pinned = Bundle.of(bench, experiment, Path(origin.root))
+            _note_asked_for(bench, origin)
     if resume:
         _check_unchanged(folder, pinned)
         pinned = folder.bundle()  # the same, but with the ID and the labels that the batch began with
     else:
         folder.check_unused()
     return Planned(pinned, origin, folder, bool(resume), Path(origin.root) if origin.root else None)
+
+
+def _origin_digest(origin: Origin) -> str:
+    return digest(canonical(["batch", origin.file, origin.settings, origin.root]))
+
+
+def _note_asked_for(bench: Workbench, origin: Origin) -> None:
+    """Remember that the operator chose these minds, so that resuming the batch needs no --trust."""
+    project = bench.project
+    with suppress(HostFailure), bench.store.write(durable=False) as connection:  # the store may be read-only
+        records.note_seen(connection, project.id, _origin_digest(origin))
+
+
+def _was_asked_for(bench: Workbench, origin: Origin) -> bool:
+    project = bench.ensure_project()
+    with bench.store.read() as connection:
+        return records.was_seen(connection, project.id, _origin_digest(origin))
 
 
 def _checked(given: Any, kind: Any) -> Any:
@@ -290,7 +313,7 @@ class _Dispatch:
         bundle, root = self._planned.bundle, self._planned.root
         if not root:
             return
-        edited = changed_files(bundle.contents.files, root) + changed_modules(bundle.contents.modules)
+        edited = changed_files(bundle.contents.files, root) + bundle.changed_modules()
         if edited:
             advice = f"Put it back, and continue with: gym batch --resume {self._folder.path}"
             raise Refusal("batch_changed", f"{edited[0]} changed while the batch was playing. {advice}")

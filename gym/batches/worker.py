@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gym.batches.bundle import Bundle, changed_modules, write_copies
+from gym.batches.bundle import Bundle, write_copies
 from gym.batches.experiment import Member
 from gym.batches.process import BUNDLE, RUNS
 from gym.batches.scores import MemberResult, counted, finished
@@ -30,7 +30,7 @@ class BatchWorker:
         file_copies = {} if root else write_copies(bundle.contents.files, copies)
         os.chdir(root or copies)
         self._modules = MindModules(bundle.specs)  # before any of a mind's code is imported
-        if differing := changed_modules(bundle.contents.modules):
+        if differing := bundle.changed_modules():
             advice = "Install that version where the members play."
             raise Refusal("batch_changed", f"The module {differing[0]} is not the one that was bundled. {advice}")
         self._pool = pool

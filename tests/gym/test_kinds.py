@@ -58,6 +58,8 @@ def test_an_agent_cannot_read_or_run_held_out_material(bench, name):
         (agent.evaluate, version),
         (agent.extend, name),
         (agent.run, name),
+        (agent.show, name),
+        (agent.trace, bench.run(name, {}).run),
     ]:
         with refused("needs_person", "held out"):
             attempt(reference)

@@ -4,12 +4,15 @@ import json
 from functools import partial
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from gym import Recast, Say, bundle_batch, fork, play, replay, resume, run_batch, stop
+from gym.batches.bundle import Bundle
 from tests.builders import refused
 from tests.gym.episodes import COURT, staged
 from tests.resident.model_server import WAIT, answering
+from workbench import Workbench
 from workbench.base.json_values import digest, encode
 
 STORY = f"""{COURT}
@@ -94,3 +97,32 @@ def test_a_mind_in_a_checkpoints_snapshot_needs_trust_too(bench):
 def test_the_command_that_a_stop_suggests_works(command, cast):
     advice = command("gym", "--episode", "story", "--stop-at", "cast", *cast).stdout.partition("Go on with: ")[2]
     assert ("--trust" in advice, command(*advice.split()).returncode) == (bool(cast), 0)
+
+
+def forged(file, **changes):
+    """A copy of a bundle with other contents, under a hash that fits them."""
+    contents = msgspec.structs.replace(Bundle.read(Path(file)).contents, **changes)
+    Path("forged.json").write_bytes(Bundle(2, digest(contents.canonical()), contents).encode())
+    return "forged.json"
+
+
+def test_a_bundle_cannot_have_a_module_imported_that_no_mind_names(bench, monkeypatch):
+    Path("planted").mkdir()
+    Path("planted/__init__.py").write_text(f"open({str(Path('ran').absolute())!r}, 'w')")
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
+    run_batch(bench, episodes=["story"], seeds=1, out="batch")
+    with refused("batch_changed", "planted.inner"):
+        run_batch(bench, bundle=forged("batch/bundle.json", modules={"planted.inner": "0"}))
+    assert not Path("ran").exists()
+
+
+def test_only_the_store_that_started_a_batch_resumes_its_minds_without_trust(bench, pool):
+    run_batch(bench, episodes=["story"], arms=[{"name": "touch", "mind": TOUCH}], seeds=1, out="batch")
+    assert run_batch(bench, resume="batch").arms
+    with refused("untrusted", "touch"):
+        run_batch(bench, resume="batch", bundle=forged("batch/bundle.json", pins={}))
+    with Workbench.open("other.db", pool=pool) as other:
+        staged(other, STORY, ["speak"])
+        with refused("untrusted", "not started with this store", "touch"):
+            run_batch(other, resume="batch")
+        assert run_batch(other, resume="batch", trust=True).arms

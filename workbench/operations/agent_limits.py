@@ -11,7 +11,7 @@ from workbench.errors import Refusal
 from workbench.routines import activation, allowances, records
 from workbench.routines.activation import State
 from workbench.routines.bundled import HELD_OUT
-from workbench.routines.routine import Routine
+from workbench.routines.routine import Routine, load_routine
 from workbench.routines.task import Contract, Requirements, Task, kind_of
 from workbench.routines.version import CaseResult, Evaluation
 from workbench.store.tables import events
@@ -42,8 +42,17 @@ def check_not_held_out(space: Workspace, routine: Routine) -> None:
 
     An agent that has read one can no longer be tested on it.
     """
-    if space.actor != "agent":
-        return
+    if space.actor == "agent":
+        _refuse_held_out(routine)
+
+
+def check_version_not_held_out(space: Workspace, connection: Connection, version: str | None) -> None:
+    """As `check_not_held_out`, for a version that is not loaded yet."""
+    if version and space.actor == "agent":
+        _refuse_held_out(load_routine(connection, version))
+
+
+def _refuse_held_out(routine: Routine) -> None:
     is_named = kind_of(routine.contract) == "episode" and routine.name.endswith(HELD_OUT)
     imports = routine.version.code.source_map["sources"]
     if is_named or any(name.startswith("workbench:") and name.endswith(f"{HELD_OUT}.ts") for name in imports):
@@ -94,6 +103,8 @@ def _needs_person(cause: str, command: str) -> Refusal:
 
 def check_activation(connection: Connection, state: State, routine: Routine) -> None:
     """Raises Refusal if an agent may not make `routine` active."""
+    if state.version:
+        _refuse_held_out(load_routine(connection, state.version))
     expect = f" --expect {short(state.version)}" if state.version else ""
     command = f"workbench activate {short(routine.version.id)}{expect}"
     if routine.task.id != state.task and activation.awaits_review(connection, state, routine.task.id):

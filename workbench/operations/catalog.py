@@ -9,6 +9,7 @@ from workbench.base.instants import instant_text
 from workbench.capabilities.permissions import accepted_access
 from workbench.database import Statement
 from workbench.errors import Refusal
+from workbench.operations.agent_limits import check_version_not_held_out
 from workbench.operations.diffs import find_routine
 from workbench.operations.registry import PAGE_SIZE, Offset, Page, PageSize, Remote, RemoteAs, Text, operation, page
 from workbench.operations.sources import source_warning
@@ -95,6 +96,7 @@ def show(space: Workspace, name: Remote[Text]) -> Shown:
     with space.store.read() as connection:
         view = view_of(connection, project.id, name)
         view.check_included()
+        check_version_not_held_out(space, connection, view.state.version)
         task = space.seen(_task_of(connection, view))
         shown = Shown(*_summary(view, task))
         probes = probes_of(connection, project.id, name)

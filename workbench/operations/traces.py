@@ -5,6 +5,7 @@ from sqlalchemy import func, select
 
 from workbench.acceptance.replay import Replayed, replay_runs
 from workbench.base.instants import real_now_ms
+from workbench.operations.agent_limits import check_version_not_held_out
 from workbench.operations.registry import Remote, Text, operation
 from workbench.operations.versions import held_routine
 from workbench.routines import run_history
@@ -32,7 +33,9 @@ def trace(space: Workspace, run: Remote[Text]) -> KeptRun:
     """A run's input, calls, log and outcome."""
     project = space.project
     with space.store.read() as connection:
-        return run_history.load(connection, project.id, run)
+        kept = run_history.load(connection, project.id, run)
+        check_version_not_held_out(space, connection, kept.version)
+    return kept
 
 
 @operation()

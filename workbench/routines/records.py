@@ -157,27 +157,37 @@ def _digests(routine: str, case: Case, expected: Expected) -> tuple[str, str]:
     return given, digest(canonical([given, decode(encode(expected))]))
 
 
+def note_seen(connection: Connection, project: str, proof: str) -> None:
+    """Keep a digest of something that happened in this project. A file can claim anything, but cannot add one."""
+    put(connection, recordings, project=project, digest=proof)
+
+
+def was_seen(connection: Connection, project: str, proof: str) -> bool:
+    return connection.scalar(select(recordings.c.digest).filter_by(project=project, digest=proof)) is not None
+
+
 def attest(connection: Connection, project: str, routine: str, case: Case, observed: Expected | None) -> None:
     """Record that this store saw a run with the case's input and calls, and with the outcome `observed` if given."""
     given, whole = _digests(routine, case, observed or Expected())
-    put(connection, recordings, project=project, digest=given)
+    note_seen(connection, project, given)
     if observed:
-        put(connection, recordings, project=project, digest=whole)
+        note_seen(connection, project, whole)
 
 
 def labels(connection: Connection, project: str, task: Task) -> list[str]:
     """For each case, what this store can prove about where it came from."""
 
-    def proven(proof: str) -> bool:
-        return connection.scalar(select(recordings.c.digest).filter_by(project=project, digest=proof)) is not None
-
     def label(case: Case) -> str:
         if case.origin != "recorded":
             return "interpretation" if case.origin == "interpretation" else "written by a user"
         given, whole = _digests(task.name, case, case.expected)
-        if proven(given) and not proven(whole):
+        if was_seen(connection, project, given) and not was_seen(connection, project, whole):
             return "authenticated trace, with an expectation from a user"
-        source = "authenticated trace" if proven(given) else "said to be recorded, but not by this store"
+        source = (
+            "authenticated trace"
+            if was_seen(connection, project, given)
+            else "said to be recorded, but not by this store"
+        )
         return f"{source}, with the draft's own expectation" if case.expected_by else source
 
     return [label(case) for case in task.cases]

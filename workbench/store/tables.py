@@ -143,7 +143,7 @@ words = Table(
     sqlite_with_rowid=False,  # otherwise the planner prefers to scan the other index
 )
 
-# Digests of what this store recorded, which prove that a case is a real trace.
+# Digests of what this store has seen. They prove that a case is a real trace, or that a batch was started here.
 recordings = Table("recordings", metadata, _project(), Column("digest", Text, primary_key=True))
 
 # Where a routine's folder was last seen, and the task that its task file then gave.

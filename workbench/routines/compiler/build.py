@@ -4,12 +4,12 @@ import codecs
 import json
 import os
 import re
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
+from sandboxes.children import temporary_folder
 from workbench.base.documents import check_size, read_text, unix_lines
 from workbench.errors import Refusal
 from workbench.routines.compiler import esbuild
@@ -51,13 +51,13 @@ def compile_file(task: Task, file: Path, root: Path) -> Version:
 
 def compile_text(task: Task, source: str) -> Version:
     """Compile source that came as text. It cannot import files or packages."""
-    with tempfile.TemporaryDirectory() as empty:
+    with temporary_folder("workbench-source-") as empty:
         return _compile(task, _checked(source), ImportScope(Path(empty).resolve(), None))
 
 
 def compile_beside(task: Task, source: str, base: Code, packages: Path | None) -> Version:
     """Compile a new entry with the other stored files of `base`. From the disk, it can import only `packages`."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with temporary_folder("workbench-source-") as scratch:
         root = Path(scratch).resolve()
         depth = max(Path(name).parts.count("..") for name in base.sources)  # so that "../x.ts" stays under the root
         folder = root.joinpath(*["up"] * depth, "routine")
