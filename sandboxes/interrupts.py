@@ -1,4 +1,4 @@
-"""One Ctrl-C or SIGTERM ends a command, whatever it waits for. Every command loads this, so it imports little."""
+"""Making one Ctrl-C or SIGTERM end a command, whatever it waits for. Every command loads this, so it imports little."""
 
 import signal
 import threading
@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-# How long cancelled work has to end, before it is interrupted where it stands. Stopping a child takes up to 4 s.
+# Cancelled work has this long to end. Then it gets KeyboardInterrupt. Stopping a child takes up to 4 s.
 CANCEL_SECONDS = 5
 interrupted = threading.Event()  # set once a signal has cancelled some work, which may have left threads behind
 
@@ -26,12 +26,13 @@ def interrupt_on_termination() -> None:
 
 
 def run_async(work: Coroutine[Any, Any, T]) -> T:
-    """As asyncio.run, but Ctrl-C or SIGTERM cancels `work` even if it blocks the loop. Raises KeyboardInterrupt."""
+    """Like asyncio.run, but Ctrl-C or SIGTERM cancels `work` even if it blocks the loop. Raises KeyboardInterrupt."""
     import asyncio
 
     if threading.current_thread() is not threading.main_thread():
         return asyncio.run(work)
-    runner, cancelled, ended = asyncio.Runner(), threading.Event(), threading.Event()
+    cancelled, ended = threading.Event(), threading.Event()
+    runner = asyncio.Runner()
     loop = runner.get_loop()
     task = loop.create_task(work)
 
@@ -67,8 +68,16 @@ def run_async(work: Coroutine[Any, Any, T]) -> T:
     return result
 
 
+def cancels_this_task(error: BaseException) -> bool:
+    """Whether `error` means that the running task was cancelled. Awaiting another, cancelled task raises the same."""
+    import asyncio
+
+    task = asyncio.current_task()
+    return isinstance(error, asyncio.CancelledError) and task is not None and task.cancelling() > 0
+
+
 async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    """As asyncio.to_thread, but in a new thread that nothing waits for once the call is cancelled."""
+    """Like asyncio.to_thread, but with a new thread. If the call is cancelled, nothing waits for that thread."""
     import asyncio
     from concurrent.futures import Future
     from contextvars import copy_context
@@ -86,6 +95,6 @@ async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
     threading.Thread(target=copy_context().run, args=[call], daemon=True).start()
     result: T
     result, error = await asyncio.wrap_future(ending)
-    if error:
+    if error is not None:
         raise error
     return result

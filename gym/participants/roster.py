@@ -14,6 +14,7 @@ from gym.participants.actor import Endpoint
 from gym.participants.agent import TURN, AgentContext, Connection, Runtime, Turns, turn_route
 from gym.towns.town import Town
 from resident.credentials import Bearer
+from sandboxes.interrupts import cancels_this_task
 from workbench.errors import HostFailure
 
 _LOG = logging.getLogger(__name__)
@@ -76,7 +77,9 @@ class Roster(dict[str, Agent]):
     async def _live(self, agent: Agent, context: AgentContext) -> None:
         try:
             status = await agent.runtime.live(context)
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if cancels_this_task(error):
+                raise
             self._fail(agent, error)
         else:
             if status is None:

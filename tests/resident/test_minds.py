@@ -1,3 +1,4 @@
+import asyncio
 import json
 import sys
 from pathlib import Path
@@ -133,9 +134,18 @@ def test_a_file_or_a_command_can_be_a_mind(town, activate):
     assert (told, town.unheard("Mara")) == (["python:mind.py:decide", "process:mind.py"], ["Ivo", "Ivo"])
 
 
+async def awaits_what_it_cancelled(seen):
+    task = asyncio.create_task(asyncio.sleep(60))
+    await asyncio.sleep(0)
+    task.cancel()
+    await task
+
+
 @pytest.mark.parametrize(
     ("mind", "reason"),
     [
+        (lambda seen: next(iter(seen["letters"])), "StopIteration at test_minds.py"),
+        (awaits_what_it_cancelled, "CancelledError at test_minds.py"),
         (lambda seen: seen["secret"], "KeyError at test_minds.py"),
         (lambda seen: {"choice": "act", "action": "speak", "input": {1, 2}}, "invalid_decision (it holds a value"),
         ("process:false", "exit_status_1"),

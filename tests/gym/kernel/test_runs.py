@@ -98,6 +98,21 @@ def test_an_agent_that_is_already_being_cancelled_is_left_to_finish():
     assert steps == ["tidied"]
 
 
+def test_an_agent_that_awaits_a_task_which_it_cancelled_has_failed():
+    async def careless(me):
+        task = asyncio.create_task(asyncio.sleep(60))
+        task.cancel()
+        await task
+
+    async def program(society):
+        await society.advance("0s")
+        return society.agents["Careless"].error
+
+    outcome = executed(program, agents={"Careless": InProcess(careless)})
+    assert isinstance(outcome.result(), asyncio.CancelledError)
+    assert tags(outcome.receipt.ledger, "agent.")[-1] == "runtime-failed"
+
+
 STUBBORN = """
 import sys, gym
 async def program(society):
