@@ -18,12 +18,12 @@ from anyio.from_thread import BlockingPortal
 
 from workbench.base.documents import MB
 from workbench.capabilities.provider import NothingDone
+from workbench.capabilities.providers.http import READING_METHODS
 from workbench.errors import CapabilityError, Denied
 
 T = TypeVar("T")
 LIBRARIES = {"httpx2", "httpcore2", "mcp", "client", "asyncio"}  # "client" is a logger of mcp
 _thread = local()
-SAFE_METHODS = ("GET", "HEAD")
 MAX_RESPONSE_MB = 32
 MAX_REDIRECTS = 5
 MAX_RETRIES = 3
@@ -156,7 +156,7 @@ class Exchange:
         with anyio.fail_after(self.seconds) as scope:
             while True:
                 response, data = await self._send(client)
-                wait = _wait_asked(response, retries) if self.method in SAFE_METHODS else None
+                wait = _wait_asked(response, retries) if self.method in READING_METHODS else None
                 if wait is not None and retries < MAX_RETRIES and anyio.current_time() + wait < scope.deadline:
                     retries += 1
                     await anyio.sleep(wait)
@@ -171,7 +171,7 @@ class Exchange:
 
     def _is_redirected(self, response: httpx2.Response) -> bool:
         # After a 301 or a 302 nobody knows whether a write was made, so it is neither repeated nor passed as done.
-        unclear = response.status_code in (301, 302) and self.method not in SAFE_METHODS
+        unclear = response.status_code in (301, 302) and self.method not in READING_METHODS
         return response.has_redirect_location and not unclear and not self.allows(response.status_code)
 
     async def _send(self, client: httpx2.AsyncClient) -> tuple[httpx2.Response, bytes]:
