@@ -22,10 +22,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import IO, Literal, NamedTuple, Self, cast
 
-from sandboxes.guardian import COMMAND_SECONDS
+from sandboxes.guardian import COMMAND_SECONDS, remove_folder
 
 GRACE_SECONDS = 2
 MAX_OUTPUT = 8 << 20
@@ -100,19 +100,22 @@ class Child:
 
     def stop(self, asked_already: bool = False) -> int:
         """Returns the exit status. A child that was asked to end in another way gets time for that first."""
-        if asked_already:
+        if asked_already and self._is_ours_and_alive():
             self.wait(GRACE_SECONDS)
-        if self.alive:
+        if self._is_ours_and_alive():
             self._signal(signal.SIGTERM)
             self.wait(GRACE_SECONDS)
         return self.kill()
 
     def kill(self) -> int:
         """Returns the exit status. Like `wait` and `stop`, it may be called from any thread."""
-        if self.alive and self._owner == os.getpid():  # after a fork, the child is still the parent's
+        if self._is_ours_and_alive():
             self._signal(signal.SIGKILL)
             self.wait()
         return self._process.returncode
+
+    def _is_ours_and_alive(self) -> bool:
+        return self.alive and self._owner == os.getpid()  # after a fork, the child still belongs to the parent
 
     def close(self) -> None:
         self.kill()
@@ -229,14 +232,15 @@ def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
 def temporary_folder(prefix: str) -> Iterator[Path]:
     """A private folder. It is removed after the block, or when this process dies."""
     _guardian.start()
-    temporary = TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True)
-    folder = Path(temporary.name).absolute()
+    owner = os.getpid()
+    # Not TemporaryDirectory, which a forked process would remove when it exits.
+    folder = Path(mkdtemp(prefix=prefix)).absolute()
     release = _guardian.add("remove", str(folder))
     try:
         yield folder
     finally:
-        temporary.cleanup()
-        if not folder.exists():  # otherwise something was still writing there, and the guardian will try again
+        # If something is still writing there, the guardian keeps its task and tries again.
+        if os.getpid() == owner and remove_folder(str(folder)):
             release()
 
 
@@ -244,12 +248,14 @@ def temporary_folder(prefix: str) -> Iterator[Path]:
 def run_afterwards(command: list[str]) -> Iterator[None]:
     """Run a command that cleans up: after the block, or when this process dies."""
     _guardian.start()
+    owner = os.getpid()
     release = _guardian.add("run", command)
     try:
         yield
     finally:
-        Child(command, stdout=DEVNULL, stderr=DEVNULL).finish(seconds=COMMAND_SECONDS)
-        release()
+        if os.getpid() == owner:
+            Child(command, stdout=DEVNULL, stderr=DEVNULL).finish(seconds=COMMAND_SECONDS)
+            release()
 
 
 class _Guardian:

@@ -24,7 +24,6 @@ def guard(pipe: int) -> None:
 
 def _clean_up(lines: list[bytes]) -> None:
     import json
-    import shutil
     import signal
     import subprocess
     from contextlib import suppress
@@ -35,12 +34,32 @@ def _clean_up(lines: list[bytes]) -> None:
             os.killpg(group, signal.SIGKILL)
     folders = [subject for kind, subject in tasks if kind == "remove"]
     for pause in 0, 0.1, 1:  # a child's own children die a moment later, and may write until then
-        time.sleep(pause if any(map(os.path.exists, folders)) else 0)
-        for folder in folders:
-            shutil.rmtree(folder, ignore_errors=True)
+        if folders:
+            time.sleep(pause)
+            folders = [folder for folder in folders if not remove_folder(folder)]
     for command in (subject for kind, subject in reversed(tasks) if kind == "run"):
         with suppress(OSError, subprocess.TimeoutExpired):
             subprocess.run(command, timeout=COMMAND_SECONDS)
+
+
+def remove_folder(folder: str) -> bool:
+    """Remove a folder, even if a child has made parts of it read-only. Returns whether it is gone."""
+    import shutil
+    from contextlib import suppress
+    from pathlib import Path
+
+    def make_writable(path: Path) -> None:
+        with suppress(OSError):
+            if path.is_dir() and not path.is_symlink():
+                path.chmod(0o700)
+                for inner in path.iterdir():
+                    make_writable(inner)
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.path.lexists(folder):
+        make_writable(Path(folder))
+        shutil.rmtree(folder, ignore_errors=True)
+    return not os.path.lexists(folder)
 
 
 def wrap(owner: int, command: list[str]) -> None:

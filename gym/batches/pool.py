@@ -21,7 +21,7 @@ START_SECONDS = 300
 
 
 def records_left(runs: Path) -> Iterator[Record]:
-    for folder in runs.iterdir():
+    for folder in runs.glob("*"):
         with suppress(WorkbenchError):
             yield from Ledger(folder, CATALOG)
 
@@ -52,7 +52,7 @@ class WorkerProcess:
         took = time.monotonic() - began
         result = decode_result(line) if line else self._lost(member, line is None, timeout_s)
         (into / PRIVATE).mkdir(0o700, parents=True, exist_ok=True)  # a move from another disk sets the modes last
-        for folder in self._runs.iterdir():
+        for folder in self._runs.glob("*"):  # a process that ended itself has removed the whole folder
             for file in list(filter(Path.is_file, folder.rglob("*"))):
                 shutil.move(file, into / file.relative_to(folder))
             shutil.rmtree(folder)
@@ -119,7 +119,11 @@ class LocalWorkers:
     def _new_worker(self) -> WorkerProcess:
         started_early = self._launched and self._launched[-1].usable
         process = self._launched.pop() if started_early else StartedProcess()
-        return WorkerProcess(process, self._bundle, self._root)
+        try:
+            return WorkerProcess(process, self._bundle, self._root)
+        except BaseException:
+            process.close()
+            raise
 
     def _take(self) -> WorkerProcess:
         with self._lock:

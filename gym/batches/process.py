@@ -54,8 +54,10 @@ class StartedProcess:
 @contextmanager
 def head_start(count: int) -> Iterator[list[StartedProcess]]:
     """Whoever takes one out of the list closes it."""
-    launched = [StartedProcess() for _ in range(count)]
+    launched = []
     try:
+        for _ in range(count):
+            launched.append(StartedProcess())
         yield launched
     finally:
         for process in launched:
@@ -108,4 +110,6 @@ if __name__ == "__main__":
         with suppress(KeyboardInterrupt):
             main(Path(sys.argv[1]))
     except EOFError:
-        shutil.rmtree(sys.argv[1], ignore_errors=True)
+        # An owner that was only suspended, as by Ctrl-Z, will still come for the last member's files.
+        if not any(Path(sys.argv[1], RUNS).glob("*")):
+            shutil.rmtree(sys.argv[1], ignore_errors=True)

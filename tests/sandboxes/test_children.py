@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sandboxes.children import Child, guarded_command
+from sandboxes.children import Child, guarded_command, temporary_folder
 from sandboxes.pool import WORKERS_KEPT
 from tests.builders import live, refused
 from tests.http_server import serving
@@ -91,6 +91,32 @@ def test_an_owner_that_is_killed_leaves_nothing_even_while_its_fork_lives():
         assert (folder / "key").exists()
         owner.kill()
         eventually(lambda: all(map(has_ended, started)) and not folder.exists() and Path("cleaned").exists())
+
+
+INTERRUPTED_FORK = """
+import os
+from sandboxes.children import Child, run_afterwards, temporary_folder
+with run_afterwards(["touch", "cleaned"]), temporary_folder("test-") as folder, Child(["sleep", "600"]) as child:
+    if not (fork := os.fork()):
+        raise KeyboardInterrupt
+    os.waitpid(fork, 0)
+    print(child.alive, folder.exists(), os.path.exists("cleaned"))
+print(child.alive, folder.exists(), os.path.exists("cleaned"))
+"""
+
+
+def test_a_fork_that_ends_leaves_its_parents_children_and_folders_alone():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_FORK], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["True True False", "False False True"]
+
+
+def test_a_temporary_folder_is_removed_with_its_read_only_parts_but_not_what_it_links_to():
+    Path("outside").mkdir(0o500)
+    with temporary_folder("test-") as folder:
+        (folder / "cache").mkdir()
+        (folder / "cache" / "link").symlink_to(Path("outside").absolute())
+        (folder / "cache").chmod(0o500)
+    assert (folder.exists(), Path("outside").stat().st_mode & 0o777) == (False, 0o500)
 
 
 def test_a_guarded_command_that_is_missing_says_so():
