@@ -21,7 +21,7 @@ HostKey = Annotated[Path | None, Option(metavar="FILE", help="The key that seals
 app = new_app("Make a resident, and host it in a live town.")
 
 
-def _welcome(as_json: bool, hearth: Path, name: str, key: str) -> int:
+def _report_new_hearth(as_json: bool, hearth: Path, name: str, key: str) -> int:
     from shlex import quote
 
     admit = f"python -m engine admit TOWN_FILE {quote(name)} {key}"
@@ -53,7 +53,7 @@ def create(
         known_as: str = TypeAdapter(Name).validate_python(hearth.resolve().name if name is None else name)
     except ValueError:
         raise Refusal("invalid_input", "A name is up to 80 printable characters. Give another with --name.") from None
-    return _welcome(as_json, hearth, known_as, folder.create(hearth, known_as, host_key).public_key)
+    return _report_new_hearth(as_json, hearth, known_as, folder.create(hearth, known_as, host_key).public_key)
 
 
 @app.command()
@@ -64,12 +64,12 @@ def host(
     model: Annotated[str | None, Option(metavar="ID", help="Short for --mind model:ID.")] = None,
     at: Annotated[str | None, Option(metavar="PLACE", help="Where it first arrives.")] = None,
     join: Annotated[bool, Option("--join", help="Register, in a town whose registration is open.")] = False,
-    effector: Annotated[list[str] | None, Option(metavar="NAME", help="One of your own. Repeatable.")] = None,
+    effector: Annotated[list[str] | None, Option(metavar="NAME", help="One of your effectors. Repeatable.")] = None,
     token_budget: Annotated[
-        int, Option(min=1, metavar="N", help="Stop once a model has used this many.")
+        int, Option(min=1, metavar="N", help="Stop once a model has used this many tokens.")
     ] = DEFAULT_TOKENS,
     poll: Annotated[float, Option(min=0.01, metavar="SECONDS", help="How often to look for news.")] = 2,
-    once: Annotated[bool, Option("--once", help="Wake it, let it attend to what waits, and stop.")] = False,
+    once: Annotated[bool, Option("--once", help="Wake it, let it handle what is pending, and stop.")] = False,
     host_key: HostKey = None,
     project: ProjectFolder = None,
     as_json: Json = False,
@@ -85,11 +85,15 @@ def host(
 
     if bool(mind) == bool(model):
         raise Refusal("invalid_input", "Give either --mind, such as routine:listener, or --model.")
-    spec, seen, budget, ending = mind_spec(mind or f"model:{model}"), Counter[str](), Budget(token_budget), "stopped"
+    spec = mind_spec(mind or f"model:{model}")
+    seen = Counter[str]()
+    budget = Budget(token_budget)
+    ending = "stopped"
 
     hosting = Hosting(hearth=hearth, mind=spec, host_key=host_key, seed=secrets.randbits(48), join=join)
     options = LiveOptions(town, at, tuple(effector or ()), poll, once)
-    tell, warn = (lambda text: None) if as_json else say_lines, partial(say, error=True)
+    tell = (lambda text: None) if as_json else say_lines
+    warn = partial(say, error=True)
     output = only_json() if as_json else nullcontext()  # a Python mind may print
     with output, Workbench.open(project=project) as bench, suppress(KeyboardInterrupt):
         ending = run_async(live(bench, hosting, options, budget, lambda event: seen.update([event.tag]), tell, warn))
@@ -100,14 +104,15 @@ def host(
 
 @app.command()
 def show(hearth: Folder, as_json: Json = False) -> int:
-    """Say where the resident is and when it means to return, and nothing that is private."""
+    """Show where the resident is and when it will wake again. Nothing private is shown."""
     from resident.hearth.folder import read_state
     from workbench.base.instants import instant_text
 
     state, _ = read_state(hearth)
     shown = {name: getattr(state, name) for name in ("name", "public_key", "attachment", "activations")}
-    shown["returns_at"] = state.appointment and instant_text(state.appointment.at_ms)
-    return answer(as_json, "\n".join(f"{k}: {'none' if v is None else v}" for k, v in shown.items()), **shown)
+    shown["returns_at"] = instant_text(state.appointment.at_ms) if state.appointment else None
+    lines = [f"{name}: {'none' if value is None else value}" for name, value in shown.items()]
+    return answer(as_json, "\n".join(lines), **shown)
 
 
 @app.command()
@@ -149,7 +154,7 @@ def import_package(
 
     package = unpack(_bytes_of(file))
     installed = install(package, hearth, host_key, _bytes_of(identity) if identity else None)
-    return _welcome(as_json, hearth, package.state().name, installed.public_key)
+    return _report_new_hearth(as_json, hearth, package.state().name, installed.public_key)
 
 
 if __name__ == "__main__":

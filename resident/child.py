@@ -56,7 +56,7 @@ class Request(_Message):
     port: int | None = None  # which of a federation's towns it is for
 
 
-class Told(_Message):
+class Emitted(_Message):
     tag: str
     event: str  # as JSON
 
@@ -73,7 +73,7 @@ class Raised(_Message):
 
 
 from_parent = msgspec.json.Decoder(Start | Call | Response).decode
-from_child = msgspec.json.Decoder(Request | Told | Result | Raised).decode
+from_child = msgspec.json.Decoder(Request | Emitted | Result | Raised).decode
 
 
 def line(message: _Message) -> bytes:
@@ -81,13 +81,13 @@ def line(message: _Message) -> bytes:
 
 
 class Parent(httpx2.AsyncBaseTransport):
-    """It carries a request's exact bytes, so the town verifies the same signature as on any other way."""
+    """The pipes to the parent. They carry a request's exact bytes, so the town can verify its signature."""
 
     def __init__(self) -> None:
         self._input, self._output = take_pipes()
         self._ids = count(1)
 
-    def send(self, message: Request | Told | Result | Raised) -> None:
+    def send(self, message: Request | Emitted | Result | Raised) -> None:
         self._output.write(line(message))
         self._output.flush()
 
@@ -101,10 +101,12 @@ class Parent(httpx2.AsyncBaseTransport):
         raise HostFailure("transport_failed", f"The parent sent no valid {kind.__name__.lower()}.")
 
     def emit(self, event: Event) -> None:
-        self.send(Told(event.tag, event.model_dump_json(), version=1))
+        self.send(Emitted(event.tag, event.model_dump_json(), version=1))
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        number, target, headers = next(self._ids), request.url.raw_path.decode(), request.headers.multi_items()
+        number = next(self._ids)
+        target = request.url.raw_path.decode()
+        headers = request.headers.multi_items()
         self.send(Request(number, request.method, target, headers, await request.aread(), request.url.port, version=1))
         if (response := self.receive(Response)).id != number:
             raise HostFailure("transport_failed", "The parent answered another request.")
@@ -127,8 +129,10 @@ async def serve(parent: Parent, pool: Pool) -> None:
         ) as resident,
     ):
         parent.send(Result(0, os.getpid(), version=1))
-        while call := parent.receive(Call):
-            parent.send(Result(call.id, await getattr(resident, call.method)(*call.arguments), version=1))
+        while True:
+            call = parent.receive(Call)
+            value = await getattr(resident, call.method)(*call.arguments)
+            parent.send(Result(call.id, value, version=1))
 
 
 def main() -> None:

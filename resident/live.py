@@ -36,7 +36,7 @@ class LiveOptions:
     at: str | None = None
     effectors: tuple[str, ...] = ()  # besides the bundled ones
     poll_s: float = 2
-    once: bool = False  # wake the resident, attend to all that waits, and stop
+    once: bool = False  # wake the resident, let it handle all that is pending, and stop
 
     def pause_s(self, failures: int) -> float:
         """The pause doubles with each failure in a row."""
@@ -57,9 +57,10 @@ async def live(
     tell: Callable[[str], object],
     warn: Callable[[str], object],
 ) -> Ending:
-    """Runs until it is cancelled or the budget is spent. It waits for a town that is away, also at the start."""
+    """Host a resident until this is cancelled or the budget is spent. If the town does not answer, keep trying."""
     _check_address(options.url)
-    state, failures = read_state(hosting.hearth)[0], 0
+    state, _ = read_state(hosting.hearth)
+    failures = 0
     narrator = Narrator(state.name, tell)
 
     def emit(event: Event) -> None:
@@ -72,7 +73,7 @@ async def live(
         narrator.note(event)
         watch(event)
 
-    async def patiently(step: Callable[[], Awaitable[T]]) -> T:
+    async def with_retries(step: Callable[[], Awaitable[T]]) -> T:
         outages = 0
         while True:
             try:
@@ -88,15 +89,16 @@ async def live(
     routines = bench.pin(*hosting.mind.routines(), *bundled_effectors(), *options.effectors).routines
     if pending and pending.effector:
         routines[pending.effector] = held_routine(bench, pending.effector)
-    pinned_routines, hooks = PinnedRoutines(bench.pool, routines, emit), {"response": [narrator.overhear]}
+    pinned_routines = PinnedRoutines(bench.pool, routines, emit)
+    hooks = {"response": [narrator.note_speech]}
     http = httpx2.AsyncClient(base_url=options.url.rstrip("/") + "/", timeout=30, event_hooks=hooks)
     try:
         async with http, AsyncExitStack() as scope:
-            resident = await patiently(lambda: scope.enter_async_context(hosted(hosting, http, pinned_routines)))
-            await patiently(lambda: resident.resume(options.at))
+            resident = await with_retries(lambda: scope.enter_async_context(hosted(hosting, http, pinned_routines)))
+            await with_retries(lambda: resident.resume(options.at))
             prompted = True
             while not budget.is_spent:
-                again = await patiently(partial(_activate, resident, prompted))
+                again = await with_retries(partial(_activate, resident, prompted))
                 prompted = False
                 if options.once and not again:
                     return "mind_failed" if failures else "done"
@@ -108,7 +110,7 @@ async def live(
 
 
 def _check_address(url: str) -> None:
-    """The host would wait for ever for a town at an address that cannot work."""
+    """Refuse an address that cannot work. Otherwise the host would wait for the town for ever."""
     with suppress(httpx2.InvalidURL):
         if httpx2.URL(url).scheme in ("http", "https") and httpx2.URL(url).host:
             return
@@ -117,7 +119,7 @@ def _check_address(url: str) -> None:
 
 
 async def _activate(resident: Resident, prompted: bool) -> bool:
-    """Wake the resident if there is news. Returns whether there is more to attend to."""
+    """Wake the resident if there is news. Returns whether there is more to handle."""
     if not await resident.observe(prompted):
         return False
     await resident.deliberate()
@@ -125,10 +127,12 @@ async def _activate(resident: Resident, prompted: bool) -> bool:
 
 
 class Narrator:
+    """Tells the operator, in sentences, what the resident hears, does and says."""
+
     def __init__(self, name: str, tell: Callable[[str], object]) -> None:
         self._name = name
         self._tell = tell
-        self._told = 0  # of the pending speech, which every waking shows again until there is a decision
+        self._told = 0  # how much pending speech was told. Every waking shows it again until there is a decision
 
     def note(self, event: Event) -> None:
         if isinstance(event, Woke):
@@ -140,8 +144,8 @@ class Narrator:
         if sentence := event.sentence():
             self._tell(sentence)
 
-    async def overhear(self, response: httpx2.Response) -> None:
-        """A decision's input is private, and an effector may change it. Words are public once the town has them."""
+    async def note_speech(self, response: httpx2.Response) -> None:
+        """Tell speech once the town has accepted it. A decision's input is private, and an effector may change it."""
         request = response.request
         if response.is_success and request.method == Speak.method and request.url.path.endswith(Speak.path):
             self._tell(f"{self._name} says “{Speak.model_validate_json(request.content).text}”")

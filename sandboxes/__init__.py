@@ -1,1 +1,1 @@
-"""Everything that confines: V8 in worker processes, and the JavaScript prelude that they run."""
+"""Running code under limits: V8 workers and their JavaScript prelude, other child processes, and containers."""

@@ -13,6 +13,7 @@ from sandboxes.process import Stop, Worker
 from sandboxes.program import Program
 from sandboxes.wire import Kind
 
+# The most that a worker is sent at once.
 SHARE_JOBS = 250
 SHARE_BYTES = 1 << 18
 _decode = msgspec.json.Decoder(list[Report]).decode
@@ -22,15 +23,15 @@ Json = bytes | msgspec.Raw
 
 
 def job(input_json: Json, now_ms: int | None, seed: int, calls: Iterable[Json] = (), in_order: bool = True) -> bytes:
-    """Each call is a JSON object with `name`, `input`, and `result` or `error`."""
+    """Encode one run for a Batch. Each call is a JSON object with `name`, `input`, and `result` or `error`."""
     now = b"null" if now_ms is None else b"%d" % now_ms
     return b"[%b,%b,%d,%d,[%b]]" % (input_json, now, seed, in_order, b",".join(calls))
 
 
 class Batch:
-    """Iterating gives one report for each job, in order. One with `calls` stopped where its table had no answer.
+    """Iterating gives one report for each job, in order. A report with `calls` means that an answer was missing.
 
-    A job that kills its worker gets the verdict, and the others run again. Raises WorkerLost.
+    If a job exceeds a limit and so ends its worker, only that job fails. The others run again. Raises WorkerLost.
     """
 
     def __init__(self, pool: Pool, program: Program, jobs: Sequence[bytes]) -> None:
@@ -74,7 +75,8 @@ class Batch:
                 return
             start, end = heapq.heappop(self._todo)
             stop, size = start + 1, len(self._jobs[start])
-            while stop < end and (size := size + len(self._jobs[stop])) < SHARE_BYTES:
+            while stop < end and size + len(self._jobs[stop]) < SHARE_BYTES:
+                size += len(self._jobs[stop])
                 stop += 1
             self._queue((stop, end))
             self._busy[worker] = start, stop
@@ -99,13 +101,14 @@ class Batch:
             self._done[start] = _decode(reply)
             self._received += len(reply)
             rest = start + len(self._done[start])
-            self._queue((rest, (rest + end) // 2), ((rest + end) // 2, end))
-        elif reply.run is None and end - start > 1:
+            middle = (rest + end) // 2
+            self._queue((rest, middle), (middle, end))
+        elif reply.run is None and end - start > 1:  # run each job alone, to find the one that ended the worker
             self._queue(*((alone, alone + 1) for alone in range(start, end)))
         else:
-            guilty = start + (reply.run or 0)
-            self._done[guilty] = [reply.report]
-            self._queue((start, guilty), (guilty + 1, end))
+            failed = start + (reply.run or 0)
+            self._done[failed] = [reply.report]
+            self._queue((start, failed), (failed + 1, end))
 
     def _queue(self, *spans: Span) -> None:
         for start, end in spans:

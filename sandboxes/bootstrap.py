@@ -9,7 +9,7 @@ ENVIRONMENT = {"TZ": "UTC", "LC_ALL": "en_US.UTF-8", "MALLOC_ARENA_MAX": "2"}
 
 
 def isolated_command(module: str, library: str, *arguments: int) -> list[str]:
-    """It calls `module`'s main(requests, replies, *arguments), which can import this package and `library`."""
+    """A command that calls `module`'s main(requests, replies, *arguments). It can import `sandboxes` and `library`."""
     from importlib.util import find_spec
     from pathlib import Path
 

@@ -40,7 +40,7 @@ class Finished(NamedTuple):
 
 
 class Child:
-    """A running command. Its `with` block ends by killing it, or by stopping it after Ctrl-C. Raises OSError.
+    """A running command. Leaving its `with` block kills it; after Ctrl-C it is first asked to stop. Raises OSError.
 
     The streams are as in subprocess. By default it prints to our standard error, since our standard output may be
     one JSON document. From a PIPE, the first `max_output` bytes of output and the last `max_errors` of errors are kept.
@@ -99,7 +99,10 @@ class Child:
         return self._process.returncode if self._ended.wait(seconds) else None
 
     def stop(self, asked_already: bool = False) -> int:
-        """Returns the exit status. A child that was asked to end in another way gets time for that first."""
+        """Send SIGTERM, then SIGKILL, and return the exit status.
+
+        With `asked_already`, the child was told to end in another way, and first gets time to do so.
+        """
         if asked_already and self._is_ours_and_alive():
             self.wait(GRACE_SECONDS)
         if self._is_ours_and_alive():
@@ -108,7 +111,7 @@ class Child:
         return self.kill()
 
     def kill(self) -> int:
-        """Returns the exit status. Like `wait` and `stop`, it may be called from any thread."""
+        """Send SIGKILL, and return the exit status. Any thread may call this, `wait` or `stop`."""
         if self._is_ours_and_alive():
             self._signal(signal.SIGKILL)
             self.wait()
@@ -133,7 +136,7 @@ class Child:
 
     def write_line(self, line: bytes) -> None:
         unsent = line + b"\n"
-        with suppress(BrokenPipeError):  # read_line finds out
+        with suppress(BrokenPipeError):  # read_line will report that the child has ended
             while unsent:
                 unsent = unsent[self.stdin.write(unsent) :]
 
@@ -155,14 +158,15 @@ class Child:
     def _exchange(self, deadline: float | None, given: bytes | None, until_line: bool) -> bool:
         """Write `given` and read both pipes, until the output ends or has a line. Returns False if time ran out."""
         reading = {pipe.fileno(): pipe for pipe in (self._process.stdout, self._process.stderr) if pipe}
-        poll, unsent = select.poll(), memoryview(given or b"")
+        unsent = memoryview(given or b"")
+        poll = select.poll()
         for number in reading:
             poll.register(number, select.POLLIN)
         if given is not None and self._process.stdin:
             os.set_blocking(self.stdin.fileno(), False)
             poll.register(self.stdin, select.POLLOUT)
         while (reading or unsent) and not (until_line and b"\n" in self._output):
-            # A process in another session may hold the pipes open, so look often whether the child has ended.
+            # A process in another session may hold the pipes open, so check often whether the child has ended.
             had_ended = not self.alive
             left = 1 if deadline is None else max(deadline - time.monotonic(), 0)
             ready = poll.poll(0 if had_ended else min(left, 0.1) * 1000)
@@ -216,12 +220,12 @@ def python_command(module: str) -> list[str]:
 
 
 def guarded_command(command: Sequence[str]) -> list[str]:
-    """`command`, made to die with this process. It is for a library that starts it, in a session of its own."""
+    """Wrap `command` so that it dies with this process. Use it when a library starts the child, in a new session."""
     return [*GUARDIAN, "wrap", str(os.getpid()), *command]
 
 
 def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """In a child: its owner's requests and its replies. They leave the standard streams, which a mind may use."""
+    """In a child, move the owner's requests and our replies off the standard streams, which a mind may use."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(STANDARD_ERROR, 1)
@@ -290,7 +294,7 @@ class _Guardian:
                 self._send(b"+" + task)
 
     def add(self, kind: Literal["kill", "remove", "run"], subject: object) -> Callable[[], None]:
-        """Give it a task for when this process dies. Returns a function that takes the task back."""
+        """Give the guardian a task to do if this process dies. Returns a function that cancels the task."""
         task = json.dumps([kind, subject]).encode() + b"\n"
 
         def release() -> None:

@@ -1,4 +1,4 @@
-"""Linux mechanisms that take rights away for good. Each returns whether it took hold."""
+"""seccomp and Landlock, which permanently take rights away from a Linux process. Each says whether it was applied."""
 
 import ctypes
 import errno
@@ -29,7 +29,10 @@ NO_NEW_PRIVILEGES = 38
 
 
 def computing_only() -> Callable[[], bool]:
-    """Build a seccomp allowlist for every thread: no file, socket, program or outward signal. Call it to apply it."""
+    """Build a seccomp allowlist, and return a function that applies it to every thread.
+
+    The process can then open no file or socket, start no program, and signal no other process.
+    """
     try:
         seccomp = ctypes.CDLL("libseccomp.so.2")
     except OSError:
@@ -54,7 +57,10 @@ def computing_only() -> Callable[[], bool]:
 
 
 def allow_only_files(readable: Iterable[Path], writable: Iterable[Path] = ()) -> bool:
-    """Use Landlock to keep this thread, and what it starts later, from all other files. A named file may be run."""
+    """Use Landlock to limit this thread, and what it starts later, to these paths.
+
+    A file that is listed in `readable` may also be executed. The files in a listed folder may not.
+    """
     if sys.platform != "linux":
         return False
     libc = ctypes.CDLL(None)

@@ -32,7 +32,10 @@ class Image:
     def run(
         self, command: Sequence[str], folder: Path, given: bytes, variables: Iterable[str], network: Network
     ) -> int | None:
-        """Only `folder` is mounted, and only `variables` enter, by name, so that no value shows in a process list."""
+        """Run `command` in a container, with `given` as its input, and return its exit status.
+
+        Only `folder` is mounted. Only `variables` are passed in, by name, so that no value shows in a process list.
+        """
         mount = io.StringIO()
         csv.writer(mount, lineterminator="").writerow(["type=bind", f"source={folder.resolve()}", f"target={MOUNT}"])
         options = ["--rm", "--interactive", f"--name={self.name}", f"--mount={mount.getvalue()}", "--cap-drop=all"]
@@ -40,15 +43,15 @@ class Image:
         options += [f"--env={name}" for name in variables if name in os.environ]
         if network != "outside":
             options.append(f"--network={network}")
-        if Path(self.engine).name == "docker":  # its root is the host's, and would own the files
+        if Path(self.engine).name == "docker":  # Docker's root user is the host's root, who would own the files
             options.append(f"--user={os.getuid()}:{os.getgid()}")
         # It has no time limit of its own: the job inside limits each run.
         return Child([self.engine, "run", *options, self.name, *command], stdin=PIPE, stdout=None).finish(given).status
 
 
 @contextmanager
-def built(context: Path, base: str) -> Iterator[Image]:
-    """The image is removed afterwards. The engine keeps its earlier layers, so the next build is quick."""
+def temporary_image(context: Path, base: str) -> Iterator[Image]:
+    """Build an image, and remove it afterwards. The engine keeps its layers, so the next build is quick."""
     if not (engine := shutil.which("podman") or shutil.which("docker")):
         raise ContainerFailed("A container needs Podman or Docker, and neither is on PATH. Install one.")
     image = Image(engine, f"routine-workbench-{secrets.token_hex(6)}")

@@ -11,7 +11,7 @@ COMMAND_SECONDS = 120
 
 
 def guard(pipe: int) -> None:
-    """Each line is + or -, and a task as JSON. The pipe ends when the owner does, and then the tasks left are done."""
+    """Read tasks until the owner ends, then do those that are left. A line is + or -, followed by a task as JSON."""
     tasks: dict[bytes, None] = {}
     for line in os.fdopen(pipe, "rb"):
         if line.startswith(b"-"):

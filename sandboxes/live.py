@@ -32,7 +32,7 @@ class LiveRun:
         return self._step(Kind.RESUME, b"null") if self._worker else None
 
     def _step(self, kind: Kind, payload: bytes) -> Report:
-        assert self._worker, "the run is not under way"
+        assert self._worker, "the run is not in progress"
         self._worker.send(kind, self._program, payload)
         reply = self._worker.reply()
         report = reply.report if isinstance(reply, Stop) else _decode(reply)

@@ -52,7 +52,7 @@ class HostCall(Struct, gc=False):
 
 
 class Report(Struct, gc=False):
-    """A run once its microtasks have drained: it has an `outcome`, or else waits on `calls`."""
+    """A run's state when it can go no further: it has an `outcome`, or it waits for the answers to `calls`."""
 
     outcome: Outcome | None = None
     calls: tuple[HostCall, ...] = ()

@@ -46,7 +46,7 @@ class IdleProcesses(Generic[P]):
             self._set_timer()
 
     def take(self, choose: Callable[[list[P]], P | None]) -> P | None:
-        """`choose` is given the living ones, the last used first."""
+        """Remove and return the process that `choose` picks. It is given the living ones, the last used first."""
         with self._lock:
             for process in [process for process in self._since if not process.alive]:
                 self._close(process)
@@ -80,7 +80,7 @@ class IdleProcesses(Generic[P]):
 
 
 def _after_fork() -> None:
-    """The idle processes stay the parent's."""
+    """The idle processes still belong to the parent, so a forked process must not use them."""
     for idle in _all_idle:
         idle.forget()
 
@@ -90,6 +90,8 @@ os.register_at_fork(after_in_child=_after_fork)
 
 
 class Pool:
+    """The V8 workers of one host. Take one for a run, and give it back afterwards."""
+
     def __init__(self) -> None:
         self._idle = IdleProcesses[Worker](WORKERS_KEPT)
         self._closed = False
@@ -102,7 +104,7 @@ class Pool:
         return self._idle.take(lambda idle: _best(idle, program)) or Worker(program.limits.memory_mb)
 
     def take_ready(self, program: "Program") -> Worker | None:
-        """A worker that can start at once. Where there is none, one is started for the next time."""
+        """A worker that can start at once. If there is none, start one for the next time and return None."""
         worker = self.take(program)
         if worker.is_ready():
             return worker

@@ -27,7 +27,7 @@ ABORTS = {-signal.SIGABRT, -signal.SIGTRAP, -signal.SIGILL}
 
 
 class Stop(NamedTuple):
-    """A routine cost its worker's life. `run` is its position in the batch, where that is known."""
+    """A run exceeded a limit, which ended its worker. `run` is its position in the batch, if that is known."""
 
     run: int | None
     report: Report
@@ -61,7 +61,7 @@ class Worker:
         return self._replies.fileno()
 
     def is_ready(self) -> bool:
-        """Whether an idle worker could start at once. It also finds out about a death."""
+        """Whether an idle worker could start at once. If the worker has died, this closes it."""
         while self.alive and self._poll.poll(0):
             try:
                 self._ready = receive(self._replies).kind == Kind.READY
@@ -132,7 +132,7 @@ class Worker:
         self.close()
         if status == -signal.SIGPROF:
             return Stop(self._slow, Report(past_limit("timeout", self._limits)))
-        # V8 explains itself before it aborts. A signal from outside comes with no words.
+        # V8 prints a reason before it aborts. After a signal from outside, nothing is printed.
         if status in ABORTS and said and self._ready:
             return Stop(self._slow, Report(past_limit("memory", self._limits)))
         cause = f"it got signal {-status}" if status < 0 else f"it exited with status {status}"
@@ -146,6 +146,7 @@ class Worker:
 
 
 def past_limit(code: str, limits: "Limits") -> Errored:
+    """The outcome of a run that exceeded a limit. `code` is "timeout" or "memory"."""
     if code == "timeout":
         used, setting = f"{limits.cpu_ms} ms of CPU time", "cpu_ms"
     else:

@@ -59,8 +59,9 @@ class V8:
 
 
 class RejectionTracker:
-    """The first promise to be rejected must have the table, an object, as its reason. Close this just before `racer`.
+    """Keeps the table of one V8 context up to date. Close this just before `racer`.
 
+    The first promise to be rejected must have the table, an object, as its reason.
     From then on the table has one property for each rejected promise without a handler. Its key is a new symbol, and
     its value is a pair: the reason, and an Error made where the promise was rejected.
     """

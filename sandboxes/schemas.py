@@ -15,7 +15,7 @@ from sandboxes.pool import IdleProcesses
 from sandboxes.validation import BadSchema, Problem, checker_for
 from sandboxes.wire import Kind, WorkerLost, receive, send
 
-# A schema is checked in a child process if it could take time out of proportion to the value: by its size or a keyword.
+# A large schema, or one with these keywords, can be slow even for a small value. It is checked in a child process.
 SMALL_SCHEMA = 4096
 RISKY = re.compile(rb'"(pattern|patternProperties|\$ref|\$dynamicRef|unevaluatedItems|unevaluatedProperties)":|"regex"')
 TOO_COSTLY = "takes too long to check: simplify the schema's patterns and references"
@@ -50,7 +50,7 @@ class Schema:
 
 
 def _ask(lines: list[bytes]) -> list[Problem | None] | None:
-    """None if the check took too much time or stack, which ends the checker."""
+    """Check in a child process. Returns None if that took too much time or stack, which ends the child."""
     child = _checkers.take(lambda idle: idle[0] if idle else None) or _start_checker()
     try:
         send(child.stdin, Kind.BATCH, 0, b"\n".join(lines))

@@ -1,4 +1,4 @@
-"""JSON Schema 2020-12, with formats checked and no outside reference. `main` does the same in a child process."""
+"""Validation by JSON Schema 2020-12, here or in a child process. Formats are checked, and outside references refused."""
 
 import json
 import signal
@@ -12,7 +12,7 @@ from sandboxes.wire import Kind, receive, send
 
 CPU_SECONDS = 1.0
 CPU_SECONDS_A_BYTE = 2e-7
-MASK = "\ufffc"  # stands for the value in a message, which would otherwise hold all of it
+MASK = "\ufffc"  # replaces the value in a message, which would otherwise hold all of it
 
 ErrorKind = jsonschema_rs.ValidationErrorKind
 Problem = tuple[list[str | int], str]  # where, and what
@@ -28,13 +28,14 @@ def _refuse_reference(uri: str) -> NoReturn:
 
 @lru_cache(64)
 def checker_for(schema: bytes) -> Callable[[Any], Problem | None]:
-    """The first way in which a value breaks `schema`. Raises BadSchema."""
+    """A function that gives the first way in which a value breaks `schema`. Raises BadSchema."""
     try:
         validator = jsonschema_rs.Draft202012Validator(
             json.loads(schema), validate_formats=True, retriever=_refuse_reference, mask=MASK
         )
     except (ValueError, jsonschema_rs.ReferencingError) as error:
-        path, message = getattr(error, "instance_path", []), str(error).splitlines()[0][:500]
+        path = getattr(error, "instance_path", [])
+        message = str(error).splitlines()[0][:500]
         if path[-1:] == ["type"]:
             message = "a type is one of array, boolean, integer, null, number, object and string"
         raise BadSchema(path, message) from None
@@ -51,7 +52,7 @@ def checker_for(schema: bytes) -> Callable[[Any], Problem | None]:
 
 def _problem(error: jsonschema_rs.ValidationError) -> Problem:
     if isinstance(error.kind, ErrorKind.AnyOf | ErrorKind.OneOfNotValid):
-        # Where all the choices but one are plainly for other values, that one knows which field is wrong.
+        # If only one choice can be meant for this value, report its error, which names the wrong field.
         meant = [faults for faults in error.kind.context if not any(_rules_out(one, error) for one in faults)]
         if len(meant) == 1 and meant[0]:
             return _problem(meant[0][0])

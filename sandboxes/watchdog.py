@@ -18,20 +18,22 @@ from sandboxes.wire import Kind, send
 TICK = 0.002
 TICKS_BEFORE_SLEEP = 50
 CPU_GRACE = 0.005
-# Longer than a batch's slice, so a run that has taken this long is the last of its batch.
+# A worker starts no more runs of a batch after a shorter time, so a run that has taken this long is the last one.
 SLOW_AFTER = 0.05
 # A slow run is reported again and again, in real time, so that the host can tell a busy machine from a lost worker.
 REPORT_SECONDS = 0.25
-# Any closer, and a run is blamed for garbage.
+# With a smaller margin, a run would be stopped for garbage that is not yet collected.
 MEMORY_GRACE = 96 << 20
 FULL_HEAP = 16 << 20
 
 RUN, LOG_END, ENDING_END = range(3)  # as in prelude/run.js
-WORDS_START = 16
+TEXT_START = 16  # in the shared buffer, the text begins after four 32-bit counters
 
 
 @dataclass
 class Watch:
+    """The limits and progress of the work that is being watched."""
+
     shared: memoryview
     cpu_left: float
     memory_limit: int
@@ -60,7 +62,7 @@ class Watchdog:
         return int(os.pread(self._statm, 64, 0).split()[1]) * resource.getpagesize()
 
     def watch(self, shared: memoryview, cpu_left: float, memory_limit: int) -> None:
-        # The kernel ends the process a little later, should this thread never get to run.
+        # If the watchdog's thread never gets to run, the kernel ends the process a little later.
         signal.setitimer(signal.ITIMER_PROF, max(cpu_left, 0) + 0.7)
         with self._lock:
             self._watch = Watch(shared, cpu_left + CPU_GRACE, memory_limit, time.process_time())
@@ -87,30 +89,32 @@ class Watchdog:
         os._exit(0)
 
     def _inspect(self, watch: Watch) -> None:
-        counters = watch.shared[:WORDS_START].cast("i")
+        counters = watch.shared[:TEXT_START].cast("i")
         now = time.process_time()
         if counters[RUN] != watch.run:
-            watch.run, watch.run_started, watch.next_report, watch.ended_at = counters[RUN], now, 0, None
+            watch.run = counters[RUN]
+            watch.run_started = now
+            watch.next_report = 0
+            watch.ended_at = None
         if counters[ENDING_END] and watch.ended_at is None:
             watch.ended_at = now
         excess = self.resident_bytes() - watch.memory_limit
         if excess > MEMORY_GRACE:
             self.stop(watch.shared, "memory")
-        # A routine that catches its own ending and spins has still ended.
+        # A routine that catches its own ending and then loops is stopped soon, and keeps that ending.
         if now - watch.run_started > watch.cpu_left or now - (watch.ended_at or now) > SLOW_AFTER:
-            # With a full heap, the time went on collecting garbage.
+            # With a full heap, the time was spent on collecting garbage.
             self.stop(watch.shared, "memory" if excess > FULL_HEAP else "timeout")
         if now - watch.run_started > SLOW_AFTER and time.monotonic() > watch.next_report:
             watch.next_report = time.monotonic() + REPORT_SECONDS
             self._tell(Kind.SLOW, watch.run)
 
     def stop(self, shared: memoryview, limit: str) -> None:
-        """Name the run and its limit, pass on its log and any ending that it reached, and exit."""
-        run, log_end, ending_end, _ = shared[:WORDS_START].cast("i")
-        words = shared[WORDS_START:]
-        log, ending = (
-            str(words[2 * a : 2 * b], "utf-16-le", "replace") for a, b in ((0, log_end), (log_end, ending_end))
-        )
+        """Tell the host which run exceeded which limit, with the run's log and any ending that it reached. Then exit."""
+        run, log_end, ending_end, _ = shared[:TEXT_START].cast("i")
+        text = shared[TEXT_START:]
+        log = str(text[: 2 * log_end], "utf-16-le", "replace")
+        ending = str(text[2 * log_end : 2 * ending_end], "utf-16-le", "replace")
         report = f'{{"log":[{log}],{ending}}}' if ending else f'{{"log":[{log}]}}'
         self._tell(Kind.STOPPED, run, json.dumps([limit, report]).encode())
         os._exit(0)

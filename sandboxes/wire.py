@@ -24,7 +24,7 @@ class Kind(IntEnum):
 
 
 class WorkerLost(Exception):
-    """A worker died, or never answered, through no fault of the routine. This is never a verdict."""
+    """A worker died or never answered, and the routine was not the cause. It is never a run's outcome."""
 
 
 class Frame(NamedTuple):

@@ -18,14 +18,14 @@ from sandboxes import confinement
 from sandboxes.bootstrap import ENVIRONMENT
 from sandboxes.prelude import prelude
 from sandboxes.rejections import RejectionTracker
-from sandboxes.watchdog import CPU_GRACE, WORDS_START, Watchdog
+from sandboxes.watchdog import CPU_GRACE, TEXT_START, Watchdog
 from sandboxes.wire import Frame, Kind, receive, send
 
 MB = 1 << 20
-# What a worker may keep between runs, above its size at the start. Past it, it collects garbage or retires.
+# How much a worker may grow between runs. Above that it collects garbage, and ends if that is not enough.
 KEEP_MB = 110
 IDLE_SECONDS = 0.02
-ROUND_SECONDS = 0.0002  # what a live round costs beyond a recorded one, which is not the routine's doing
+ROUND_SECONDS = 0.0002  # the extra cost of a live round over a recorded one. The routine is not charged for it
 
 
 class Context:
@@ -49,6 +49,8 @@ class Context:
 
 
 class Server:
+    """Loads programs into contexts, and runs them as the host asks."""
+
     def __init__(self, replies: IO[bytes], watchdog: Watchdog, memory_mb: int) -> None:
         self.replies = replies
         self.watchdog = watchdog
@@ -89,8 +91,10 @@ class Server:
         context = self.contexts[frame.number]
         mailbox = context.mailbox
         if frame.kind != Kind.RESUME:
-            self.cpu_used, self.cpu_limit, context.compiling = 0.0, context.cpu_limit + context.compiling, 0.0
-            context.shared[:WORDS_START] = bytes(WORDS_START)
+            self.cpu_used = 0.0
+            self.cpu_limit = context.cpu_limit + context.compiling
+            context.compiling = 0.0
+            context.shared[:TEXT_START] = bytes(WORDS_START)
         self.watchdog.watch(context.shared, self.cpu_limit - self.cpu_used, self.resident + self.allowance)
         # V8 has a thread of its own. This thread's time is the host's cost, not the routine's.
         before = time.process_time() - time.thread_time()
@@ -108,12 +112,13 @@ class Server:
         self.watchdog.rest()
         if frame.kind != Kind.BATCH and self.cpu_used > self.cpu_limit + CPU_GRACE:
             self.watchdog.stop(context.shared, "timeout")
+        # A report's first character is "!" if the context must not be used again.
         waiting = report.startswith(' {"calls"')
-        healthy = waiting or (report[0] != "!" and self.tidy(context))
+        healthy = waiting or (report[0] != "!" and self.free_memory(context))
         send(self.replies, Kind.REPLY if healthy else Kind.LAST_REPLY, int(self.cpu_used * 1e6), report[1:].encode())
 
-    def tidy(self, context: Context) -> bool:
-        """Whether the worker is small enough to go on."""
+    def free_memory(self, context: Context) -> bool:
+        """Collect garbage if the worker has grown too much. Returns whether it is small enough to go on."""
         self.resident = self.watchdog.resident_bytes()
         if self.resident > self.keep:
             context.racer.low_memory_notification()
@@ -147,9 +152,9 @@ async def serve(requests: IO[bytes], replies: IO[bytes], host: int, memory_mb: i
     prelude()
     codecs.lookup("utf-16-le")
     seccomp_filter = confinement.computing_only()
-    if sys.platform == "linux":  # a backstop only: V8 reserves about 560 MB, and 14 MB more for each context
+    if sys.platform == "linux":  # in case the watchdog fails. V8 reserves about 560 MB, and 14 MB more for each context
         resource.setrlimit(resource.RLIMIT_DATA, ((1280 + 2 * memory_mb) * MB,) * 2)
-    # Landlock binds only threads that start after it.
+    # Landlock limits only this thread, and threads that start after it.
     landlock = confinement.allow_only_files([])
     watchdog.start()
     server = Server(replies, watchdog, memory_mb)

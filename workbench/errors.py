@@ -23,7 +23,7 @@ class WorkbenchError(Exception):
         self._suggestion: tuple[str, str, Any] | None = None
 
     def suggesting(self, sentence: str, **argument: Any) -> Self:
-        """Add a sentence whose {} is one argument of the operation. Each interface spells it as its callers do."""
+        """Add a sentence that suggests an argument. Each interface fills the {} with that argument in its own syntax."""
         [(name, value)] = argument.items()
         self._suggestion = sentence, name, value
         self.message += self._suggested(_as_keyword)
@@ -36,7 +36,7 @@ class WorkbenchError(Exception):
         return f" {sentence.format(spell(name, value))}"
 
     def worded(self, spell: Spelling | None = None) -> str:
-        """The message for another interface than Python. Without `spell`, it suggests no argument."""
+        """The message for an interface other than Python. Without `spell`, it suggests no argument."""
         return self.message.replace(self._suggested(_as_keyword), self._suggested(spell), 1)
 
     def __str__(self) -> str:

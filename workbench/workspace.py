@@ -50,7 +50,7 @@ class Workspace:
         self.reads_folders = True  # whether a name may mean a folder on this machine
         self.pool = pool or Pool()
         self.loaded: dict[str, Routine] = {}  # checked and passing, by version
-        self.access_by_task: dict[str, set[str]] = {}  # what each task shows its routine reaching
+        self.access_by_task: dict[str, set[str]] = {}  # by task, what its cases show that the routine reaches
         self.read_only: set[str] = set()  # the bound capabilities that change nothing
         # By process ID. A forked process has none of its parent's threads, so it must not use or close its resources.
         self._resources: dict[int, dict[type, Closable]] = {}
@@ -77,8 +77,9 @@ class Workspace:
         return self._project
 
     def _default_project(self) -> tuple[Path, bool]:
-        wide = self.folder if self._named else projects.enclosing_repository(self.folder)
-        return wide or self.folder, wide is not None
+        """The folder to register, and whether the project covers its subfolders."""
+        root = self.folder if self._named else projects.enclosing_repository(self.folder)
+        return root or self.folder, root is not None
 
     def _register(self, folder: Path, covers_subfolders: bool) -> Project:
         self._project = projects.register(self.store, folder, covers_subfolders)
@@ -98,7 +99,7 @@ class Workspace:
         return self._project or self._find_project() or self._register(*self._default_project())
 
     def existing_project(self) -> Project | None:
-        """It registers nothing, and makes no store."""
+        """The project, if there is one. This registers nothing, and creates no store."""
         url = database_url(self.location)
         stored = url.drivername != "sqlite" or Path(url.database or "").exists()
         return self._project or (self._find_project() if stored else None)
@@ -110,7 +111,7 @@ class Workspace:
 
     def for_remote(self, actor: Actor) -> Self:
         """The same store, project and workers, for a caller elsewhere or with fewer rights. Do not close it."""
-        _ = self.project
+        _ = self.project  # found once here, so that the copy shares it
         remote = copy.copy(self)
         remote.actor, remote.reads_folders = actor, False
         return remote
@@ -124,7 +125,10 @@ class Workspace:
         if inspect.iscoroutinefunction(capability):
             raise TypeError(f"{name} is bound to an async function. Bind a plain one, which may call asyncio.run.")
         self.capabilities[name] = capability
-        (self.read_only.add if read_only else self.read_only.discard)(name)
+        if read_only:
+            self.read_only.add(name)
+        else:
+            self.read_only.discard(name)
 
     def resource(self, kind: type[R]) -> R:
         """The workspace's one instance of `kind`, made on first use and closed with it."""

@@ -1,4 +1,4 @@
-"""Members on Dask workers, which share no disk with the caller. A worker plays them as this machine would."""
+"""Playing members on Dask workers. They share no disk with the caller, and each uses its own LocalWorkers."""
 
 import io
 import secrets
@@ -34,7 +34,9 @@ class DaskWorkers:
 
     def __init__(self, address: str, bundle: bytes, slots: int | None, most: int) -> None:
         self.slots = slots or 0
-        self._address, self._bundle, self._most = address, bundle, most
+        self._address = address
+        self._bundle = bundle
+        self._most = most
         self._batch = secrets.token_hex(8)
         self._client: Any = None
         self._sent: Any = None
@@ -52,7 +54,7 @@ class DaskWorkers:
         except (OSError, ValueError) as error:
             advice = "Start one with `dask scheduler`, and give the address that it prints."
             raise HostFailure("cluster_failed", f"No scheduler answers at {self._address}: {error}. {advice}") from None
-        # As a task, and not scattered, so that the scheduler can make it again when a worker dies.
+        # The bundle is sent as a task, and not with `scatter`, so that it survives a worker's death.
         self._sent = self._client.submit(bytes, self._bundle, key=f"bundle-{self._batch}")
         self._answer(self._client.submit(_prepare, self._batch, self._sent, pure=False))
         self.slots = self.slots or max(1, min(sum(self._client.nthreads().values()), self._most))
@@ -79,7 +81,7 @@ class DaskWorkers:
             self._client.close()
 
     def _answer(self, future: Any) -> Any:
-        """The scheduler gives a dead worker's task to another, and the future still has one result."""
+        """Wait for a task's result. If its worker dies, the scheduler gives the task to another. Raises HostFailure."""
         worker_seen = time.monotonic()
         try:
             while not self._closed.is_set() and time.monotonic() - worker_seen < WORKER_SECONDS:

@@ -1,4 +1,4 @@
-"""Members on this machine. Each has a worker process to itself. A process that crashes or times out is replaced."""
+"""Playing members in worker processes on this machine. A process that crashes or times out is replaced."""
 
 import shutil
 import threading
@@ -21,19 +21,24 @@ START_SECONDS = 300
 
 
 def records_left(runs: Path) -> Iterator[Record]:
+    """The records that can still be read from the ledgers of a worker that crashed or timed out."""
     for folder in runs.glob("*"):
         with suppress(WorkbenchError):
             yield from Ledger(folder, CATALOG)
 
 
 class WorkerProcess:
+    """A process that has a bundle, and plays one member at a time."""
+
     def __init__(self, process: StartedProcess, bundle: bytes, root: Path | None) -> None:
-        self.process, self._runs, self._ready = process, process.scratch / RUNS, False
+        self.process = process
+        self._runs = process.scratch / RUNS
+        self._ready = False
         (process.scratch / BUNDLE).write_bytes(bundle)
         process.child.write_line(encode(str(root) if root else None))
 
     def await_ready(self) -> None:
-        """Raises what kept it from loading the bundle."""
+        """Wait until the process has loaded the bundle. If it could not, raise its error."""
         if self._ready:
             return
         if not (line := self.process.reply(START_SECONDS)):
@@ -44,7 +49,7 @@ class WorkerProcess:
         self._ready = True
 
     def play(self, member: Member, token_budget: int, timeout_s: float, into: Path) -> MemberResult:
-        """Its ledger, report and log are left in the folder `into`."""
+        """Play a member, and move its ledger, report and log to the folder `into`."""
         self.await_ready()
         began = time.monotonic()
         self.process.child.write_line(encode([member, token_budget]))
@@ -63,32 +68,37 @@ class WorkerProcess:
         result.report = REPORT if line and (into / REPORT).exists() else None
         return result
 
-    def _lost(self, member: Member, overran: bool, timeout_s: float) -> MemberResult:
-        # Only one who has held the run up for most of its time is to blame for the time-out.
+    def _lost(self, member: Member, timed_out: bool, timeout_s: float) -> MemberResult:
+        # A timeout is the fault of whoever the run was waiting for, but only if it waited for most of its time.
         written = [file.stat().st_mtime for file in self._runs.glob(f"*/{RECORDS}")]
-        stood_still = overran and time.time() - max(written, default=time.time()) > timeout_s / 2
-        fault = RunSummary.of(records_left(self._runs)).waiting_for if stood_still else "harness"
-        return_code = self.process.child.stop(asked_already=not overran)
-        result = counted(member, "timeout" if overran else "crashed", RunSummary.of(records_left(self._runs)))
+        stalled = timed_out and time.time() - max(written, default=time.time()) > timeout_s / 2
+        fault = RunSummary.of(records_left(self._runs)).waiting_for if stalled else "harness"
+        return_code = self.process.child.stop(asked_already=not timed_out)
+        result = counted(member, "timeout" if timed_out else "crashed", RunSummary.of(records_left(self._runs)))
         result.fault, result.return_code = fault, return_code
         return result
 
 
 class LocalWorkers:
-    """A process for each thread that calls `play`. `root` is where the minds' files lie, unless copies are to run."""
+    """A process for each thread that calls `play`.
+
+    `root` is the folder of the minds' files. If it is None, the bundle's copies of them are used.
+    """
 
     def __init__(
         self, bundle: bytes, root: Path | None, slots: int, launched: list[StartedProcess] | None = None
     ) -> None:
-        self.slots, self._launched = slots, launched or []
-        self._bundle, self._root = bundle, root
+        self.slots = slots
+        self._launched = launched or []
+        self._bundle = bundle
+        self._root = root
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
         self._lock = threading.Lock()
         self._closed = False
 
     def start(self) -> None:
-        """Raises Refusal for what cannot be played."""
+        """Start the processes, and wait until one is ready. Raises Refusal if the bundle cannot be played."""
         for _ in range(self.slots - len(self._idle)):
             with self._lock:
                 self._idle.append(self._new_worker())
@@ -107,7 +117,9 @@ class LocalWorkers:
 
     def close(self) -> None:
         with self._lock:
-            self._closed, idle, busy, self._idle = True, self._idle, list(self._busy), []
+            self._closed = True
+            busy = list(self._busy)
+            idle, self._idle = self._idle, []
         stopping = [threading.Thread(target=worker.process.child.stop) for worker in busy]
         for thread in stopping:
             thread.start()

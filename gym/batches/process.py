@@ -22,7 +22,7 @@ from workbench.errors import ErrorRecord, WorkbenchError
 
 BUNDLE, RUNS, LOG = "bundle.json", "runs", "log.txt"
 LOG_BYTES = 64 * 1024
-# A process whose owner has forgotten it, as on a cluster after its client died, ends itself.
+# A process that gets no request for this long ends itself. That happens on a cluster after its client has died.
 IDLE_SECONDS = 120
 
 
@@ -33,7 +33,8 @@ class StartedProcess:
         with ExitStack() as scope:
             self.scratch = scope.enter_context(temporary_folder("gym-worker-"))
             (self.scratch / RUNS).mkdir()
-            command, env = [*python_command(__name__), str(self.scratch)], os.environ | {"TMPDIR": str(self.scratch)}
+            command = [*python_command(__name__), str(self.scratch)]
+            env = os.environ | {"TMPDIR": str(self.scratch)}
             self.child = Child(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, max_errors=LOG_BYTES)
             scope.enter_context(self.child)
             self.close = scope.pop_all().close
@@ -45,7 +46,7 @@ class StartedProcess:
         return self.child.alive and time.monotonic() - self._idle_since < IDLE_SECONDS / 2
 
     def reply(self, timeout_s: float) -> bytes | None:
-        """None if it took too long, and empty if it died."""
+        """The next reply. It is None if the process took too long, and empty if the process died."""
         line = self.child.read_line(timeout_s)
         self._idle_since = time.monotonic()
         return line
@@ -53,7 +54,7 @@ class StartedProcess:
 
 @contextmanager
 def head_start(count: int) -> Iterator[list[StartedProcess]]:
-    """Whoever takes one out of the list closes it."""
+    """Start `count` processes early. A caller who takes one out of the list must close it."""
     launched = []
     try:
         for _ in range(count):
@@ -65,9 +66,9 @@ def head_start(count: int) -> Iterator[list[StartedProcess]]:
 
 
 def main(scratch: Path) -> None:
-    """Requests and replies are JSON lines.
+    """Answer the owner's requests. Requests and replies are JSON lines.
 
-    The first request names the folder where the minds' files lie, or is null for the bundle's copies. Its reply is
+    The first request names the folder where the minds' files are, or is null for the bundle's copies. Its reply is
     null, or an error. Each later request is a member and its token budget, and its reply is the member's result.
     """
     from sandboxes.pool import Pool

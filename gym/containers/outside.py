@@ -1,4 +1,4 @@
-"""The host's side: build the image, send it one job, and read what came of it."""
+"""The host's side: build the image, send it one job, and read its result."""
 
 import pickle
 import re
@@ -16,7 +16,7 @@ from gym.containers.inside import ANSWER, Answer
 from gym.episodes.summary import as_counter
 from resident.minds.specs import AnySpec
 from sandboxes.children import temporary_folder
-from sandboxes.containers import MOUNT, ContainerFailed, Network, built
+from sandboxes.containers import MOUNT, ContainerFailed, Network, temporary_image
 from workbench.errors import HostFailure
 
 BASE = "docker.io/library/python:3.11-slim"
@@ -29,12 +29,15 @@ TEMPLATES = {".html", ".md"}
 
 
 def contain(job: Callable[[], T], kind: type[T], folder: Path, minds: Sequence[AnySpec], base: str | None) -> T:
-    """`job` is pickled, and sees `folder` as /runs. Its result comes back as JSON, so the host runs nothing of it."""
+    """Run `job` in a container, where `folder` is mounted as /runs. Raises HostFailure, or the job's own error.
+
+    The job is sent as a pickle. Its result comes back as JSON, so the container cannot make the host run code.
+    """
     variables = {name for mind in minds for name in mind.variables()}
     try:
         with temporary_folder("gym-context-") as context:
             write_context(context)
-            with built(context, base or BASE) as image:
+            with temporary_image(context, base or BASE) as image:
                 command = ["python", "-c", "from gym.containers.inside import main; main()"]
                 status = image.run(command, folder, pickle.dumps(job), sorted(variables), _network(minds))
     except ContainerFailed as failure:
@@ -50,7 +53,7 @@ def contain(job: Callable[[], T], kind: type[T], folder: Path, minds: Sequence[A
 
 
 def _network(minds: Sequence[AnySpec]) -> Network:
-    """None unless a mind calls a URL, and the host's own only if that is on its loopback."""
+    """The container gets a network only if a mind calls a URL, and the host's network only for a loopback URL."""
     hosts = {urlsplit(url).hostname for mind in minds if (url := mind.endpoint())}
     if hosts & {"localhost", "127.0.0.1", "::1"}:
         return "host"
@@ -58,11 +61,13 @@ def _network(minds: Sequence[AnySpec]) -> Network:
 
 
 def write_context(folder: Path) -> None:
+    """Write what the image is built from: the Dockerfile, the list of libraries and the product's code."""
     shutil.copy(Path(__file__).with_name("Dockerfile"), folder)
     (folder / "requirements.txt").write_text("".join(_requirements()))
     for package in PACKAGES:
         root = Path(str(resources.files(package)))
-        for file in filter(_is_code, (path.relative_to(root) for path in root.rglob("*") if path.is_file())):
+        files = [path.relative_to(root) for path in root.rglob("*") if path.is_file()]
+        for file in filter(_is_code, files):
             target = folder / "product" / package / file
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / file, target)
@@ -72,7 +77,7 @@ def write_context(folder: Path) -> None:
 
 
 def _is_code(file: Path) -> bool:
-    """In a clone, someone may have worked inside a package's folder."""
+    """Whether a file is the product's. In a clone, a package's folder may also hold the user's private files."""
     if any(part.startswith(".") for part in file.parts):
         return False
     return file.suffix in CODE or (file.suffix in TEMPLATES and file.parent.name in ("templates", "minds"))

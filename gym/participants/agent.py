@@ -35,8 +35,10 @@ class Turns:
         self._next: asyncio.Future[bool] | None = None
 
     def wake(self, at_ms: int | None = None) -> None:
-        """Give it a turn now, or at an instant. There is one of each at most."""
-        id, schedule = f"{TURN}:{'now' if at_ms is None else 'alarm'}:{self._name}", self._run.schedule
+        """Schedule a turn now, or at `at_ms`. At most one turn of each of these two kinds is scheduled."""
+        reason = "now" if at_ms is None else "alarm"
+        id = f"{TURN}:{reason}:{self._name}"
+        schedule = self._run.schedule
         if not self.finished and (at_ms is not None or id not in schedule.pending):
             schedule.add(at_ms or self._run.clock(), TURN, self._name, id)
 
@@ -53,7 +55,7 @@ class Turns:
         return await self._next
 
     async def wait(self, until: Callable[[], bool], deadline_ms: int | None) -> bool:
-        """For an endpoint."""
+        """End turns until `until` holds, for an endpoint that waits. Returns False if the deadline comes first."""
         while True:
             if not await self.end(deadline_ms):
                 raise asyncio.CancelledError
@@ -63,7 +65,7 @@ class Turns:
                 return False
 
     def give(self) -> None:
-        """The run lets the agent act. It must then wait until the agent is `idle`."""
+        """The run lets the agent act. The run must then wait until the agent is `idle`."""
         self._clear_wakings()
         if self._next is not None and not self._next.done():
             self._idle.clear()
@@ -86,7 +88,7 @@ class Turns:
 
 
 class Connection(NamedTuple):
-    """All that an agent elsewhere needs. The token is one of the town's own."""
+    """What an agent in another process needs to reach the town. The token is an ordinary token of the town."""
 
     name: str
     url: str
@@ -101,7 +103,7 @@ class AgentContext(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Runtime:
-    """The two deadlines are real time. `at` is a place; by default, the town's first."""
+    """A way to run an agent. It starts at the place `at`, or else at the town's first. Both limits are in real time."""
 
     kind: ClassVar[str]
     at: str | None = None
@@ -109,7 +111,7 @@ class Runtime:
     turn_seconds: float = 600
 
     async def live(self, context: AgentContext) -> int | None:
-        """The agent's whole life. Returns a process's exit status, if it has one."""
+        """Run the agent until it ends. Returns its exit status, if it is a process."""
         raise NotImplementedError
 
 
@@ -162,6 +164,8 @@ class EndTurn(Wire):
 
 
 def turn_route(run: Run, turns_by_token: Mapping[str, Turns]) -> Callable[[Request], Awaitable[Response]]:
+    """The handler of POST /turn, with which an agent in another process ends its turn."""
+
     async def end_turn(request: Request, message: Message) -> str:
         turns = turns_by_token.get(message.headers.get("authorization", "").partition(" ")[2])
         if turns is None:

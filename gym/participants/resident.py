@@ -1,4 +1,4 @@
-"""One resident of a run: a synthetic hearth in the town's private folder, and a host on the run's transport."""
+"""How a run drives one resident: starting its host, here or in a child process, and replacing one that crashed."""
 
 import asyncio
 import os
@@ -29,7 +29,7 @@ from workbench.routines.task import kind_of
 
 T = TypeVar("T")
 COMMAND = python_command("resident.child")
-ANSWER_SECONDS = 3600  # for a call in which the mind does not think. A mind has its own limit, on every transport
+ANSWER_SECONDS = 3600  # for every call but `deliberate`. A mind has its own limit, on every transport
 
 
 class TownPort(Protocol):
@@ -40,14 +40,17 @@ class TownPort(Protocol):
 
     def admit_key(self, name: str, public_key: str, place: str) -> None: ...
 
-    def way_in(self, transport: str) -> httpx2.AsyncClient: ...
+    def client_for(self, transport: str) -> httpx2.AsyncClient: ...
 
     async def address(self) -> str | None:
-        """None if a host must go through `way_in`."""
+        """The town's URL, or None if a host must use `client_for`."""
 
 
 class ResidentHandle:
-    """Its host is started when it is next needed. `rest_ms` is the least time from an activation to a return."""
+    """One resident of a run. Its host is started when it is needed.
+
+    `rest_ms` is the least time from an activation to a return.
+    """
 
     def __init__(
         self,
@@ -70,34 +73,36 @@ class ResidentHandle:
         self._host: Resident | ChildHost | None = None
 
     async def resume(self, at: str | None = None) -> Next:
-        """Finish what is undone, and say what comes next."""
+        """Finish any pending decision, and return what the resident does next."""
 
         async def resume(host: "Resident | ChildHost") -> Next:
-            told = await host.resume(at)
+            next_step = await host.resume(at)
             self.crashes_due.checkpointed(decided=False)
-            return told
+            return next_step
 
-        return await self._surviving(resume)
+        return await self._retrying_after_crash(resume)
 
     async def observe(self, prompted: bool) -> bool:
-        return await self._surviving(lambda host: host.observe(prompted))
+        return await self._retrying_after_crash(lambda host: host.observe(prompted))
 
     async def deliberate(self) -> None:
-        await (await self._hosted()).deliberate()
+        host = await self._hosted()
+        await host.deliberate()
 
     async def commit(self) -> Next | None:
-        """None if the host crashed. The next one has then finished the decision."""
+        """Carry out the decision. Returns None if the host crashed; a new host has then finished the decision."""
         try:
-            told = await (await self._hosted()).commit()
+            host = await self._hosted()
+            next_step = await host.commit()
             self.crashes_due.checkpointed(decided=True)
-            return told
+            return next_step
         except Crash as crash:
             await self._kill(crash.fault)
         await self.resume()
         return None
 
     async def standing(self) -> ResidentStatus:
-        return await self._surviving(lambda host: host.standing())
+        return await self._retrying_after_crash(lambda host: host.standing())
 
     async def arm(self, fault: CrashPoint) -> None:
         if not self.crashes_due.armed and self._transport != "stdio":
@@ -109,14 +114,14 @@ class ResidentHandle:
         await self._scope.aclose()
 
     async def restart(self) -> tuple[Next, bool]:
-        """Also says whether the stopped hearth's package rebuilds its checkpoint."""
+        """Replace the host. Also returns whether packing and unpacking the stopped hearth gives the same state."""
         await self.stop()
         with closing(Hearth(self.hosting.hearth, durable=False)) as hearth:  # refused, unless the lease was released
             portable = not hearth.state.pending and package.unpack(package.pack(hearth)).state() == hearth.state
         self._town.run.emit(Restarted(resident=self.name))
         return await self.resume(), portable
 
-    async def _surviving(self, call: Callable[["Resident | ChildHost"], Awaitable[T]]) -> T:
+    async def _retrying_after_crash(self, call: Callable[["Resident | ChildHost"], Awaitable[T]]) -> T:
         while True:
             try:
                 return await call(await self._hosted())
@@ -133,10 +138,13 @@ class ResidentHandle:
     async def _hosted(self) -> "Resident | ChildHost":
         if self._host:
             return self._host
-        town, pid, mode, enter = self._town, os.getpid(), self._transport, self._scope.enter_async_context
+        town = self._town
+        enter = self._scope.enter_async_context
+        pid = os.getpid()
+        mode = self._transport
         if self.hosting.mind.is_portable and (self.crashes_due.armed or (self.crashes and mode == "inprocess")):
             mode = "stdio"
-        way = await enter(town.way_in("inprocess" if mode == "inprocess" else "stdio"))
+        way = await enter(town.client_for("inprocess" if mode == "inprocess" else "stdio"))
         self.crashes_due.watch(way)
         host: Resident | ChildHost
         if mode == "inprocess":
@@ -151,7 +159,7 @@ class ResidentHandle:
 
 
 class ChildHost:
-    """It has the methods of resident.host.Resident."""
+    """The run's side of a host in a child process. It has the methods of resident.host.Resident."""
 
     def __init__(
         self,
@@ -190,7 +198,8 @@ class ChildHost:
     async def _call(
         self, kind: type[T], method: Literal["resume", "observe", "deliberate", "commit", "standing"], *arguments: Any
     ) -> T:
-        self._calls, self.idle = self._calls + 1, False
+        self._calls += 1
+        self.idle = False
         self._input.write(child.line(child.Call(self._calls, method, list(arguments), version=1)))
         return await self._result(kind, None if method == "deliberate" else ANSWER_SECONDS)
 
@@ -207,7 +216,7 @@ class ChildHost:
         try:
             while text := await self._read_line(seconds):
                 match message := child.from_child(text):
-                    case child.Told():
+                    case child.Emitted():
                         self._emit(RESIDENT_EVENTS[message.tag].model_validate_json(message.event))
                     case child.Request():
                         await self._forward(message)
@@ -247,14 +256,17 @@ def _error(raised: child.Raised) -> Exception:
 async def hosted_in_child(
     hosting: Hosting, town: httpx2.AsyncClient, pinned_routines: PinnedRoutines, url: str | None
 ) -> AsyncIterator[ChildHost]:
-    """With a `url`, the child calls the town itself. Without, its requests come over stdio and go on to `town`."""
+    """Host a resident in a child process.
+
+    With a `url`, the child calls the town itself. Otherwise its requests come over stdio and are passed to `town`.
+    """
     ours, theirs = socket.socketpair()
     with ours, theirs, Child(COMMAND, stdin=theirs.fileno(), stdout=theirs.fileno()) as process:
         theirs.close()
         reader, writer = await asyncio.open_connection(sock=ours, limit=child.MAX_LINE)
         host = ChildHost(process, (reader, writer), town, pinned_routines)
         try:
-            # It needs no episode, and one that is being recorded has no cases yet, so it could not be unpacked.
+            # The child needs no episode. It could not unpack one that is being recorded, which has no cases yet.
             own = [one for one in pinned_routines.routines.values() if kind_of(one.contract) != "episode"]
             routines = msgspec.Raw(pack((routine, False) for routine in own).strip())
             await host.start(child.Start(hosting.model_dump_json(), routines, url, version=1))

@@ -1,4 +1,4 @@
-"""Starting a run's agents behind one barrier, giving them their turns, and stopping them."""
+"""Starting a run's agents together, giving them their turns, and stopping them."""
 
 import asyncio
 import logging
@@ -31,6 +31,8 @@ class Agent:
 
 
 class Roster(dict[str, Agent]):
+    """A run's agents, by name."""
+
     def __init__(self, town: Town) -> None:
         self._town = town
         self._run = town.run
@@ -40,18 +42,19 @@ class Roster(dict[str, Agent]):
         town.app.add_route("/turn", turn_route(town.run, self._by_token), methods=["POST"])
 
     async def start(self, runtimes: Mapping[str, Runtime]) -> None:
-        """None has a turn until all are ready. Raises HostFailure if one is not, by its deadline."""
+        """Start agents. No agent has a turn until all are ready. Raises HostFailure if one is not ready in time."""
         contexts = {name: await self._context(name, runtime) for name, runtime in runtimes.items()}
         for name, context in contexts.items():
             self[name].life = asyncio.create_task(self._live(self[name], context))
         await asyncio.gather(*(self._await_idle(self[name], self[name].runtime.start_seconds) for name in contexts))
         failed = [self[name] for name in contexts if self[name].turns.finished]
-        for agent in map(self.__getitem__, contexts):
+        for name in contexts:
+            agent = self[name]
             if agent in failed:
-                self._tell(events.AgentRuntimeStartFailed, agent, cause=type(agent.error).__name__)
+                self._emit(events.AgentRuntimeStartFailed, agent, cause=type(agent.error).__name__)
             else:
                 agent.ready = True
-                self._tell(events.AgentRuntimeReady, agent)
+                self._emit(events.AgentRuntimeReady, agent)
                 agent.turns.wake()
         if failed:
             raise HostFailure(
@@ -64,7 +67,8 @@ class Roster(dict[str, Agent]):
         await asyncio.gather(*(agent.life for agent in self.values() if agent.life), return_exceptions=True)
 
     async def _context(self, name: str, runtime: Runtime) -> AgentContext:
-        client, turns = await self._town.admit(name, runtime.at), Turns(self._run, name)
+        client = await self._town.admit(name, runtime.at)
+        turns = Turns(self._run, name)
         self[name] = Agent(name, runtime, turns)
 
         async def connection() -> Connection:
@@ -84,11 +88,11 @@ class Roster(dict[str, Agent]):
         else:
             if status is None:
                 if not agent.turns.finished:
-                    self._tell(events.AgentRuntimeCompleted, agent)
+                    self._emit(events.AgentRuntimeCompleted, agent)
             elif status < 0:
-                self._tell(events.AgentProcessSignaled, agent, signal=signal.Signals(-status).name)
+                self._emit(events.AgentProcessSignaled, agent, signal=signal.Signals(-status).name)
             else:
-                self._tell(events.AgentProcessExited, agent, code=status)
+                self._emit(events.AgentProcessExited, agent, code=status)
             if (status or not agent.ready) and not agent.turns.finished:
                 agent.error = ChildProcessError(f"it ended with status {status}")
         finally:
@@ -104,26 +108,26 @@ class Roster(dict[str, Agent]):
             async with asyncio.timeout(seconds):
                 await agent.turns.idle()
         except TimeoutError:
-            self._fail(
-                agent, TimeoutError(f"it did not {'end its turn' if agent.ready else 'get ready'} within {seconds:g} s")
-            )
+            expected = "end its turn" if agent.ready else "get ready"
+            self._fail(agent, TimeoutError(f"it did not {expected} within {seconds:g} s"))
             self._dismiss(agent)
 
     def _fail(self, agent: Agent, error: BaseException) -> None:
         agent.error = error
         if agent.ready:
             _LOG.warning("The agent %s failed, and the run goes on without it.", agent.name, exc_info=error)
-            self._tell(events.AgentRuntimeFailed, agent, cause=type(error).__name__)
+            self._emit(events.AgentRuntimeFailed, agent, cause=type(error).__name__)
 
     def _dismiss(self, agent: Agent) -> None:
         if not agent.turns.finished and agent.life:
             agent.turns.finish()
-            if not agent.life.cancelling():  # as a closing loop does; a second time would cut a process's grace short
+            # A closing loop may have cancelled it already. Cancelling twice would leave a process no time to end.
+            if not agent.life.cancelling():
                 agent.life.cancel()
 
     def _wake(self, delivery: Delivery) -> None:
         if agent := self.get(delivery.recipient.name):
             agent.turns.wake()
 
-    def _tell(self, kind: type[events.AgentEvent], agent: Agent, **more: Any) -> None:
+    def _emit(self, kind: type[events.AgentEvent], agent: Agent, **more: Any) -> None:
         self._run.emit(kind(agent=agent.name, runtime=agent.runtime.kind, **more))

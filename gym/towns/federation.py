@@ -1,4 +1,4 @@
-"""Starting a federation's nodes, and carrying requests to them. What a node did is recorded before its answer is."""
+"""Starting a federation's nodes, and passing requests to them. Events are recorded before an answer is passed back."""
 
 import asyncio
 import socket
@@ -42,14 +42,14 @@ ANSWER_SECONDS = 120
 
 @dataclass
 class Node:
-    """Its port is held from the start, and refuses connections until the node exists."""
+    """The directory or one town. Its port is reserved from the start, and refuses connections until the node runs."""
 
     folder: Path
     listener: socket.socket
     port: int
     key: Ed25519PrivateKey = field(default_factory=Ed25519PrivateKey.generate)
     world: World | None = None
-    read: int = 0  # how much of its news is in the ledger
+    news_read: int = 0  # how many bytes of its news file have been read
     served: list[RequestServed] = field(default_factory=list)
 
     @property
@@ -58,14 +58,17 @@ class Node:
 
 
 class Federation(httpx2.AsyncBaseTransport):
-    """Residents begin in the first of `towns`, each of which is a plan and its hub. Call `open` first."""
+    """A directory and several towns, each in its own process. Call `open` first.
+
+    `towns` gives each town's plan and hub. Residents begin in the first town.
+    """
 
     def __init__(self, run: Run, towns: Mapping[str, tuple[Plan, str]], wake: Callable[[str], None]) -> None:
         self.run = run
         self.towns = towns
         self.nodes: dict[str, Node] = {}
         self.folder = run.scope.enter_context(temporary_folder("gym-federation-"))
-        self._keys: dict[str, str] = {}  # the residents' public ones
+        self._keys: dict[str, str] = {}  # the residents' public keys, by name
         self._wake = wake
         self._turn = asyncio.Lock()
 
@@ -82,12 +85,14 @@ class Federation(httpx2.AsyncBaseTransport):
         self._spawn(DIRECTORY, None)
 
     async def start(self, name: str) -> None:
-        (plan, hub), world = self.towns[name], self._create_world(name)
+        plan, hub = self.towns[name]
+        world = self._create_world(name)
         with world.change() as change:
             layout.lay_out(change, plan)
         self._admit_controllers(name, self._keys)
         self.run.scope.callback(self._emit_closed, world)
-        key, clock = self.nodes[name].key.private_bytes_raw(), str(self.folder / "clock")
+        key = self.nodes[name].key.private_bytes_raw()
+        clock = str(self.folder / "clock")
         self._spawn(name, TownSettings(hub, key, self.nodes[DIRECTORY].url, clock))
 
     def admit_key(self, name: str, public_key: str, place: str) -> None:
@@ -100,18 +105,20 @@ class Federation(httpx2.AsyncBaseTransport):
             self._admit_controllers(town, {name: public_key})
 
     def _admit_controllers(self, town: str, keys: Mapping[str, str]) -> None:
-        """A town gives the name of a place's controller to no traveller but one whom its operator has admitted."""
+        """Admit the residents who control a place there. A town refuses their names to any traveller not admitted."""
         controllers = {control.controller for control in self.towns[town][0].access.values()}
-        if (world := self.nodes[town].world) and (names := sorted(controllers & keys.keys())):
+        world = self.nodes[town].world
+        names = sorted(controllers & keys.keys())
+        if world and names:
             with world.change() as change:
                 for name in names:
                     actors.admit(change, name, keys[name])
 
-    def way_in(self, transport: str) -> httpx2.AsyncClient:
+    def client_for(self, transport: str) -> httpx2.AsyncClient:
         return httpx2.AsyncClient(transport=self, base_url=self._first.url, trust_env=False)
 
     async def address(self) -> None:
-        """A host's requests pass through the run, so that three processes' records have one order."""
+        """There is no URL: a host's requests pass through the run, so that all nodes' records have one order."""
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         port = request.url.port or self._first.port
@@ -134,7 +141,7 @@ class Federation(httpx2.AsyncBaseTransport):
 
     def counts(self) -> dict[str, Any]:
         """Counted from each node's own database, and from the requests that it answered."""
-        towns = {name: self._town_counts(node) if (node := self.nodes[name]).world else None for name in self.towns}
+        towns = {name: self._town_counts(self.nodes[name]) for name in self.towns}
         listed = self.nodes[DIRECTORY]
         assert listed.world
         with listed.world.view() as view:
@@ -144,8 +151,9 @@ class Federation(httpx2.AsyncBaseTransport):
         where |= {row["traveller"]: None for row in rows if row["status"] == "departed"}
         return {"directory": {"travels": shown, "whereabouts": where, **_traffic(listed)}, "towns": towns}
 
-    def _town_counts(self, node: Node) -> dict[str, Any]:
-        assert node.world
+    def _town_counts(self, node: Node) -> dict[str, Any] | None:
+        if not node.world:
+            return None
         with node.world.view() as view:
             connection, events = view.connection, tables.events.c
             handed = select(handoffs.c.travel, handoffs.c.status).order_by(handoffs.c.id)
@@ -163,7 +171,7 @@ class Federation(httpx2.AsyncBaseTransport):
         return self.nodes[next(iter(self.towns))]
 
     def _create_world(self, name: str) -> World:
-        """The operator's way in to a new database."""
+        """Make a node's database, and open it as its operator."""
         node = self.nodes[name]
         database = self.run.scope.enter_context(closing(Database(node.folder / "node.db")))
         set_up(database)
@@ -179,7 +187,7 @@ class Federation(httpx2.AsyncBaseTransport):
         node = self.nodes[name]
         (node.folder / "news").touch()
         settings = Settings(str(node.folder / "node.db"), str(node.folder / "news"), node.listener.fileno(), town)
-        with node.listener:  # once the node alone holds it, the node's death is a refused connection and no hang
+        with node.listener:  # close our copy, so that a request to a dead node is refused and does not hang
             node.listener.listen()
             # It is killed at the end: its database is about to be removed, so it has nothing to close.
             child = self.run.scope.enter_context(Child(COMMAND, stdin=PIPE, pass_fds=[settings.listener]))
@@ -188,14 +196,15 @@ class Federation(httpx2.AsyncBaseTransport):
 
     def _take_news(self, node: Node) -> None:
         with (node.folder / "news").open("rb") as file:
-            file.seek(node.read)
+            file.seek(node.news_read)
             text = file.read()
-        node.read += len(text)
+        node.news_read += len(text)
         for news in msgspec.json.Decoder(News).decode_lines(text):
             if news.recipient:
                 self._wake(news.recipient)
                 continue
-            self.run.emit(event := EVENTS[news.tag].model_validate_json(news.event))
+            event = EVENTS[news.tag].model_validate_json(news.event)
+            self.run.emit(event)
             if isinstance(event, RequestServed):
                 node.served.append(event)
 

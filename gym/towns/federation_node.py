@@ -1,4 +1,4 @@
-"""python -m gym.towns.federation_node: the engine's directory or a federated town. Its settings come as input."""
+"""The process of a federation's directory or of one of its towns. It reads its Settings from standard input."""
 
 import socket
 import sys
@@ -30,13 +30,13 @@ class TownSettings(Struct):
 
 class Settings(Struct):
     database: str
-    news: str  # a file to which it appends, before it answers
+    news: str  # a file to which the node appends News, before it answers a request
     listener: int
     town: TownSettings | None  # None for the directory
 
 
 class News(Struct):
-    """An event, or a delivery to someone."""
+    """What a node reports to the run: an event, or that something was delivered to `recipient`."""
 
     tag: str = ""
     event: str = ""
@@ -58,7 +58,8 @@ def main() -> None:
 
         if town := settings.town:
             directory = DirectoryClient(over_loopback(town.directory), Ed25519PrivateKey.from_private_bytes(town.key))
-            clock, options = Path(town.clock), {"observer": observe, "before_commit": interrupt_if_asked}
+            clock = Path(town.clock)
+            options = {"observer": observe, "before_commit": interrupt_if_asked}
             app = create_federated_town(
                 database, lambda: int(clock.read_bytes()), town.hub, directory, durable=False, **options
             )

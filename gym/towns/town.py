@@ -1,4 +1,4 @@
-"""One town for the length of a run. Its database is private, so it lies outside the run's folder and is removed."""
+"""One town for the length of a run. Its database is private, so it is kept in a temporary folder."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -33,7 +33,7 @@ Transport = Literal["inprocess", "loopback"]
 
 
 class Town:
-    """The run's router. Enter it as an async context manager. With an `image`, it goes on from that database."""
+    """A run's town. Enter it as an async context manager. With an `image`, it continues from that saved database."""
 
     def __init__(self, run: Run, plan: Plan, transport: Transport, image: bytes | None = None) -> None:
         self.run = run
@@ -62,11 +62,10 @@ class Town:
                 before_commit=interrupt_if_asked,
             )
             self.world: World = self.app.state.world
-            http = (
-                over_loopback(await self.address())
-                if self._transport == "loopback"
-                else in_process(self.app, self.run.emit)
-            )
+            if self._transport == "loopback":
+                http = over_loopback(await self.address())
+            else:
+                http = in_process(self.app, self.run.emit)
             self.http: httpx2.AsyncClient = await self._scope.enter_async_context(http)
             self.run.emit(RouterStarted(town=self.plan.name))
             if not self._image:
@@ -97,7 +96,7 @@ class Town:
             return Path(folder, "image.db").read_bytes()
 
     def rekey(self, name: str, public_key: str | None = None) -> str:
-        """Replace a credential with that key, or with a new token. Returns the new one. Nothing else changes."""
+        """Replace an actor's credential with `public_key`, or else with a new token, and return the new credential."""
         with self.world.database.write(durable=False) as connection:  # World.change would also clear what has expired
             change = Change(connection, self.run.clock(), self.traffic.lets_through)
             actors.revoke(change, name)
@@ -115,7 +114,7 @@ class Town:
             )
         return self._address
 
-    def way_in(self, transport: str) -> httpx2.AsyncClient:
+    def client_for(self, transport: str) -> httpx2.AsyncClient:
         """A client for requests that `transport` has carried into this process."""
         return in_process(self.app, self.run.emit, transport)
 
@@ -124,7 +123,7 @@ class Town:
         place = place or self.plan.place_names()[0]
         with self.world.change() as change:
             client = TownClient(self.http, Bearer(actors.register(change, name)))
-            # Checked here too, or the name would be taken by one who never came in.
+            # Checked here too, so that a refused arrival does not use up the name.
             presence.check_may_arrive(change, actors.named(change, name), place)
         await client.do(Enter(place=place), "arrival")
         return client
@@ -136,14 +135,13 @@ class Town:
             presence.check_may_arrive(change, actors.named(change, name), place)
 
     def why_silent(self, name: str) -> str:
+        """Explain why no message has reached `name`."""
         held = [sender for (sender, recipient), link in self.traffic.links.items() if recipient == name and link.held]
         if held:
             return f"Messages from {', '.join(held)} are held: end the hold first."
-        return (
-            "More is scheduled: wait longer, with `within`."
-            if self.run.schedule.pending
-            else "None can come: every participant is idle, and nothing is scheduled."
-        )
+        if self.run.schedule.pending:
+            return "More is scheduled: wait longer, with `within`."
+        return "None can come: every participant is idle, and nothing is scheduled."
 
     def _check_known(self, name: str) -> None:
         with self.world.view() as view:
@@ -158,6 +156,7 @@ class Town:
             self.run.emit(event)
         self.traffic.take_in(change.kept_back)
         for delivery in change.arrived:
-            self.messages_arrived[delivery.recipient.name] += delivery.kind == tables.messages.name
+            if delivery.kind == tables.messages.name:
+                self.messages_arrived[delivery.recipient.name] += 1
             for watch in self.arrival_watchers:
                 watch(delivery)

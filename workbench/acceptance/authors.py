@@ -1,4 +1,4 @@
-"""Who writes source for a revision or an improvement: a model, or the operator's own command."""
+"""Asking a model or the operator's command for source, and trying each draft, for a revision or an improvement."""
 
 import os
 import re
@@ -32,12 +32,16 @@ MAX_FAILURES = 8
 
 
 def choose_author(command: str | None = None, model: str | None = None) -> Author | None:
-    """The one that is named, or else the one that WORKBENCH_AUTHOR or WORKBENCH_MODEL names."""
+    """The author that is given, or else the one that WORKBENCH_AUTHOR or WORKBENCH_MODEL names."""
     if command and model:
         raise Refusal("invalid_input", "--author and --model cannot go together. Give one of them.")
-    if not model and (command := command or os.environ.get("WORKBENCH_AUTHOR")):
+    if model:
+        return model_author(model)
+    command = command or os.environ.get("WORKBENCH_AUTHOR")
+    if command:
         return command_author(command)
-    return model_author(model) if (model := model or os.environ.get("WORKBENCH_MODEL")) else None
+    model = os.environ.get("WORKBENCH_MODEL")
+    return model_author(model) if model else None
 
 
 def source_in(reply: str) -> str:
@@ -48,7 +52,7 @@ def source_in(reply: str) -> str:
 
 
 def command_author(command: str) -> Author:
-    """Runs in an empty folder, with the prompt on standard input. It prints the source, or writes routine.ts."""
+    """A command that runs in an empty folder. It reads the prompt, and prints the source or writes routine.ts."""
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -120,7 +124,7 @@ def _endpoint_credentials() -> set[str]:
 
 
 class Draft(Struct):
-    """`routine` has the visible task. It is None if the source did not compile."""
+    """One try of an author. `routine` has only the visible cases, and is None if the source did not compile."""
 
     number: int
     routine: Routine | None
@@ -128,17 +132,18 @@ class Draft(Struct):
 
 
 def try_source(pool: Pool, visible: Task, source: str, base: Code, packages: Path | None, number: int) -> Draft:
+    """Compile `source`, and run the visible cases."""
     try:
         routine = Routine(visible, compile_beside(visible, source, base, packages))
     except Refusal as refusal:
         return Draft(number, None, [refusal.message])
     cases = {case.name: case for case in visible.cases}
     failed = [result for result in judge(pool, routine).cases if not result.passed][:MAX_FAILURES]
-    return Draft(
-        number,
-        routine,
-        ["\n  ".join([f"This case fails: {preview(cases[one.name], 4000)}", *explanation(one)]) for one in failed],
-    )
+    problems = []
+    for result in failed:
+        heading = f"This case fails: {preview(cases[result.name], 4000)}"
+        problems.append("\n  ".join([heading, *explanation(result)]))
+    return Draft(number, routine, problems)
 
 
 def drafts(
@@ -147,7 +152,8 @@ def drafts(
     """Up to `tries` attempts, each told what was wrong with the one before. `goal` names a template."""
     if not 1 <= tries <= MAX_TRIES:
         raise Refusal("invalid_input", f"Give a number of tries from 1 to {MAX_TRIES}.")
-    brief, feedback = _brief(goal, visible, base), ""
+    brief = _brief(goal, visible, base)
+    feedback = ""
     for number in range(1, tries + 1):
         source = source_in(author(f"{brief}{feedback}\nReply with the whole of {ENTRY}, in one fenced code block.\n"))
         draft = try_source(pool, visible, source, base, packages, number)
@@ -160,9 +166,12 @@ def drafts(
 
 
 def _brief(goal: str, visible: Task, base: Code) -> str:
-    document, lines, room = visible.document(), list[str](), MAX_CASE_CHARACTERS
+    document = visible.document()
+    lines: list[str] = []
+    room = MAX_CASE_CHARACTERS
     for case in reversed(document.pop("cases")):  # the newest say most about what is wanted
-        if len(line := encode(case).decode()) <= room:
+        line = encode(case).decode()
+        if len(line) <= room:
             lines.insert(0, line)
             room -= len(line)
     files = [

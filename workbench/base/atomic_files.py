@@ -24,7 +24,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
     folder.mkdir(0o700)
     try:
         with _opened(folder) as descriptor:
-            with suppress(OSError):  # where there are no locks, nobody can take it for abandoned either
+            with suppress(OSError):  # on a file system without locks, _remove_abandoned removes nothing
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield folder
     finally:
@@ -52,8 +52,8 @@ def _opened(folder: Path) -> Iterator[int]:
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
-    """Yields an empty draft, which takes the place of `path` and keeps its mode. Raises OSError."""
-    if path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
+    """Yield an empty file to write. After the block it replaces `path`, and keeps that file's mode. Raises OSError."""
+    if path.exists() and not os.access(path, os.W_OK):  # a rename would ignore the file's permissions
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     with suppress(FileExistsError):
         path.parent.mkdir(parents=True)
@@ -85,7 +85,7 @@ def save(path: Path, data: bytes, mode: int = 0o666) -> None:
 
 
 def free_path(file: str | Path, force: bool, store: Path | None) -> Path:
-    """A path to save to. `force` lets it be an existing file, but never the store. Raises Refusal."""
+    """Check that `file` may be written. With `force` it may exist, but it may never be the store. Raises Refusal."""
     path = Path(file)
     if store and str(path.resolve()).removesuffix("-wal").removesuffix("-shm") == str(store.resolve()):
         raise Refusal("would_overwrite", f"{file} is the store itself. Name another file.")

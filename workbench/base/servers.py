@@ -25,9 +25,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_server(app: Any, listener: socket.socket, on_stop: Callable[[], None] | None = None) -> None:
-    """Runs until SIGINT or SIGTERM. With `on_stop`, it then calls that, and waits for every request that is at work."""
+    """Serve until SIGINT or SIGTERM. With `on_stop`, then call that, and wait for every request in progress."""
     if on_stop:
-        _PatientServer(app, on_stop).run([listener])
+        _GracefulServer(app, on_stop).run([listener])
     else:
         uvicorn.Server(_config(app)).run([listener])
 
@@ -38,36 +38,36 @@ def _config(app: Any) -> uvicorn.Config:
     )
 
 
-class _PatientServer(uvicorn.Server):
-    """The time limit of a shutdown is only for slow clients. It starts when no request is at work."""
+class _GracefulServer(uvicorn.Server):
+    """A server that finishes its requests before it stops. The shutdown's time limit, for slow clients, starts then."""
 
     def __init__(self, app: Any, on_stop: Callable[[], None]) -> None:
         super().__init__(_config(self._answer))
         self._app = app
         self._on_stop = on_stop
-        self._at_work: set[int] = set()  # the requests that have arrived whole, and whose answers have not begun
+        self._in_progress: set[int] = set()  # the requests that have arrived whole, and whose answers have not begun
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def receiving() -> Message:
             message = await receive()
             if not message.get("more_body"):
-                self._at_work.add(id(scope))
+                self._in_progress.add(id(scope))
             return message
 
         async def sending(message: Message) -> None:
-            self._at_work.discard(id(scope))
+            self._in_progress.discard(id(scope))
             await send(message)
 
         try:
             await self._app(scope, receiving, sending)
         finally:
-            self._at_work.discard(id(scope))
+            self._in_progress.discard(id(scope))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         for server in self.servers:  # the port is free at once, for the next server
             server.close()
         await asyncio.to_thread(self._on_stop)
-        while self._at_work:
+        while self._in_progress:
             if self.force_exit:  # a second Ctrl-C. An ordinary exit would wait for the threads
                 os._exit(130)
             await asyncio.sleep(0.05)
@@ -77,13 +77,13 @@ class _PatientServer(uvicorn.Server):
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        yield  # Ctrl-C is the run's to handle
+        yield  # the run handles Ctrl-C itself
 
 
 @asynccontextmanager
 async def serving(app: ASGIApp) -> AsyncIterator[str]:
-    """Yields the address."""
-    # A participant may be silent for any length of real time, and must not find its connection closing under it.
+    """Serve `app` on a free loopback port, in the running event loop. Yields the URL."""
+    # A participant may be silent for any length of real time, so its connection is kept open.
     config = uvicorn.Config(app, log_config=None, lifespan="off", server_header=False, timeout_keep_alive=86_400)
     config.load()
     server = _Server(config)

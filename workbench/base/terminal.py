@@ -1,4 +1,4 @@
-"""What both commands share: one JSON document or safe text on standard output, and the exit statuses."""
+"""What all our commands share: one JSON document or safe text on standard output, and the exit statuses."""
 
 import os
 import re
@@ -34,11 +34,12 @@ def say(text: str, error: bool = False) -> None:
 
 
 def say_lines(*lines: str) -> None:
-    """A break inside someone's speech or name could pass for a line of ours, so it is escaped."""
+    """Print lines. A line break inside one is escaped, so that someone's speech or name cannot look like our output."""
     say("\n".join(line.translate(_BREAKS) for line in lines))
 
 
 def answer(as_json: bool, text: str, **document: object) -> int:
+    """Print `document` as JSON, or else `text`. Returns the exit status 0."""
     if as_json:
         print_json(document)
     else:
@@ -47,13 +48,13 @@ def answer(as_json: bool, text: str, **document: object) -> int:
 
 
 def nearby(path: str | Path) -> str:
-    """From the working folder, if it lies under that."""
+    """The path relative to the working folder, if it is inside that folder."""
     return str(Path(path).relative_to(Path.cwd()) if Path(path).is_relative_to(Path.cwd()) else path)
 
 
 @contextmanager
 def only_json() -> Iterator[None]:
-    """Whatever else is printed meanwhile goes to standard error."""
+    """Reserve standard output for `print_json`. Everything else that the block prints goes to standard error."""
     _reserved.append(sys.stdout)
     try:
         with redirect_stdout(sys.stderr):
@@ -63,10 +64,10 @@ def only_json() -> Iterator[None]:
 
 
 def print_json(document: Any, **streamed: Iterable[Any]) -> None:
-    """`streamed` adds lists to a document that is an object, without holding them in memory."""
+    """Print one JSON document. `streamed` adds lists to an object, without holding them in memory."""
     from msgspec.json import encode
 
-    out = (_reserved or [sys.stdout])[0].buffer
+    out = _reserved[0].buffer if _reserved else sys.stdout.buffer
     write = out.write
     try:
         text = encode(document)
@@ -87,7 +88,7 @@ def print_json(document: Any, **streamed: Iterable[Any]) -> None:
 
 
 def run_app(app: typer.Typer, name: str, arguments: list[str]) -> NoReturn:
-    """A command returns its exit status, or raises WorkbenchError."""
+    """Run one of `app`'s commands, and exit. A command returns its exit status, or raises WorkbenchError."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     interrupt_on_termination()
     interrupted.clear()
@@ -133,12 +134,14 @@ def _as_option(name: str, value: Any) -> str:
     import shlex
 
     option = f"--{name.replace('_', '-')}"
-    return (
-        option if value is True else f"{option} {shlex.quote(value if isinstance(value, str) else json.dumps(value))}"
-    )
+    if value is True:
+        return option
+    text = value if isinstance(value, str) else json.dumps(value)
+    return f"{option} {shlex.quote(text)}"
 
 
 def report(error: WorkbenchError) -> int:
+    """Print an error, and return its exit status."""
     message = error.worded(_as_option)
     if "--json" in sys.argv:
         print_json(error.document(message))

@@ -59,10 +59,11 @@ class Network:
         self._lock = Lock()
 
     def connection(self, key: object, connect: Callable[[], AbstractAsyncContextManager[T]]) -> T:
-        """What `connect` gave the first time for `key`. It stays open until it is dropped."""
+        """The connection for `key`. `connect` opens it on first use, and it stays open until it is dropped."""
         with self._lock:
             if key not in self._open:
-                stack, unopened = ExitStack(), connect()
+                stack = ExitStack()
+                unopened = connect()
                 silence_libraries()
                 self._open[key] = stack.enter_context(self.portal.wrap_async_context_manager(unopened)), stack
             found: T = self._open[key][0]
@@ -97,22 +98,24 @@ def _run_loop(started: Future[BlockingPortal]) -> None:
 
 @dataclass
 class Service:
+    """A granted base URL, with the secrets that are added to each request."""
+
     name: str
     base: httpx2.URL
     secret_headers: dict[str, str] = field(repr=False)
     secret_query: dict[str, str] = field(repr=False)
 
     def locate(self, path: str, query: Mapping[str, Any]) -> httpx2.URL:
-        """`path` is under the base URL, or is a whole URL, as in a Link header. Raises Denied."""
+        """The URL of `path`, which is relative to the base URL, or a whole URL as in a Link header. Raises Denied."""
         whole = re.match(r"[A-Za-z][\w+.-]*://|//", path)
         joint = "" if path[:1] in ("", "?") else "/"
         try:
-            url = (
-                self.base.join(path)
-                if whole
-                else httpx2.URL(f"{self.base}".rstrip(joint) + joint + path.removeprefix("/"))
-            )
-            url = url.copy_merge_params(query) if query else url
+            if whole:
+                url = self.base.join(path)
+            else:
+                url = httpx2.URL(f"{self.base}".rstrip(joint) + joint + path.removeprefix("/"))
+            if query:
+                url = url.copy_merge_params(query)
         except (httpx2.InvalidURL, ValueError) as error:
             raise CapabilityError("invalid_input", f"The `path` does not make a URL: {error}") from None
         self.check_inside(url, f"The path {path[:200]!r}")
@@ -129,6 +132,8 @@ class Service:
 
 @dataclass
 class Exchange:
+    """One request, with its redirects and its retries after a rate limit."""
+
     service: Service
     method: str
     url: httpx2.URL
@@ -170,7 +175,7 @@ class Exchange:
                     return response, data
 
     def _is_redirected(self, response: httpx2.Response) -> bool:
-        # After a 301 or a 302 nobody knows whether a write was made, so it is neither repeated nor passed as done.
+        # After a 301 or a 302 nobody knows whether a write was made, so the redirect is not followed.
         unclear = response.status_code in (301, 302) and self.method not in READING_METHODS
         return response.has_redirect_location and not unclear and not self.allows(response.status_code)
 

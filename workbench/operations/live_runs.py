@@ -1,4 +1,4 @@
-"""Live runs in progress, and getting each into the history however it ends."""
+"""Live runs in progress, and recording each in the history, however it ends."""
 
 import os
 import threading
@@ -55,7 +55,7 @@ class LiveRuns:
 
 
 class RunInProgress:
-    """One live run. Whatever is raised inside its `with` block lists the run's writes.
+    """One live run. If its `with` block raises an error, the run's writes are added to the error's message.
 
     A draft, and a run that does not reach its end, enter the history only if they wrote.
     """
@@ -91,7 +91,7 @@ class RunInProgress:
         error.details |= {"run": self.id, "writes": self.calls.writes}
         if self.invocation.ended:
             error.details["outcome"] = self.invocation.outcome
-        if isinstance(error, Refusal):  # which would say that nothing changed
+        if isinstance(error, Refusal):  # a Refusal would mean that nothing changed
             raise Unfinished(error.code, error.message, error.details) from error
 
     def drive(self) -> Outcome:
@@ -110,7 +110,7 @@ class RunInProgress:
         return self.calls.writes if self.calls.writes and self.invocation.outcome.status != "completed" else ()
 
     def record(self) -> run_history.Finished:
-        """The run as it stands. Until it has ended, it counts as interrupted."""
+        """The run's record so far. A run that has not ended counts as interrupted."""
         if self.invocation.ended:
             outcome = self.invocation.outcome
         else:
@@ -123,19 +123,20 @@ class RunInProgress:
             self.keep_so_far()
 
     def keep_so_far(self) -> None:
+        """Write the run to the history, or update its entry there."""
         with self._lock:
             if self._in_history and not self.invocation.ended:
                 with suppress(HostFailure), self._space.store.write(durable=False) as connection:
                     run_history.amend(connection, self.id, self.record().trace())
             elif self.calls.writes or (self.invocation.ended and not self._draft) or self._in_history:
-                self.note = keep_runs(self._space, self._routine, [self.record()], self._make_way)
+                self.note = keep_runs(self._space, self._routine, [self.record()], self._prepare_store)
                 self._in_history = True
 
-    def _make_way(self, connection: Connection) -> None:
+    def _prepare_store(self, connection: Connection) -> None:
         if self._in_history:
             remove(connection, tables.runs, id=self.id)
         if self._draft:
-            # For replay. The project does not hold them, so a task that has no case yet cannot be activated.
+            # Stored for replay only. They are not added to the project, so a task with no case cannot be activated.
             for table, record in (tables.tasks, self._routine.task), (tables.versions, self._routine.version):
                 put(connection, table, id=record.id, body=record.body)
 
@@ -152,7 +153,7 @@ def keep_runs(
     finished: Sequence[run_history.Finished],
     before: Callable[[Connection], None] | None = None,
 ) -> str | None:
-    """Record runs as far as the store allows, and say what is missing. They have happened, so no failure is raised."""
+    """Record runs, and return a note on what could not be stored. The runs have happened, so no failure is raised."""
     project = space.project
 
     def keep(budget: int) -> None:

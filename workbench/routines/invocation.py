@@ -66,10 +66,12 @@ class Invocation:
     def next_call(self) -> HostCall | None:
         if not self.round and not self.ended:
             with reporting_lost_workers:
-                answers, self._answers, self._round_size = self._answers, [], 0
-                report = (
-                    self._run.resume(answers) if self._started else self._run.start(self._input, self.now_ms, self.seed)
-                )
+                answers, self._answers = self._answers, []
+                self._round_size = 0
+                if self._started:
+                    report = self._run.resume(answers)
+                else:
+                    report = self._run.start(self._input, self.now_ms, self.seed)
             self._started = True
             self._take(report)
         if self.ended:
@@ -107,11 +109,12 @@ class Invocation:
             self._calls.append(self._asked + answer)
         self._round_size += len(answer)
         limits = self.routine.contract.limits
-        if self._round_size > limits.memory_mb * MB:  # it could not hold them, so the host need not either
+        if self._round_size > limits.memory_mb * MB:  # the routine could not hold these answers, so collect no more
             self._stop(past_limit("memory", limits))
 
     def _stop(self, outcome: Outcome) -> None:
-        self.outcome, self.ended = outcome, True
+        self.outcome = outcome
+        self.ended = True
         with reporting_lost_workers:
             if last := self._run.abandon():
                 self.log = last.log

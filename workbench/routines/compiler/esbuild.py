@@ -1,4 +1,4 @@
-"""Installing esbuild and running it. The kernel limits it to the folders that it may read."""
+"""Installing esbuild and running it. Landlock limits it to the folders that it may read."""
 
 import json
 import os
@@ -50,6 +50,7 @@ NAMED = re.compile(rf"\b({'|'.join(GROUPS)})\b")
 
 
 def node_modules() -> Path:
+    """The folder with esbuild and the web globals' packages. They are installed on first use. Raises HostFailure."""
     from platformdirs import user_cache_path
 
     folder = user_cache_path("routine-workbench") / f"toolchain-{short(digest(' '.join(PACKAGES).encode()))}"
@@ -137,7 +138,7 @@ def bundle(
             command = [str(binary), *COMMON, *options, *outputs]
             return Child(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=folder, env=env or {})
 
-        with ThreadPoolExecutor(1) as thread:  # Landlock binds this thread for good, so it is thrown away
+        with ThreadPoolExecutor(1) as thread:  # Landlock cannot be undone, so it gets a thread of its own
             child = thread.submit(start_confined).result()
         done = child.finish(source.encode(), SECONDS)
         if done.status is None:
@@ -170,6 +171,7 @@ def _failure(done: Finished) -> Exception:
 
 
 def web_globals_for(javascript: str) -> str:
+    """A script that defines the web globals, such as URL, that `javascript` names."""
     groups = sorted({GROUPS[name] for name in NAMED.findall(javascript)})
     return _script(tuple(groups)) if groups else ""
 
