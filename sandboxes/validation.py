@@ -1,4 +1,4 @@
-"""Validation by JSON Schema 2020-12, here or in a child process. Formats are checked, and outside references refused."""
+"""JSON Schema 2020-12 validation, here or in a child process. It checks formats, and refuses outside references."""
 
 import json
 import signal

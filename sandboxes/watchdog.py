@@ -110,7 +110,7 @@ class Watchdog:
             self._tell(Kind.SLOW, watch.run)
 
     def stop(self, shared: memoryview, limit: str) -> None:
-        """Tell the host which run exceeded which limit, with the run's log and any ending that it reached. Then exit."""
+        """Tell the host which run exceeded which limit, with its log and any ending that it reached. Then exit."""
         run, log_end, ending_end, _ = shared[:TEXT_START].cast("i")
         text = shared[TEXT_START:]
         log = str(text[: 2 * log_end], "utf-16-le", "replace")

@@ -94,7 +94,7 @@ class Server:
             self.cpu_used = 0.0
             self.cpu_limit = context.cpu_limit + context.compiling
             context.compiling = 0.0
-            context.shared[:TEXT_START] = bytes(WORDS_START)
+            context.shared[:TEXT_START] = bytes(TEXT_START)
         self.watchdog.watch(context.shared, self.cpu_limit - self.cpu_used, self.resident + self.allowance)
         # V8 has a thread of its own. This thread's time is the host's cost, not the routine's.
         before = time.process_time() - time.thread_time()

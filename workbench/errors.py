@@ -23,7 +23,7 @@ class WorkbenchError(Exception):
         self._suggestion: tuple[str, str, Any] | None = None
 
     def suggesting(self, sentence: str, **argument: Any) -> Self:
-        """Add a sentence that suggests an argument. Each interface fills the {} with that argument in its own syntax."""
+        """Add a sentence that suggests an argument. Each interface fills the {} with it, in its own syntax."""
         [(name, value)] = argument.items()
         self._suggestion = sentence, name, value
         self.message += self._suggested(_as_keyword)
