@@ -26,10 +26,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run_server(app: Any, listener: socket.socket, on_stop: Callable[[], None] | None = None) -> None:
     """Serve until SIGINT or SIGTERM. With `on_stop`, then call that, and wait for every request in progress."""
-    if on_stop:
-        _GracefulServer(app, on_stop).run([listener])
-    else:
-        uvicorn.Server(_config(app)).run([listener])
+    server = _GracefulServer(app, on_stop) if on_stop else uvicorn.Server(_config(app))
+    with server.capture_signals():  # uvicorn alone does this too late for a signal that comes while its loop starts
+        server.run([listener])
 
 
 def _config(app: Any) -> uvicorn.Config:
