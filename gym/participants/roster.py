@@ -18,6 +18,7 @@ from sandboxes.interrupts import cancels_this_task
 from workbench.errors import HostFailure
 
 _LOG = logging.getLogger(__name__)
+_SIGNAL_NAMES = {known.value: known.name for known in signal.Signals}  # most real-time signals have only a number
 
 
 @dataclass
@@ -90,7 +91,7 @@ class Roster(dict[str, Agent]):
                 if not agent.turns.finished:
                     self._emit(events.AgentRuntimeCompleted, agent)
             elif status < 0:
-                self._emit(events.AgentProcessSignaled, agent, signal=signal.Signals(-status).name)
+                self._emit(events.AgentProcessSignaled, agent, signal=_SIGNAL_NAMES.get(-status, str(-status)))
             else:
                 self._emit(events.AgentProcessExited, agent, code=status)
             if (status or not agent.ready) and not agent.turns.finished:

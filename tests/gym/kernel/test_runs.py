@@ -15,7 +15,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gym import CORE_EVENTS, ClusterLost, DefinitionError, InProcess, Ledger, ProgramFinished, Restless, RunSpec
+from gym import (
+    CORE_EVENTS,
+    ClusterLost,
+    DefinitionError,
+    InProcess,
+    Ledger,
+    Process,
+    ProgramFinished,
+    Restless,
+    RunSpec,
+)
 from gym.kernel.run import START_MS
 from tests.gym.kernel.programs import NO_TOWN, READY, Told, executed, tags
 
@@ -111,6 +121,15 @@ def test_an_agent_that_awaits_a_task_which_it_cancelled_has_failed():
     outcome = executed(program, agents={"Careless": InProcess(careless)})
     assert isinstance(outcome.result(), asyncio.CancelledError)
     assert tags(outcome.receipt.ledger, "agent.")[-1] == "runtime-failed"
+
+
+def test_an_agent_that_is_killed_by_a_signal_without_a_name_is_recorded():
+    async def program(society):
+        await society.advance("0s")
+
+    killed = Process([sys.executable, "-c", "import os, signal; os.kill(os.getpid(), signal.SIGRTMIN + 1)"])
+    outcome = executed(program, agents={"Killed": killed})
+    assert "process-signaled" in tags(outcome.receipt.ledger, "agent.")
 
 
 STUBBORN = """
