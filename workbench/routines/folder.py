@@ -14,7 +14,6 @@ from sandboxes.children import Child
 from workbench.base.atomic_files import save
 from workbench.base.documents import is_json, parse_document, read_text, unix_lines
 from workbench.base.json_values import canonical
-from workbench.base.yaml_writer import append_items, dump_yaml
 from workbench.errors import Refusal
 from workbench.routines.compiler.build import compile_file
 from workbench.routines.routine import Routine
@@ -79,6 +78,8 @@ def _looks_like_task(file: Path) -> bool:
 
 
 def task_text(file: Path, document: dict[str, Any]) -> str:
+    from workbench.base.yaml_writer import dump_yaml  # imported late: a run needs no YAML
+
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n" if is_json(file) else dump_yaml(document)
 
 
@@ -96,6 +97,8 @@ def add_cases(file: Path, *cases: dict[str, Any]) -> Task:
 
 
 def _add_cases(file: Path, cases: Sequence[dict[str, Any]]) -> Task:
+    from workbench.base.yaml_writer import append_items
+
     original = file.read_bytes()
     text = read_text(file, "invalid_task", MAX_TASK_MB)
     document = parse_document(text, file, "invalid_task", MAX_TASK_MB)
